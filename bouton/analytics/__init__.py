@@ -1,0 +1,1 @@
+"""Arrays in, results out. Nothing here reads a file or a database."""

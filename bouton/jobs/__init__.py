@@ -1,0 +1,74 @@
+"""One module an analysis. Its name is the command, the Python method and the bouton.toml section.
+
+A module's docstring is the command's help: one line, then details and an example. What else it
+defines is described by `Job`. Modules that start with an underscore are shared by several jobs.
+"""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from typing import TYPE_CHECKING, Any, Protocol, cast
+
+from bouton.errors import InputError
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    import pandas as pd
+
+    from bouton.graph.client import Graph
+    from bouton.graph.elements import Element
+
+
+class Result(Protocol):
+    """What an analysis returns. It can be pickled, and `str()` of it is the printed summary."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The main table."""
+
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        """Every table that can be exported, by name, the main one first."""
+
+    def summary(self) -> dict[str, Any]:
+        """The figures for `--json`: small, and made of plain values with no NaN."""
+
+
+class Job(Protocol):
+    """The contents of a job's module."""
+
+    __name__: str
+
+    Parameters: type[Any]
+    """A frozen dataclass with a default and a docstring for each field; usually a `Selector`.
+
+    Fields hold text, numbers, booleans, None or tuples of those. One that is not keyword-only
+    is a positional argument. `__post_init__` raises `InputError` for a value out of range.
+    """
+
+    def pull(self, graph: Graph, parameters: Any) -> Any:
+        """Read everything that the result depends on, in a fixed order, and nothing more.
+
+        The checksum of what is returned (dataclasses, tuples, dicts, arrays, DataFrames and
+        plain values) decides whether a stored result is still current.
+        """
+
+    def compute(self, inputs: Any, parameters: Any) -> Result:
+        """Do the analysis, with no I/O."""
+
+    def elements(self, result: Any) -> Iterable[Element]:
+        """Say what the graph should hold. Nodes come before the links that name them."""
+
+    def slot(self, parameters: Any) -> str:
+        """Name the place of a result: a run replaces the earlier one that had the same slot."""
+
+
+def names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_"]
+
+
+def find(name: str) -> Job:
+    if name not in names():
+        raise InputError(f"There is no analysis named {name}. There are: {', '.join(names())}.")
+    return cast("Job", importlib.import_module(f"{__name__}.{name}"))

@@ -1,0 +1,78 @@
+"""What every loader is asked for, and what it gives back."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+Kind = Literal[
+    "neurons",
+    "cells",
+    "connections",
+    "gap_junctions",
+    "synapses",
+    "transmitters",
+    "receptors",
+    "rules",
+    "signs",
+    "recordings",
+]
+
+COLUMNS: dict[Kind, tuple[str, ...]] = {
+    # A table that lists the neurons. `neuron` is false for a listed fragment or other cell.
+    "neurons": ("name", "neuron"),
+    # What a file says of cells in passing. `neuron` is false where it marks one as something else.
+    "cells": ("name", "neuron"),
+    # One row an ordered pair. `roiInfo`, if present, is JSON: {"LH_R": {"post": 3}}.
+    "connections": ("pre", "post", "weight"),
+    # One row an unordered pair, with pre <= post.
+    "gap_junctions": ("pre", "post", "weight"),
+    # One row a synapse; positions are doubles. `confidence` and `region` are optional.
+    "synapses": ("pre", "post", "preX", "preY", "preZ", "postX", "postY", "postZ"),
+    # `cell` is a neuron's name, a type or a class. `level` is above 0, and 1 if none is given.
+    "transmitters": ("cell", "transmitter", "level"),
+    "receptors": ("cell", "receptor", "level"),
+    "rules": ("transmitter", "receptor", "sign"),
+    # Measured signs.
+    "signs": ("pre", "post", "sign"),
+    # One row a cell of a recording. `trace` is a list of floats, NaN in a gap. `rate` is in
+    # frames a second, or null.
+    "recordings": ("recording", "name", "trace", "rate", "simulated"),
+}
+"""The columns that each kind of tidy table must have.
+
+Names are text. Any further column becomes a property, and holds text, 64-bit integers, doubles
+or booleans.
+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How to read a file, where its header does not tell."""
+
+    kind: str | None = None
+    """What the file holds: connections, neurons, transmitters, receptors, rules, signs, ..."""
+    sheet: str | None = None
+    """The sheet of a workbook."""
+    species: str | None = None
+    """The animal: worm, fly, mouse, human, ..."""
+    synapses: bool = False
+    """Also keep each synapse of a synapse table as a node, with its position."""
+    pre: str | None = None
+    """The column of presynaptic cells."""
+    post: str | None = None
+    """The column of postsynaptic cells."""
+    weight: str | None = None
+    """The column of weights."""
+
+
+@dataclass
+class Reading:
+    """The tidy tables of one source, as Parquet files, and what happened on the way."""
+
+    format: str
+    tables: dict[Kind, Path]
+    species: str | None = None
+    dataset: str | None = None
+    """Set where the format or the ids identify the dataset, such as FlyWire."""
+    notes: list[str] = field(default_factory=list)
+    """What was read, merged and left out, and why: a sentence each."""
