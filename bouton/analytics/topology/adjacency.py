@@ -1,0 +1,111 @@
+"""Adjacency lists, and the neighbourhood of one node as rows of bits."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bouton.analytics.topology.kernels import kernel, step
+
+
+class Adjacency(NamedTuple):
+    """Node `v` points to `targets[starts[v]:starts[v + 1]]`, which are in rising order."""
+
+    starts: np.ndarray
+    targets: np.ndarray
+    nodes: np.ndarray
+    """Each node's number in the network."""
+
+    @property
+    def widest(self) -> int:
+        return int((self.starts[1:] - self.starts[:-1]).max(initial=0))
+
+
+def from_edges(size: int, edges: np.ndarray) -> Adjacency:
+    """The lists of edges that are in lexicographic order."""
+    starts = np.zeros(size + 1, np.int64)
+    np.cumsum(np.bincount(edges[:, 0], minlength=size), out=starts[1:])
+    return Adjacency(starts, np.ascontiguousarray(edges[:, 1]), np.arange(size, dtype=np.int32))
+
+
+def by_degeneracy(size: int, edges: np.ndarray) -> Adjacency:
+    """Renumber nodes by repeatedly taking one of least degree, and point edges to later nodes.
+
+    No list is then longer than the graph's degeneracy, however large its hubs.
+    """
+    degree = np.bincount(edges.ravel(), minlength=size)
+    starts = np.zeros(size + 1, np.int64)
+    np.cumsum(degree, out=starts[1:])
+    nodes = np.argsort(degree, kind="stable").astype(np.int32)
+    first = np.searchsorted(degree[nodes], np.arange(degree.max(initial=0) + 1))
+    return Adjacency(*_peel(edges, starts, degree, nodes, first), nodes)
+
+
+@kernel
+def _peel(
+    edges: np.ndarray, starts: np.ndarray, degree: np.ndarray, nodes: np.ndarray, first: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Keep `nodes` sorted by remaining degree, with those of degree d from `first[d]` on."""
+    size = len(nodes)
+    place, free = np.empty(size, np.int64), np.empty(size, np.int64)
+    for index in range(size):
+        place[nodes[index]] = index
+        free[index] = starts[index]
+    neighbours = np.empty(2 * len(edges), np.int32)
+    for edge in range(len(edges)):
+        for side in range(2):
+            neighbours[free[edges[edge, side]]] = edges[edge, 1 - side]
+            free[edges[edge, side]] += 1
+
+    later_starts, later = np.empty(size + 1, np.int64), np.empty(len(edges), np.int32)
+    later_starts[0] = 0
+    for index in range(size):
+        node = nodes[index]
+        later_starts[index + 1] = later_starts[index] + degree[node]
+        free[index] = later_starts[index]
+        for entry in range(starts[node], starts[node + 1]):
+            other = neighbours[entry]
+            if place[other] < index:
+                later[free[place[other]]] = index
+                free[place[other]] += 1
+            else:
+                front = max(first[degree[other]], index + 1)
+                displaced = nodes[front]
+                nodes[front], nodes[place[other]] = other, displaced
+                place[displaced] = place[other]
+                place[other] = front
+                first[degree[other]] = front + 1
+                degree[other] -= 1
+    return later_starts, later
+
+
+@step
+def load_link(
+    starts: np.ndarray,
+    targets: np.ndarray,
+    root: int,
+    symmetric: bool,
+    local: np.ndarray,
+    link: np.ndarray,
+) -> int:
+    """Write the graph among `root`'s targets into `link`, and return the words in each row.
+
+    Bit j of row i says that the i-th target points to the j-th, or with `symmetric` that either
+    points to the other. `local` is scratch space, all −1 before and after.
+    """
+    first, count = starts[root], starts[root + 1] - starts[root]
+    words = (count + 63) >> 6
+    for index in range(count * words):
+        link[index] = 0
+    for index in range(count):
+        local[targets[first + index]] = index
+    for index in range(count):
+        node = targets[first + index]
+        for entry in range(starts[node], starts[node + 1]):
+            other = local[targets[entry]]
+            if other >= 0:
+                link[index * words + (other >> 6)] |= 1 << (other & 63)
+                if symmetric:
+                    link[other * words + (index >> 6)] |= 1 << (index & 63)
+    for index in range(count):
+        local[targets[first + index]] = -1
+    return words

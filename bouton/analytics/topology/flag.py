@@ -1,0 +1,114 @@
+"""The flag complex: every clique up to an order, with its faces."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from bouton.analytics.topology.adjacency import Adjacency, from_edges
+from bouton.analytics.topology.kernels import kernel, step
+from bouton.analytics.topology.network import Network
+
+
+@dataclass(frozen=True)
+class FlagComplex:
+    """Lists with an entry for each order from 0 to `max_order`, empty where there is no clique."""
+
+    cliques: list[np.ndarray]
+    """A row a clique, int32, in lexicographic order. Nodes rise along a row, or follow the arcs."""
+    weights: list[np.ndarray]
+    """Each clique's sum of edge weights, float64."""
+    faces: list[np.ndarray]
+    """`faces[k][i, j]` is the row of `cliques[k - 1]` that is clique i without its j-th node.
+
+    int32. Order 0 has no columns.
+    """
+
+    @property
+    def max_order(self) -> int:
+        return len(self.cliques) - 1
+
+    @property
+    def counts(self) -> list[int]:
+        return [len(cliques) for cliques in self.cliques]
+
+
+def flag_complex(network: Network, max_order: int | None = None) -> FlagComplex:
+    """List every clique up to `max_order`, or up to the highest order that has one.
+
+    Raises `TooLargeError`, before listing anything, if they would not fit in memory.
+    """
+    cliques = [np.arange(network.size, dtype=np.int32)[:, None]]
+    weights = [np.zeros(network.size)]
+    faces = [np.empty((network.size, 0), np.int32)]
+    growth = grow(from_edges(network.size, network.edges))
+    spokes = network.weight  # of each clique, the weight of the edges at its last node
+    while len(cliques) - 1 != max_order:
+        last, new_faces = next(growth)
+        if max_order is None and not len(last):
+            break
+        parent = new_faces[:, -1]
+        if len(cliques) == 1:
+            span = network.weight  # of each clique, the weight between its first and last nodes
+        else:
+            span = span[new_faces[:, 1]]
+            spokes = spokes[new_faces[:, 0]] + span
+        cliques.append(np.column_stack([cliques[-1][parent], last]))
+        weights.append(weights[-1][parent] + spokes)
+        faces.append(new_faces)
+    return FlagComplex(cliques, weights, faces)
+
+
+def grow(graph: Adjacency) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield, for order 1 and every order after it, each clique's last node and its faces."""
+    starts, last = graph.starts, graph.targets
+    first = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+    faces = np.column_stack([last, first])
+    while True:
+        yield last, faces
+        ends = np.zeros(len(last) + 1, np.int64)
+        _extend(starts, last, faces, ends, last[:0], faces[:0])
+        grown = np.empty(ends[-1], np.int32), np.empty((ends[-1], faces.shape[1] + 1), np.int32)
+        _extend(starts, last, faces, ends, *grown)
+        starts, (last, faces) = ends, grown
+
+
+@kernel
+def _extend(
+    starts: np.ndarray,
+    last: np.ndarray,
+    faces: np.ndarray,
+    ends: np.ndarray,
+    new_last: np.ndarray,
+    new_faces: np.ndarray,
+) -> None:
+    """Add to each clique every node that extends both its first face and its last."""
+    order, total = faces.shape[1] - 1, 0
+    for clique in range(len(faces)):
+        head, tail = faces[clique, 0], faces[clique, order]
+        left, right = starts[head], starts[tail]
+        while left < starts[head + 1] and right < starts[tail + 1]:
+            a, b = last[left], last[right]
+            if a == b:
+                if len(new_last):
+                    new_last[total] = a
+                    new_faces[total, 0], new_faces[total, order] = left, right
+                    new_faces[total, order + 1] = clique
+                    for column in range(1, order):
+                        face = faces[clique, column]
+                        new_faces[total, column] = _find(last, starts[face], starts[face + 1], a)
+                total += 1
+            left += a <= b
+            right += b <= a
+        ends[clique + 1] = total
+
+
+@step
+def _find(values: np.ndarray, low: int, high: int, value: int) -> int:
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if values[middle] <= value:
+            low = middle
+        else:
+            high = middle
+    return low
