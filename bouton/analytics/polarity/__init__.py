@@ -1,0 +1,1 @@
+"""Synaptic signs from expression, rules, known signs or predicted transmitters."""

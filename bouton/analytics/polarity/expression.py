@@ -1,0 +1,61 @@
+"""What cells release and express, and the connectome model (CM) that applies rules to it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bouton.analytics.polarity.wiring import Wiring, settle
+from bouton.errors import InputError
+
+CLASSES = ("known", "complex", "unknown")
+LEFT_OUT, KNOWN, COMPLEX, UNKNOWN = -1, 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Expression:
+    """Levels of transmitters and receptors, and the rules between them."""
+
+    releases: np.ndarray
+    """X: cells × transmitters."""
+    expresses: np.ndarray
+    """Y: cells × receptors."""
+    rules: np.ndarray
+    """O: transmitters × receptors, each 1, -1, or 0 for no rule."""
+    transmitters: tuple[str, ...]
+    receptors: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        cells, names = len(self.releases), (len(self.transmitters), len(self.receptors))
+        shapes = self.releases.shape, self.expresses.shape, self.rules.shape
+        if shapes != ((cells, names[0]), (cells, names[1]), names):
+            raise InputError(
+                "Expression needs cells × transmitters, cells × receptors and transmitters × "
+                f"receptors, for {names[0]} transmitters and {names[1]} receptors; got {shapes}."
+            )
+        for levels in self.releases, self.expresses:
+            if not (np.isfinite(levels) & (levels >= 0)).all():
+                raise InputError("Levels of expression must be finite and not negative.")
+        if not np.isin(self.rules, (-1, 0, 1)).all():
+            raise InputError("A rule's sign must be 1 or -1, or 0 for no rule.")
+
+    def score(self, pairs: Wiring, rules: np.ndarray) -> np.ndarray:
+        """`X rules Yᵀ` at the pairs."""
+        return settle(pairs.dots(self.releases, self.expresses @ rules.T))
+
+    def covers(self, pairs: Wiring) -> np.ndarray:
+        """Whether each pair has both a transmitter and a receptor."""
+        return self.releases.any(axis=1)[pairs.pre] & self.expresses.any(axis=1)[pairs.post]
+
+
+def connectome_model(wiring: Wiring, expression: Expression) -> tuple[np.ndarray, np.ndarray]:
+    """Each connection's score `X O Yᵀ`, and its class as a position in `CLASSES` or -1."""
+    excite, inhibit = (
+        wiring.dots(expression.releases, expression.expresses @ (expression.rules == sign).T)
+        for sign in (1, -1)
+    )
+    matched = (excite > 0).view(np.int8) + (inhibit > 0)
+    classes = np.array([UNKNOWN, KNOWN, COMPLEX], np.int8)[matched]
+    classes[~expression.covers(wiring)] = LEFT_OUT
+    scores = excite - inhibit
+    scores[np.abs(scores) <= 1e-12 * excite] = 0  # levels that cancel but for rounding
+    return scores, classes
