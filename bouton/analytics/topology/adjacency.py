@@ -1,10 +1,10 @@
-"""Adjacency lists, and the neighbourhood of one node as rows of bits."""
+"""Adjacency lists that point one way."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from bouton.analytics.topology.kernels import kernel, step
+from bouton.analytics.topology.kernels import kernel
 
 
 class Adjacency(NamedTuple):
@@ -76,36 +76,3 @@ def _peel(
                 first[degree[other]] = front + 1
                 degree[other] -= 1
     return later_starts, later
-
-
-@step
-def load_link(
-    starts: np.ndarray,
-    targets: np.ndarray,
-    root: int,
-    symmetric: bool,
-    local: np.ndarray,
-    link: np.ndarray,
-) -> int:
-    """Write the graph among `root`'s targets into `link`, and return the words in each row.
-
-    Bit j of row i says that the i-th target points to the j-th, or with `symmetric` that either
-    points to the other. `local` is scratch space, all −1 before and after.
-    """
-    first, count = starts[root], starts[root + 1] - starts[root]
-    words = (count + 63) >> 6
-    for index in range(count * words):
-        link[index] = 0
-    for index in range(count):
-        local[targets[first + index]] = index
-    for index in range(count):
-        node = targets[first + index]
-        for entry in range(starts[node], starts[node + 1]):
-            other = local[targets[entry]]
-            if other >= 0:
-                link[index * words + (other >> 6)] |= 1 << (other & 63)
-                if symmetric:
-                    link[other * words + (index >> 6)] |= 1 << (index & 63)
-    for index in range(count):
-        local[targets[first + index]] = -1
-    return words

@@ -1,0 +1,124 @@
+"""How many cliques there are of each order, and how many of them hold each node."""
+
+from collections.abc import Iterator
+from math import comb
+
+import numpy as np
+
+from bouton.analytics.topology.effort import LEFT, Effort, OutOfEffortError
+from bouton.analytics.topology.links import scratch
+from bouton.analytics.topology.network import Network
+from bouton.analytics.topology.pivoting import visit_directed, visit_leaves
+
+_NO_ROWS = np.empty((0, 0), np.int64)
+_NO_DIGITS = np.empty((0, 0, 0), np.int64)
+_NO_CLIQUES = np.empty((0, 0), np.int32)
+_DIGIT = 24
+"""Bits in a digit of a long count. The other 39 take the carries of as many leaves."""
+
+
+def count(network: Network, max_order: int | None, effort: Effort) -> list[int]:
+    """The exact counts from order 0 to `max_order` or to the last that is not zero."""
+    top = _highest(network, max_order)
+    if top < 2:
+        counts = [network.size, len(network.edges)][: top + 1]
+    elif network.is_directed:
+        counts = [network.size, *_directed(network, top, _NO_ROWS, effort)[1:]]
+    else:
+        tally = _leaves(network, top, effort)
+        counts = [0] * (top + 1)
+        held, optional = tally.nonzero()
+        for nodes, free, leaves in zip(
+            held.tolist(), optional.tolist(), tally[held, optional].tolist(), strict=True
+        ):
+            for chosen in range(min(free, top + 1 - nodes) + 1):
+                counts[nodes - 1 + chosen] += leaves * comb(free, chosen)
+    return [number for number in counts if number]
+
+
+def deepen(
+    network: Network, max_order: int | None, effort: Effort, leap: int
+) -> Iterator[tuple[list[int], bool]]:
+    """Yield ever longer counts, and whether they are all that `count` would give.
+
+    All orders at once are tried first, for `leap` steps. Then each order takes a search of its own,
+    so a caller can stop as soon as it has seen enough.
+    """
+    top, allowed = _highest(network, max_order), int(effort.meter[LEFT])
+    effort.allow(leap)
+    try:
+        counts = count(network, top, effort)
+    except OutOfEffortError:
+        effort.allow(allowed)
+        for order in range(1, top + 1):
+            counts = count(network, order, effort)
+            if order == top or len(counts) <= order:
+                break
+            yield counts, False
+    else:
+        effort.allow(allowed)
+    yield counts, True
+
+
+def members(network: Network, counts: list[int], effort: Effort) -> np.ndarray:
+    """A row a node and a column for each order of `counts`: int64, or Python integers past it."""
+    orders = len(counts)
+    if orders < 3:
+        degree = np.bincount(network.edges.ravel(), minlength=network.size)
+        return np.column_stack([np.ones_like(degree), degree])[:, :orders]
+    if network.is_directed:
+        table = np.zeros((network.size, orders), np.int64)
+        table[:, 0] = 1
+        _directed(network, orders - 1, table, effort)
+        return table
+    # No leaf has more optional nodes than the widest list, nor more cliques than there are in all.
+    largest, span = max(counts), range(network.forward.widest + 1)
+    exact = np.array([[min(comb(n, k), largest) for k in range(orders)] for n in span], object)
+    shifts = [0] if largest < 2**63 else list(range(0, largest.bit_length(), _DIGIT))
+    mask = -1 if largest < 2**63 else 2**_DIGIT - 1
+    binomials = np.stack([exact >> shift & mask for shift in shifts], axis=2).astype(np.int64)
+    digits = np.zeros((network.size, orders, len(shifts)), np.int64)
+    _leaves(network, orders - 1, effort, binomials, digits)
+    digits = digits[np.argsort(network.forward.nodes)]
+    if len(shifts) == 1:
+        return digits[:, :, 0]
+    return digits.astype(object) @ np.array([1 << shift for shift in shifts], object)
+
+
+def of_order(network: Network, order: int, number: int, effort: Effort) -> np.ndarray:
+    """The `number` undirected cliques of one order, with no others made on the way."""
+    if order < 2:
+        return network.edges if order else np.arange(network.size, dtype=np.int32)[:, None]
+    listed = np.empty((number, order + 1), np.int32)
+    if number:
+        _leaves(network, order, effort, listed=listed)
+    return np.sort(network.forward.nodes[listed], axis=1)
+
+
+def _highest(network: Network, max_order: int | None) -> int:
+    if max_order is not None and max_order < 2:
+        return max_order
+    widest = network.forward.widest
+    return widest if max_order is None else min(max_order, widest)
+
+
+def _leaves(
+    network: Network,
+    top: int,
+    effort: Effort,
+    binomials: np.ndarray = _NO_DIGITS,
+    digits: np.ndarray = _NO_DIGITS,
+    listed: np.ndarray = _NO_CLIQUES,
+) -> np.ndarray:
+    graph = network.forward
+    room = scratch(graph)
+    tally = np.zeros((top + 2, graph.widest + 2), np.int64)
+    arguments = *graph[:2], *room, top + 1, tally, binomials, digits, listed
+    effort.call("Listing cliques" if len(listed) else "Counting cliques", visit_leaves, *arguments)
+    return tally
+
+
+def _directed(network: Network, top: int, table: np.ndarray, effort: Effort) -> list[int]:
+    graph, counts = network.forward, np.zeros(top + 1, np.int64)
+    effort.call("Counting cliques", visit_directed, *graph[:2], *scratch(graph), counts, table)
+    return counts.tolist()

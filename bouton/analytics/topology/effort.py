@@ -1,0 +1,112 @@
+"""Limits on work and memory, progress, and Ctrl-C for compiled code.
+
+Work is counted in steps of about a nanosecond and never timed, so that what a run covers does not
+depend on how busy the machine is.
+"""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+import numpy as np
+import psutil
+from numba import types
+from numba.extending import intrinsic
+
+from bouton.analytics.topology.kernels import step
+
+T = TypeVar("T")
+
+UNLIMITED = 2**62
+LEFT, STOP, DONE, TOTAL = range(4)
+_MEMORY = psutil.virtual_memory().total
+
+
+class OutOfEffortError(Exception):
+    """The steps allowed are spent."""
+
+
+class OutOfSpaceError(Exception):
+    """The work would not fit in memory. It would up to the order `fits`, if that is known."""
+
+    def __init__(self, reason: str, fits: int | None = None) -> None:
+        super().__init__(reason)
+        self.fits = fits
+
+
+class Effort:
+    """The steps that are left, in a `meter` that kernels share with the thread that waits."""
+
+    def __init__(self, steps: int = UNLIMITED) -> None:
+        self.meter = np.array([steps, 0, 0, 0], np.int64)
+        self.stage = ""
+
+    def allow(self, steps: int) -> None:
+        self.meter[LEFT] = steps
+
+    def call(self, stage: str, function: Callable[..., T], *arguments: Any) -> T:
+        """Call a kernel whose last parameter is the meter, and raise if it was cut short."""
+        self.stage, self.meter[DONE] = stage, 0
+        result = function(*arguments, self.meter)
+        if self.meter[STOP]:
+            raise KeyboardInterrupt
+        if self.meter[LEFT] < 0:
+            raise OutOfEffortError
+        return result
+
+
+def watched(work: Callable[[Effort], T]) -> T:
+    """Do `work` in a thread, since Python cannot see Ctrl-C from inside a kernel."""
+    effort, outcome = Effort(), Future[T]()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work(effort))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    worker = threading.Thread(target=run, daemon=True)
+    try:
+        worker.start()
+        worker.join(1)
+        if worker.is_alive():
+            _show_progress(worker, effort)
+    finally:
+        effort.meter[STOP] = 1
+    return outcome.result()
+
+
+def _show_progress(worker: threading.Thread, effort: Effort) -> None:
+    from tqdm import tqdm
+
+    with tqdm(leave=False, disable=None, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+        while worker.is_alive():
+            bar.total = max(int(effort.meter[TOTAL]), 1)
+            bar.n = min(int(effort.meter[DONE]), bar.total)
+            bar.set_description(effort.stage)
+            worker.join(0.2)
+
+
+def memory_budget() -> int:
+    """The bytes that one analysis may plan to use: half of the machine's."""
+    return _MEMORY // 2
+
+
+@intrinsic
+def _stopped(_: Any, meter: Any) -> Any:
+    """Read the stop flag anew each time, since another thread sets it."""
+
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        data = context.make_array(meter)(context, builder, arguments[0]).data
+        flag = builder.gep(data, [context.get_constant(types.intp, STOP)])
+        return builder.load_atomic(flag, "monotonic", 8)
+
+    return types.int64(meter), emit
+
+
+@step
+def spend(meter: np.ndarray, steps: int) -> bool:
+    """Count work done, and say whether the kernel must return now."""
+    meter[LEFT] -= steps
+    return meter[LEFT] < 0 or _stopped(meter) != 0

@@ -1,0 +1,190 @@
+"""The searches that count cliques.
+
+An undirected graph is searched by pivoting (Jain and Seshadhri 2020). Each leaf of that search has
+some held nodes and some optional ones, and stands for every clique made of all the held nodes and
+any of the optional ones. Each clique belongs to exactly one leaf.
+"""
+
+import numpy as np
+
+from bouton.analytics.topology.effort import spend
+from bouton.analytics.topology.kernels import kernel, step
+from bouton.analytics.topology.links import (
+    best_connected,
+    holds,
+    load_link,
+    narrow,
+    next_bit,
+    remove,
+)
+
+
+@kernel
+def visit_leaves(
+    starts: np.ndarray,
+    targets: np.ndarray,
+    local: np.ndarray,
+    link: np.ndarray,
+    sets: np.ndarray,
+    most: int,
+    tally: np.ndarray,
+    binomials: np.ndarray,
+    members: np.ndarray,
+    listed: np.ndarray,
+    meter: np.ndarray,
+) -> None:
+    """Count leaves in `tally[held, optional]`, rightly for cliques of up to `most` nodes.
+
+    If `members` has rows, add to it the cliques that hold each node. If `listed` has rows, fill it
+    with the cliques of exactly `most` nodes, and skip the leaves that have none.
+    """
+    deepest = tally.shape[1]
+    held, optional = np.empty(deepest, np.int64), np.empty(deepest, np.int64)
+    pivots, cursor = np.empty(deepest, np.int64), np.empty(deepest, np.int64)
+    held_at, choice = np.empty(deepest, np.int64), np.empty(deepest, np.int64)
+    least, written = (most if len(listed) else 0), 0
+    for root in range(len(starts) - 1):
+        words = load_link(starts, targets, root, True, local, link, sets, meter)
+        first, size = starts[root], starts[root + 1] - starts[root]
+        held[0], holding, depth = root, 1, 0
+        while depth >= 0:
+            # The path has depth + 1 nodes, and the `size` candidates are adjacent to them all.
+            if spend(meter, 20 + 2 * size * words):
+                return
+            row, free = depth * words, depth + 1 - holding
+            if depth + 1 + size >= least:
+                pivot, degrees = -1, size * (size - 1)
+                if holding + 1 < most and size > 1:
+                    pivot, degrees = best_connected(sets, row, link, words)
+                if degrees < size * (size - 1):
+                    pivots[depth], cursor[depth], held_at[depth] = pivot, 0, holding
+                    optional[free] = targets[first + pivot]
+                    size = narrow(sets, row, link, pivot, words)
+                    remove(sets, row, pivot)
+                    depth += 1
+                    continue
+                # The candidates are a clique, or there is room for only one: all are optional.
+                tally[holding, free + size] += 1
+                if len(members) or len(listed):
+                    node = -1
+                    for index in range(free, free + size):
+                        node = next_bit(sets, row, words, node + 1)
+                        optional[index] = targets[first + node]
+                    if len(members):
+                        _credit(held, holding, optional, free + size, binomials, members)
+                    else:
+                        written = _list(
+                            held, holding, optional, free + size, choice, listed, written
+                        )
+            # Go back to the nearest branch that has a non-neighbour of its pivot left to hold.
+            depth -= 1
+            while depth >= 0:
+                row = depth * words
+                node = next_bit(sets, row, words, cursor[depth])
+                while node >= 0 and holds(link, pivots[depth] * words, node):
+                    node = next_bit(sets, row, words, node + 1)
+                if node >= 0:
+                    cursor[depth], holding = node, held_at[depth] + 1
+                    held[holding - 1] = targets[first + node]
+                    size = narrow(sets, row, link, node, words)
+                    remove(sets, row, node)
+                    depth += 1
+                    break
+                depth -= 1
+
+
+@step
+def _credit(
+    held: np.ndarray,
+    holding: int,
+    optional: np.ndarray,
+    free: int,
+    binomials: np.ndarray,
+    members: np.ndarray,
+) -> None:
+    """Add a leaf's cliques to its nodes' rows. A count is several digits, added without carry."""
+    digits, width = binomials.shape[2], members.shape[1]
+    for index in range(holding + free):
+        is_optional = int(index >= holding)
+        node = optional[index - holding] if is_optional else held[index]
+        lowest, others = holding - 1 + is_optional, free - is_optional
+        for chosen in range(min(others + 1, width - lowest)):
+            for digit in range(digits):
+                members[node, lowest + chosen, digit] += binomials[others, chosen, digit]
+
+
+@step
+def _list(
+    held: np.ndarray,
+    holding: int,
+    optional: np.ndarray,
+    free: int,
+    choice: np.ndarray,
+    listed: np.ndarray,
+    written: int,
+) -> int:
+    """Write a leaf's cliques from row `written` on, and return the next row."""
+    wanted = listed.shape[1] - holding
+    for index in range(wanted):
+        choice[index] = index
+    while True:
+        for index in range(holding):
+            listed[written, index] = held[index]
+        for index in range(wanted):
+            listed[written, holding + index] = optional[choice[index]]
+        written += 1
+        moved = wanted - 1
+        while moved >= 0 and choice[moved] == free - wanted + moved:
+            moved -= 1
+        if moved < 0:
+            return written
+        choice[moved] += 1
+        for index in range(moved + 1, wanted):
+            choice[index] = choice[index - 1] + 1
+
+
+@kernel
+def visit_directed(
+    starts: np.ndarray,
+    targets: np.ndarray,
+    local: np.ndarray,
+    link: np.ndarray,
+    sets: np.ndarray,
+    counts: np.ndarray,
+    members: np.ndarray,
+    meter: np.ndarray,
+) -> None:
+    """Count the directed cliques of order 1 and up, as far as `counts` is long.
+
+    Order matters in these, so no pivot can stand for several. Only the last node is not
+    enumerated. If `members` has rows, add to it the cliques that hold each node.
+    """
+    path, cursor = np.empty(len(counts), np.int64), np.empty(len(counts), np.int64)
+    for root in range(len(starts) - 1):
+        words = load_link(starts, targets, root, False, local, link, sets, meter)
+        first, size = starts[root], starts[root + 1] - starts[root]
+        path[0], depth = root, 0
+        while size:
+            # The path has depth + 1 nodes, and each of `size` candidates ends a longer clique.
+            if spend(meter, 10 + (size if depth + 2 < len(counts) else 1) * (3 + words)):
+                return
+            counts[depth + 1] += size
+            if len(members):
+                node = -1
+                for _ in range(size):
+                    node = next_bit(sets, depth * words, words, node + 1)
+                    members[targets[first + node], depth + 1] += 1
+                for index in range(depth + 1):
+                    members[path[index], depth + 1] += size
+            cursor[depth] = 0
+            if size == 1 or depth + 2 == len(counts):
+                depth -= 1
+            size = 0
+            while depth >= 0 and not size:
+                node = next_bit(sets, depth * words, words, cursor[depth])
+                if node < 0:
+                    depth -= 1
+                else:
+                    cursor[depth], path[depth + 1] = node + 1, targets[first + node]
+                    size = narrow(sets, depth * words, link, node, words)
+            depth += 1
