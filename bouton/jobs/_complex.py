@@ -1,0 +1,182 @@
+"""What `topology`, `cliques` and `cavities` share: their input, and the elements of a complex."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from hashlib import blake2b
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from bouton.errors import InputError
+from bouton.graph.elements import Element, Links, Nodes
+from bouton.selector import Selector
+
+if TYPE_CHECKING:
+    from bouton.analytics.topology import Network
+    from bouton.graph.client import Graph
+    from bouton.graph.subgraph import Subgraph
+
+
+@dataclass(frozen=True)
+class Inputs:
+    subgraph: Subgraph
+    """The selection. Its cells have `name`, `type` and `kind`."""
+    gaps: Subgraph | None = None
+    """The gap junctions among the same cells, if the selection has any."""
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        return self.subgraph.cells
+
+    def network(self, *, directed: bool = False) -> Network:
+        """The graph to study. A gap junction is an arc each way, but weighs once in an edge."""
+        from bouton.analytics import topology
+
+        size, chosen, gaps = len(self.cells), self.subgraph, self.gaps
+        arcs = topology.directed(size, chosen.pre, chosen.post, chosen.weight)
+        if directed:
+            return arcs
+        network = arcs.without_direction()
+        if gaps is None:
+            return network
+
+        def keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+            return first.astype(np.int64) * size + second
+
+        kept, pairs = keys(*arcs.edges.T), keys(gaps.pre, gaps.post)
+        twice = (
+            (gaps.pre < gaps.post) & np.isin(pairs, kept) & np.isin(keys(gaps.post, gaps.pre), kept)
+        )
+        weight = network.weight.copy()
+        weight[np.searchsorted(keys(*network.edges.T), pairs[twice])] -= gaps.weight[twice]
+        return replace(network, weight=weight)
+
+
+def pull(graph: Graph, parameters: Selector) -> Inputs:
+    subgraph = graph.subgraph(parameters, cell_properties=("type", "kind"))
+    if not len(subgraph.cells):
+        raise InputError(f"No cell is selected ({describe(parameters)}).")
+    if parameters.connections != "both":
+        return Inputs(subgraph, subgraph if parameters.connections == "gap" else None)
+    selection = {field.name: getattr(parameters, field.name) for field in fields(Selector)}
+    gaps = Selector(**selection | {"connections": "gap", "min_weight": 0, "sign": None})
+    return Inputs(subgraph, graph.subgraph(gaps))
+
+
+def at_least(parameters: Selector, **least: float) -> None:
+    """Refuse a parameter that is set and is below its least value."""
+    for name, lowest in ({"min_weight": 0} | least).items():
+        value = getattr(parameters, name)
+        if value is not None and not lowest <= value < float("inf"):
+            raise InputError(f"--{name.replace('_', '-')} must be {lowest} or more, not {value}.")
+
+
+def describe(parameters: Selector) -> str:
+    """The parameters that differ from their defaults, always in the same words."""
+    changed = [
+        f"{field.name}={json.dumps(value, ensure_ascii=False)}"
+        for field in fields(parameters)
+        if (value := _plain(getattr(parameters, field.name))) != _plain(field.default)
+    ]
+    return " ".join(sorted(changed)) or "defaults"
+
+
+def slot(parameters: Selector) -> str:
+    """Each selection, with each set of parameters, has a place of its own."""
+    text = describe(parameters)
+    return text if len(text) <= 200 else f"{text[:170]}… {_digest(text, 12)}"
+
+
+def complex_key(analysis: str, parameters: Selector) -> str:
+    return f"{analysis}-{_digest(describe(parameters), 6)}"
+
+
+def complex_node(
+    analysis: str,
+    parameters: Selector,
+    cliques: Sequence[int],
+    betti: Sequence[int],
+    **properties: Any,
+) -> Nodes:
+    """The `:Complex`, with its parameters in camel case and any other `properties` as given."""
+    row = {
+        _camel(field.name): _plain(getattr(parameters, field.name)) for field in fields(parameters)
+    }
+    row |= {
+        "key": complex_key(analysis, parameters),
+        "analysis": analysis,
+        "description": slot(parameters),
+        "minWeight": float(parameters.min_weight),
+        "directed": row.get("directed", False),
+        "cliques": storable(np.array([cliques], object))[0],
+        "betti": list(map(int, betti)),
+        **properties,
+    }
+    return Nodes("Complex", pd.DataFrame([{k: v for k, v in row.items() if v not in (None, [])}]))
+
+
+def in_complex(key: str, names: Sequence[str], **counts: np.ndarray) -> Links:
+    """`:InComplex` from every cell. Each of `counts` has a row a cell and a column an order."""
+    columns = {name: storable(table) for name, table in counts.items()}
+    table = pd.DataFrame({"start": list(names), "end": key, **columns})
+    return Links("InComplex", "Segment", "Complex", table)
+
+
+def clique_keys(key: str, names: Sequence[str], cliques: Iterable[Sequence[int]]) -> list[str]:
+    """Keys that depend only on the complex's key and on each clique's cells' names."""
+    return [
+        f"{key}-{_digest(json.dumps(sorted(names[node] for node in clique)), 10)}"
+        for clique in cliques
+    ]
+
+
+def clique_elements(
+    key: str, names: Sequence[str], cliques: Sequence[Sequence[int]], weights: Iterable[float]
+) -> Iterator[Element]:
+    """A `:Clique` for each list of rows of `names`, with its `:HasClique` and `:Includes`."""
+    keys = pd.Series(clique_keys(key, names, cliques), dtype="str")
+    sizes = np.array([len(clique) for clique in cliques], np.int64)
+    members = pd.Series([names[node] for clique in cliques for node in clique], dtype="str")
+    weight = np.fromiter(weights, np.float64)
+    yield Nodes("Clique", pd.DataFrame({"key": keys, "order": sizes - 1, "weight": whole(weight)}))
+    yield Links("HasClique", "Complex", "Clique", pd.DataFrame({"start": key, "end": keys}))
+    starts = keys.repeat(sizes).reset_index(drop=True)
+    yield Links("Includes", "Clique", "Segment", pd.DataFrame({"start": starts, "end": members}))
+
+
+def whole(weights: np.ndarray) -> np.ndarray:
+    """Weights as integers, if they all are."""
+    exact = (weights == np.rint(weights)).all() and weights.max(initial=0) < 2**53
+    return weights.astype(np.int64) if exact else weights
+
+
+def storable(counts: np.ndarray) -> list[list[Any]]:
+    """Rows of counts as lists. Neo4j's integers end at 2⁶³ − 1, so past it all become text."""
+    if counts.dtype == object and counts.max(initial=0) >= 2**63:
+        return [list(map(str, row)) for row in counts]
+    return counts.astype(np.int64).tolist()
+
+
+def selection_summary(analysis: str, parameters: Selector) -> Mapping[str, Any]:
+    """The part of a JSON summary that says which complex it is about."""
+    return {"complex": complex_key(analysis, parameters), "description": slot(parameters)}
+
+
+def _plain(value: Any) -> Any:
+    """One spelling of a parameter: the order of a list does not matter, and 5.0 is 5."""
+    if isinstance(value, tuple | list):
+        return sorted({_plain(each) for each in value})
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _camel(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.title() for word in rest)
+
+
+def _digest(text: str, size: int) -> str:
+    return blake2b(text.encode(), digest_size=size).hexdigest()
