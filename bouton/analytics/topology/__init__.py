@@ -1,6 +1,35 @@
 """Cliques and Betti numbers of a network's flag complex, on plain arrays."""
 
+from bouton.analytics.topology.ensembles import Contrast, contrasts, random_surveys, sweep
 from bouton.analytics.topology.flag import FlagComplex, flag_complex
+from bouton.analytics.topology.listing import CliqueList, cliques, maximal_cliques
 from bouton.analytics.topology.network import Network, directed, undirected
+from bouton.analytics.topology.rewiring import rewired
+from bouton.analytics.topology.surveys import (
+    Survey,
+    betti_numbers,
+    clique_counts,
+    participation,
+    survey,
+)
 
-__all__ = ["FlagComplex", "Network", "directed", "flag_complex", "undirected"]
+__all__ = [
+    "CliqueList",
+    "Contrast",
+    "FlagComplex",
+    "Network",
+    "Survey",
+    "betti_numbers",
+    "clique_counts",
+    "cliques",
+    "contrasts",
+    "directed",
+    "flag_complex",
+    "maximal_cliques",
+    "participation",
+    "random_surveys",
+    "rewired",
+    "survey",
+    "sweep",
+    "undirected",
+]

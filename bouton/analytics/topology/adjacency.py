@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bouton.analytics.topology.kernels import kernel
+from bouton.analytics.topology.kernels import kernel, step
 
 
 class Adjacency(NamedTuple):
@@ -76,3 +76,15 @@ def _peel(
                 first[degree[other]] = front + 1
                 degree[other] -= 1
     return later_starts, later
+
+
+@step
+def find(values: np.ndarray, low: int, high: int, value: int) -> int:
+    """The place of a value that is among the rising `values[low:high]`."""
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if values[middle] <= value:
+            low = middle
+        else:
+            high = middle
+    return low

@@ -11,7 +11,6 @@ from bouton.analytics.topology.network import Network
 from bouton.analytics.topology.pivoting import visit_directed, visit_leaves
 
 _NO_ROWS = np.empty((0, 0), np.int64)
-_NO_DIGITS = np.empty((0, 0, 0), np.int64)
 _NO_CLIQUES = np.empty((0, 0), np.int32)
 _DIGIT = 24
 """Bits in a digit of a long count. The other 39 take the carries of as many leaves."""
@@ -77,9 +76,9 @@ def members(network: Network, counts: list[int], effort: Effort) -> np.ndarray:
     shifts = [0] if largest < 2**63 else list(range(0, largest.bit_length(), _DIGIT))
     mask = -1 if largest < 2**63 else 2**_DIGIT - 1
     binomials = np.stack([exact >> shift & mask for shift in shifts], axis=2).astype(np.int64)
-    digits = np.zeros((network.size, orders, len(shifts)), np.int64)
-    _leaves(network, orders - 1, effort, binomials, digits)
-    digits = digits[np.argsort(network.forward.nodes)]
+    digits = np.zeros((network.size, orders * len(shifts)), np.int64)
+    _leaves(network, orders - 1, effort, binomials.reshape(len(span), -1), digits)
+    digits = digits[np.argsort(network.forward.nodes)].reshape(network.size, orders, -1)
     if len(shifts) == 1:
         return digits[:, :, 0]
     return digits.astype(object) @ np.array([1 << shift for shift in shifts], object)
@@ -106,8 +105,8 @@ def _leaves(
     network: Network,
     top: int,
     effort: Effort,
-    binomials: np.ndarray = _NO_DIGITS,
-    digits: np.ndarray = _NO_DIGITS,
+    binomials: np.ndarray = _NO_ROWS,
+    digits: np.ndarray = _NO_ROWS,
     listed: np.ndarray = _NO_CLIQUES,
 ) -> np.ndarray:
     graph = network.forward

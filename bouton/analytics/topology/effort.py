@@ -7,6 +7,8 @@ depend on how busy the machine is.
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,7 +22,6 @@ T = TypeVar("T")
 
 UNLIMITED = 2**62
 LEFT, STOP, DONE, TOTAL = range(4)
-_MEMORY = psutil.virtual_memory().total
 
 
 class OutOfEffortError(Exception):
@@ -89,8 +90,26 @@ def _show_progress(worker: threading.Thread, effort: Effort) -> None:
 
 
 def memory_budget() -> int:
-    """The bytes that one analysis may plan to use: half of the machine's."""
-    return _MEMORY // 2
+    """The bytes that one analysis may plan to use: half of the machine's, or its container's."""
+    return _memory() // 2
+
+
+@cache
+def _memory() -> int:
+    try:
+        container = int(Path("/sys/fs/cgroup/memory.max").read_text())
+    except (OSError, ValueError):  # not Linux, or "max"
+        container = UNLIMITED
+    return min(psutil.virtual_memory().total, container)
+
+
+def doubled(array: np.ndarray) -> np.ndarray:
+    """A copy with as many rows again, for work whose size shows only as it is done."""
+    if 4 * array.nbytes > memory_budget():
+        raise OutOfSpaceError(f"The reduction has grown past {array.nbytes / 1e9:,.1f} GB")
+    larger = np.empty((2 * len(array), *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
 
 
 @intrinsic

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bouton.analytics.topology.adjacency import Adjacency, from_edges
+from bouton.analytics.topology.adjacency import Adjacency, find, from_edges
 from bouton.analytics.topology.effort import DONE, TOTAL, Effort, spend
-from bouton.analytics.topology.kernels import kernel, step
+from bouton.analytics.topology.kernels import kernel
 from bouton.analytics.topology.network import Network
 from bouton.analytics.topology.refusal import check_order, fitting_counts, refusing
 
@@ -128,19 +128,8 @@ def _extend(
                     new_faces[total, order + 1] = clique
                     for column in range(1, order):
                         face = faces[clique, column]
-                        new_faces[total, column] = _find(last, starts[face], starts[face + 1], a)
+                        new_faces[total, column] = find(last, starts[face], starts[face + 1], a)
                 total += 1
             left += a <= b
             right += b <= a
         ends[clique + 1] = total
-
-
-@step
-def _find(values: np.ndarray, low: int, high: int, value: int) -> int:
-    while high - low > 1:
-        middle = (low + high) >> 1
-        if values[middle] <= value:
-            low = middle
-        else:
-            high = middle
-    return low

@@ -40,6 +40,8 @@ class Network:
 
     def at_least(self, min_weight: float) -> Network:
         """Keep the arcs of at least `min_weight`. Direction is dropped after that, if at all."""
+        if np.isnan(min_weight):
+            raise InputError("The least weight must be a number.")
         if self.arcs is not None:
             return self.arcs.at_least(min_weight).without_direction()
         kept = self.weight >= min_weight

@@ -71,7 +71,8 @@ def visit_leaves(
                         node = next_bit(sets, row, words, node + 1)
                         optional[index] = targets[first + node]
                     if len(members):
-                        _credit(held, holding, optional, free + size, binomials, members)
+                        digits = members.shape[1] // most
+                        _credit(held, holding, optional, free + size, digits, binomials, members)
                     else:
                         written = _list(
                             held, holding, optional, free + size, choice, listed, written
@@ -99,18 +100,18 @@ def _credit(
     holding: int,
     optional: np.ndarray,
     free: int,
+    digits: int,
     binomials: np.ndarray,
     members: np.ndarray,
 ) -> None:
-    """Add a leaf's cliques to its nodes' rows. A count is several digits, added without carry."""
-    digits, width = binomials.shape[2], members.shape[1]
+    """Add a leaf's cliques to its nodes' rows. A count is `digits` columns, added without carry."""
     for index in range(holding + free):
         is_optional = int(index >= holding)
         node = optional[index - holding] if is_optional else held[index]
-        lowest, others = holding - 1 + is_optional, free - is_optional
-        for chosen in range(min(others + 1, width - lowest)):
-            for digit in range(digits):
-                members[node, lowest + chosen, digit] += binomials[others, chosen, digit]
+        start, others = (holding - 1 + is_optional) * digits, free - is_optional
+        row, terms = members[node, start:], binomials[others, : (others + 1) * digits]
+        for column in range(min(len(row), len(terms))):
+            row[column] += terms[column]
 
 
 @step

@@ -34,10 +34,15 @@ def fitting_counts(
 ) -> list[int]:
     """The counts up to `max_order`, provided that `size(counts)` bytes fit in memory."""
     for counts, _ in deepen(network, max_order, effort, GLANCE):
-        for order, number in enumerate(counts):
-            if number > MOST_ROWS or size(counts[: order + 1]) > memory_budget():
-                raise too_many(number, order, size(counts[: order + 1]), order - 1)
+        require_room(counts, size)
     return counts
+
+
+def require_room(counts: list[int], size: Callable[[list[int]], int]) -> None:
+    for order, number in enumerate(counts):
+        needed = size(counts[: order + 1])
+        if number > MOST_ROWS or needed > memory_budget():
+            raise too_many(number, order, needed, order - 1)
 
 
 def too_many(number: int, order: int, size: int, fits: int | None) -> OutOfSpaceError:

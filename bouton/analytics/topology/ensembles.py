@@ -1,0 +1,86 @@
+"""Surveys of many networks: the same one at several thresholds, and random ones like it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from bouton.analytics.parallel import spread
+from bouton.analytics.topology.network import Network
+from bouton.analytics.topology.rewiring import rewired
+from bouton.analytics.topology.surveys import Survey, survey
+from bouton.errors import InputError
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """One figure of a network beside the same figure of random networks."""
+
+    measure: str
+    """`cliques` or `betti`."""
+    order: int
+    observed: int
+    random: list[int]
+
+    @property
+    def mean(self) -> float:
+        return sum(self.random) / len(self.random)
+
+    @property
+    def deviation(self) -> float | None:
+        """The sample standard deviation, given two networks or more."""
+        differences = np.array([number - self.random[0] for number in self.random], np.float64)
+        return float(differences.std(ddof=1)) if len(self.random) > 1 else None
+
+    @property
+    def z(self) -> float | None:
+        return (self.observed - self.mean) / self.deviation if self.deviation else None
+
+    @property
+    def p(self) -> float:
+        """Two-sided: twice the smaller share at or beyond the observed figure, itself included."""
+        above = sum(number >= self.observed for number in self.random)
+        below = sum(number <= self.observed for number in self.random)
+        return min(1.0, 2 * (min(above, below) + 1) / (len(self.random) + 1))
+
+
+def sweep(
+    network: Network, thresholds: Sequence[float], max_order: int | None = None
+) -> list[Survey]:
+    """A survey for each least arc weight. Arcs are dropped before direction is."""
+    return spread(partial(_at_threshold, network, max_order), thresholds, "Thresholds")
+
+
+def random_surveys(
+    network: Network, number: int, seed: int = 0, max_order: int | None = None
+) -> list[Survey]:
+    """Surveys of `number` random networks with the same degrees, each rewired from `network`."""
+    if number < 0 or seed < 0:
+        raise InputError("The number of random networks and the seed must be 0 or more.")
+    seeds = np.random.SeedSequence(seed).spawn(number)
+    return spread(partial(_at_random, network, max_order), seeds, "Random networks")
+
+
+def contrasts(observed: Survey, random: Sequence[Survey]) -> list[Contrast]:
+    """Compare each order that is known for all the networks, and has a clique in any."""
+    surveys, found = [observed, *random], []
+    for measure in ("cliques", "betti") if random else ():
+        lists = [getattr(each, measure) for each in surveys]
+        cut = [
+            len(numbers)
+            for each, numbers in zip(surveys, lists, strict=True)
+            if not getattr(each, f"all_{measure}")
+        ]
+        for order in range(min(cut, default=max(map(len, lists)))):
+            first, *rest = (numbers[order] if order < len(numbers) else 0 for numbers in lists)
+            found.append(Contrast(measure, order, first, rest))
+    return found
+
+
+def _at_threshold(network: Network, max_order: int | None, threshold: float) -> Survey:
+    return survey(network.at_least(threshold), max_order)
+
+
+def _at_random(network: Network, max_order: int | None, seed: np.random.SeedSequence) -> Survey:
+    return survey(rewired(network, np.random.default_rng(seed)), max_order)

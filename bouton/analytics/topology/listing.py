@@ -1,0 +1,135 @@
+"""Lists of an undirected network's cliques, heaviest first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from bouton.analytics.topology import maximal
+from bouton.analytics.topology.adjacency import find, from_edges
+from bouton.analytics.topology.counts import deepen, of_order
+from bouton.analytics.topology.effort import (
+    Effort,
+    OutOfSpaceError,
+    memory_budget,
+)
+from bouton.analytics.topology.kernels import kernel
+from bouton.analytics.topology.network import Network
+from bouton.analytics.topology.refusal import GLANCE, check_order, refusing
+from bouton.errors import InputError
+
+
+@dataclass(frozen=True)
+class CliqueList:
+    """Heaviest first; of equal weight, the higher order first, and then by their nodes."""
+
+    nodes: np.ndarray
+    """A row a clique, int32: its nodes rising, then −1 to the end of the row."""
+    orders: np.ndarray
+    weights: np.ndarray
+    """Each clique's sum of edge weights."""
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __iter__(self) -> Iterator[list[int]]:
+        return (row[row >= 0].tolist() for row in self.nodes)
+
+    def __getitem__(self, rows: slice) -> "CliqueList":
+        return CliqueList(self.nodes[rows], self.orders[rows], self.weights[rows])
+
+
+def cliques(network: Network, order: int | None = None) -> CliqueList:
+    """Every clique, or those of one `order`. Raises `TooLargeError` first if they would not fit."""
+    _check(network, order)
+
+    def check(candidate: Network, effort: Effort) -> dict[int, int]:
+        return _fitting(candidate, order, effort)
+
+    def work(effort: Effort) -> CliqueList:
+        counts = check(network, effort)
+        nodes = np.full((sum(counts.values()), max(counts, default=0) + 1), -1, np.int32)
+        start = 0
+        for each, number in counts.items():
+            nodes[start : start + number, : each + 1] = of_order(network, each, number, effort)
+            start += number
+        return _ranked(network, nodes)
+
+    return refusing(network, work, check, "--order")
+
+
+def maximal_cliques(network: Network, order: int | None = None) -> CliqueList:
+    """The cliques that no larger one contains, or those of one `order` among them."""
+    _check(network, order)
+
+    def check(candidate: Network, effort: Effort) -> list[int]:
+        nowhere = np.empty((0, 0), np.int32)
+        counts = maximal.search(candidate.forward, order, _most, nowhere, effort)
+        if sum(counts) > _most(len(counts) - 1):
+            raise OutOfSpaceError(f"There are at least {sum(counts):,} maximal cliques to list")
+        return counts
+
+    def work(effort: Effort) -> CliqueList:
+        counts = check(network, effort)
+        nodes = np.full((sum(counts), max(len(counts), 1)), -1, np.int32)
+        maximal.search(network.forward, order, _most, nodes, effort)
+        nodes = np.append(network.forward.nodes, np.int32(-1))[nodes]
+        nodes.view(np.uint32).sort(axis=1)  # so that −1 stays last
+        return _ranked(network, nodes)
+
+    return refusing(network, work, check, "--order")
+
+
+def _check(network: Network, order: int | None) -> None:
+    check_order(order)
+    if network.is_directed:
+        raise InputError("This lists undirected cliques. `flag_complex` lists directed ones.")
+
+
+def _most(order: int) -> int:
+    """How many cliques of up to this order fit, with their table of names."""
+    return memory_budget() // (40 * (order + 1) + 80)
+
+
+def _fitting(network: Network, order: int | None, effort: Effort) -> dict[int, int]:
+    """The number of each order to list, if that many fit.
+
+    Where counting is slow and a lower order already does not fit, the count stops there.
+    """
+    for counts, finished in deepen(network, order, effort, GLANCE):
+        fits = next((each for each, n in enumerate(counts) if n > _most(each)), len(counts)) - 1
+        wanted = {each: number for each, number in enumerate(counts) if order in (None, each)}
+        total = sum(wanted.values())
+        if total > _most(max(wanted, default=0)):
+            which = f"of order {order}" if order is not None else f"up to order {len(counts) - 1}"
+            raise OutOfSpaceError(f"There are {total:,} cliques {which} to list", fits)
+        if not finished and fits < len(counts) - 1:
+            raise OutOfSpaceError(
+                f"Order {order} lies beyond {counts[-1]:,} cliques of order {len(counts) - 1}", fits
+            )
+    return wanted
+
+
+def _ranked(network: Network, nodes: np.ndarray) -> CliqueList:
+    orders = np.count_nonzero(nodes >= 0, axis=1) - 1
+    weights = np.zeros(len(nodes))
+    _weigh(*from_edges(network.size, network.edges)[:2], network.weight, nodes, orders, weights)
+    rank = np.lexsort((*nodes.T[::-1], -orders, -weights))
+    return CliqueList(nodes[rank], orders[rank], weights[rank])
+
+
+@kernel
+def _weigh(
+    starts: np.ndarray,
+    targets: np.ndarray,
+    weight: np.ndarray,
+    nodes: np.ndarray,
+    orders: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    for clique in range(len(nodes)):
+        for first in range(orders[clique]):
+            edge, end = starts[nodes[clique, first]], starts[nodes[clique, first] + 1]
+            for second in range(first + 1, orders[clique] + 1):
+                edge = find(targets, edge, end, nodes[clique, second])
+                weights[clique] += weight[edge]

@@ -1,0 +1,137 @@
+"""Seeded random graphs, against the definitions, GUDHI and NetworkX."""
+
+from collections import Counter
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bouton.analytics import topology
+from bouton.errors import InputError
+from tests.topology import oracles
+
+orders = st.none() | st.integers(0, 4)
+
+
+def cut(numbers, order):
+    return numbers if order is None else numbers[: order + 1]
+
+
+def check_survey(network, levels, order):
+    found, counts = topology.survey(network, order), [len(level) for level in levels]
+    assert found.cliques == topology.clique_counts(network, order) == cut(counts, order)
+    assert (
+        found.betti == topology.betti_numbers(network, order) == cut(oracles.betti(levels), order)
+    )
+    euler = sum((-1) ** k * number for k, number in enumerate(counts))
+    assert found.euler == (euler if found.cliques == counts else None)
+    members = [Counter(node for each in level for node in each) for level in cut(levels, order)]
+    want = [[level[node] for level in members] for node in range(network.size)]
+    assert topology.participation(network, order).tolist() == want
+
+
+@given(oracles.arcs(15, 0.6), orders)
+def test_undirected_survey(arcs, order):
+    levels = oracles.simplices(arcs[0], oracles.edge_weights(*arcs[1:]))
+    check_survey(topology.undirected(*arcs), levels, order)
+
+
+@given(oracles.arcs(10, 0.6), orders)
+def test_directed_survey(arcs, order):
+    levels = oracles.simplices(arcs[0], zip(*arcs[1:3], strict=True))
+    check_survey(topology.directed(*arcs), levels, order)
+
+
+@given(oracles.arcs(60, 0.3))
+def test_against_gudhi(arcs):
+    found = topology.survey(topology.undirected(*arcs))
+    want = oracles.by_gudhi(arcs[0], oracles.edge_weights(*arcs[1:]), 20)
+    assert (found.cliques, found.betti) == want
+
+
+@pytest.mark.parametrize(("dimensions", "radius"), [(2, 0.07), (3, 0.17), (5, 0.42)])
+def test_spatial_graphs_where_boundaries_flow_far(dimensions, radius):
+    points = np.random.default_rng(dimensions).random((700, dimensions))
+    near = np.triu(np.linalg.norm(points[:, None] - points, axis=2) < radius, 1)
+    want = oracles.by_gudhi(700, np.argwhere(near).tolist(), 3)
+    for make in (topology.undirected, topology.directed):  # with no cycle, both are one complex
+        found = topology.survey(make(700, *np.nonzero(near)), 3)
+        assert (found.cliques, found.betti) == want
+
+
+def test_neighbourhoods_wider_than_a_word():
+    """Two sparse halves, with most pairs between them joined."""
+    random, half = np.random.default_rng(0), np.arange(180) < 90
+    joined = np.triu(random.random((180, 180)) < np.where(half[:, None] == half, 0.04, 0.9), 1)
+    pairs = np.argwhere(joined).tolist()
+    network, arcs = (
+        make(180, *np.nonzero(joined)) for make in (topology.undirected, topology.directed)
+    )
+    assert network.forward.widest > 64
+    for each in (network, arcs):
+        found = topology.survey(each)
+        assert (found.cliques, found.betti) == oracles.by_gudhi(180, pairs, 9)
+    assert (topology.participation(network) == topology.participation(arcs)).all()
+    want = sorted(map(sorted, nx.find_cliques(nx.Graph(pairs))))
+    assert sorted(topology.maximal_cliques(network)) == want
+
+
+@given(oracles.arcs(14, 0.6), orders, st.booleans())
+def test_lists(arcs, order, maximal):
+    edges = oracles.edge_weights(*arcs[1:])
+    want = [each for level in oracles.simplices(arcs[0], edges) for each in level]
+    if maximal:
+        inside = {face for each in want for face in combinations(each, len(each) - 1)}
+        want = [each for each in want if each not in inside]
+    want = [each for each in want if order in (None, len(each) - 1)]
+    want.sort(key=lambda each: (-oracles.weigh(each, edges), -len(each), each))
+    lister = topology.maximal_cliques if maximal else topology.cliques
+    found = lister(topology.undirected(*arcs), order)
+    assert list(map(tuple, found)) == want
+    assert found.orders.tolist() == [len(each) - 1 for each in want]
+    assert found.weights.tolist() == [oracles.weigh(each, edges) for each in want]
+
+
+@given(oracles.arcs(10, 0.6), st.booleans())
+def test_flag_complex(arcs, is_directed):
+    size, pre, post, weight = arcs
+    edges = oracles.edge_weights(pre, post, weight)
+    if is_directed:
+        edges = dict(zip(zip(pre, post, strict=True), weight, strict=True))
+    levels = [*oracles.simplices(size, edges), []]
+    make = topology.directed if is_directed else topology.undirected
+    found = topology.flag_complex(make(*arcs), len(levels) - 1)
+    for order, level in enumerate(levels):
+        assert list(map(tuple, found.cliques[order].tolist())) == level
+        assert found.weights[order].tolist() == [oracles.weigh(each, edges) for each in level]
+        for column in range(order + 1 if order else 0):
+            faces = found.cliques[order - 1][found.faces[order][:, column]]
+            assert (faces == np.delete(found.cliques[order], column, axis=1)).all()
+
+
+def test_arcs_are_summed_then_thresholded_then_merged():
+    rows = [(0, 1, 3), (1, 0, 3), (2, 1, 3), (2, 1, 2), (1, 2, 4), (2, 3, 5), (3, 2, 6), (3, 3, 9)]
+    network = topology.undirected(5, *np.array(rows).T, min_weight=5)
+    assert (network.size, network.edges.tolist()) == (5, [[1, 2], [2, 3]])
+    assert network.weight.tolist() == [5, 11]
+    assert topology.undirected(2, [0], [1], [0]).edges.tolist() == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((3, [0], [3]), "from 0 to 2"),
+        ((3, [-1], [1]), "from 0 to 2"),
+        ((3, [0.5], [1]), "whole numbers"),
+        ((3, [0, 1], [1]), "one length"),
+        ((3, [0], [1], [-2]), "not negative"),
+        ((3, [0, 1], [1, 2], [1, np.nan]), "finite"),
+        ((3, [0], [1], [1], np.nan), "least weight"),
+    ],
+)
+def test_bad_arrays(arguments, message):
+    with pytest.raises(InputError, match=message):
+        topology.undirected(*arguments)
