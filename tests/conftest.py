@@ -1,8 +1,11 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+
+import bouton
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -15,3 +18,79 @@ def data():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs BOUTON_TEST_DATA")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _never_the_users_server():
+    with pytest.MonkeyPatch.context() as patch:
+        for variable in ("URI", "USERNAME", "PASSWORD", "DATABASE"):
+            patch.delenv(f"NEO4J_{variable}", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def neo4j_address(tmp_path_factory):
+    """A real Neo4j: a managed one, or with BOUTON_TEST_DOCKER=1 the official image."""
+    from bouton.graph.address import Address
+    from bouton.server.process import Server
+
+    if os.environ.get("BOUTON_TEST_DOCKER"):
+        from testcontainers.neo4j import Neo4jContainer
+
+        with Neo4jContainer("neo4j:5.26-community") as container:
+            yield Address(container.get_connection_url(), container.username, container.password)
+        return
+    server = Server(tmp_path_factory.mktemp("neo4j"))
+    try:
+        server.start()
+        yield Address.of(server)
+    finally:
+        server.discard()
+
+
+@pytest.fixture
+def connectome(neo4j_address, tmp_path, monkeypatch):
+    """A new workspace on the shared server, emptied. NEO4J_* lead there for the whole test."""
+    monkeypatch.setenv("NEO4J_URI", neo4j_address.uri)
+    monkeypatch.setenv("NEO4J_USERNAME", neo4j_address.username)
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j_address.password)
+    with bouton.open(tmp_path / "workspace") as opened:
+        for pattern, delete in (("()-[x]->()", "DELETE"), ("(x)", "DETACH DELETE")):
+            wipe = f"MATCH {pattern} CALL (x) {{ {delete} x }} IN TRANSACTIONS OF 20000 ROWS"
+            opened.workspace.graph.ask(wipe, {}, write=True)
+        yield opened
+
+
+@pytest.fixture
+def worm(connectome):
+    """The demo's five tables, loaded, with no analysis run."""
+    from bouton import demo
+
+    demo.load(connectome)
+    return connectome
+
+
+@pytest.fixture
+def managed(tmp_path):
+    """A new workspace with a managed server of its own, which takes seconds to start."""
+    from bouton.server.process import Server
+
+    with bouton.open(tmp_path / "managed") as opened:
+        assert not opened.workspace.own
+        yield opened
+    opened.workspace.server.discard()
+    Server(opened.workspace.staging).discard()
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run `bouton -C WORKSPACE ARGUMENTS` in this process: its `code`, `out` and `err`."""
+    from bouton import cli
+
+    def run(connectome, *arguments):
+        capsys.readouterr()
+        code = cli.run(["-C", str(connectome.workspace.root), *map(str, arguments)])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=code, out=out, err=err)
+
+    return run

@@ -1,0 +1,3 @@
+from bouton.cli import main
+
+main()

@@ -1,0 +1,62 @@
+"""What the commands share."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+import bouton
+from bouton.progress import log
+
+if TYPE_CHECKING:
+    from bouton.connectome import Connectome
+
+workspace: ContextVar[Path] = ContextVar("workspace")
+
+Flag = Annotated[bool, Parameter(negative=())]
+Json = Annotated[Flag, Parameter(help="Print the summary as JSON.")]
+Force = Annotated[
+    Flag,
+    Parameter(help="Go on even if a source shrank, or a removal takes along what people added."),
+]
+
+
+def connectome(*, arrays: bool = True) -> Connectome:
+    """The workspace that -C names.
+
+    The driver imports NumPy, pandas and Arrow if it can, which takes longer than most queries.
+    A command that sends it no `arrays` hides them from it.
+    """
+    hidden = [] if arrays else [m for m in ("numpy", "pandas", "pyarrow") if m not in sys.modules]
+    modules: dict[str, Any] = sys.modules
+    modules.update(dict.fromkeys(hidden))
+    try:
+        return bouton.open(workspace.get())
+    finally:
+        for module in hidden:
+            del modules[module]
+
+
+def show(result: Any, json: bool) -> None:
+    """Print a result's summary."""
+    from bouton.text import to_json
+
+    print(to_json(result.summary()) if json else result)
+
+
+@contextmanager
+def notes_to_stderr() -> Iterator[None]:
+    handler = logging.StreamHandler()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)

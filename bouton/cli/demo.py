@@ -1,0 +1,34 @@
+"""Make a workspace with the C. elegans connectome, and analyse it.
+
+Example: bouton demo worm
+"""
+
+import shlex
+from pathlib import Path
+
+from bouton.cli import _common
+
+NEXT = """
+Next:
+  {bouton} query 'MATCH (:Neuron {{name: "AVAL"}})-[c:ConnectsTo]->(m) RETURN m.name, c.sign'
+  {bouton} query      lists the query library
+  {bouton} db info    shows how to connect
+  {bouton} db stop    stops Neo4j"""
+
+
+def command(folder: Path | None = None, /) -> None:
+    """
+    Parameters
+    ----------
+    folder
+        Where to make the workspace: by default the one that -C names, or else ./worm.
+    """
+    named = _common.workspace.get()
+    folder = named / folder if folder else named if named != Path() else Path("worm")
+    _common.workspace.set(folder)
+    with _common.connectome(arrays=False) as worm:
+        from bouton import demo
+
+        print(demo.load(worm), end="\n\n")
+        print(worm.polarity(method="scm"))
+    print(NEXT.format(bouton=f"bouton -C {shlex.quote(str(folder))}"))

@@ -1,0 +1,181 @@
+"""The Python interface. Heavy modules are imported as they are needed, to keep commands quick."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from bouton import jobs
+from bouton.cypher import library
+from bouton.errors import InputError
+from bouton.pipeline import config, writer
+from bouton.pipeline.workspace import Workspace
+from bouton.selector import Selector
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from bouton.graph.subgraph import Subgraph
+    from bouton.pipeline.status import Status
+    from bouton.pipeline.summary import Summary
+
+
+class Connectome:
+    """A workspace and its database.
+
+    Each analysis is a method, such as `polarity()`, whose keywords are the options of its
+    command. It computes, writes back unless `write=False`, and returns the result.
+    """
+
+    def __init__(self, workspace: str | os.PathLike[str] = ".") -> None:
+        self.workspace = Workspace(Path(workspace))
+
+    def load(
+        self,
+        *sources: Any,
+        add: bool = False,
+        replace: bool = False,
+        force: bool = False,
+        **options: Any,
+    ) -> Summary:
+        """Load files, URLs, DataFrames, arrays or NetworkX graphs, and keep results current.
+
+        `options` are those of `bouton.loaders.Options`. With `add`, connections are summed with
+        those already there. With `replace`, these sources take the place of all others, after a
+        backup. With `force`, a removal may take along what people added.
+        """
+        from bouton.loaders import Options
+        from bouton.pipeline import refresh
+
+        given = [each for item in sources for each in (item if isinstance(item, list) else [item])]
+        if not given:
+            raise InputError("Name at least one file to load.")
+        entry = config.entry(config.parse(Options, options, "load")) | (
+            {"add": True} if add else {}
+        )
+        backup = self.backup if replace else None
+        return refresh.load(self.workspace, given, entry, force=force, backup=backup)
+
+    def query(self, query: str, /, *, write: bool = False, **parameters: Any) -> pd.DataFrame:
+        """Run Cypher, or a query of the library by its name. It is read-only without `write`."""
+        from bouton.graph.values import frame
+
+        return frame(*self.records(query, parameters, write=write))
+
+    def records(
+        self, query: str, parameters: dict[str, Any], *, write: bool = False
+    ) -> tuple[list[str], Sequence[Sequence[Any]]]:
+        """As `query`, but give the column names and the driver's own records."""
+        if library.is_name(query):
+            named = library.find(query)
+            query, parameters = named.cypher, named.bind(parameters)
+        writer.before_reading(self.workspace)
+        if not write:
+            return self.workspace.graph.ask(query, parameters)
+        return writer.edit(self.workspace, query, parameters)
+
+    def subgraph(
+        self,
+        *,
+        cell_properties: Sequence[str] = ("type", "side"),
+        properties: Sequence[str] = (),
+        **selection: Any,
+    ) -> Subgraph:
+        """The cells and connections that the keywords of `bouton.selector.Selector` choose.
+
+        `properties` names numeric properties of connections to bring along, such as `sign`.
+        """
+        selector = config.parse(Selector, selection, "subgraph")
+        writer.before_reading(self.workspace)
+        return self.workspace.graph.subgraph(
+            selector, cell_properties=cell_properties, properties=properties
+        )
+
+    def analyse(self, name: str, /, *arguments: Any, write: bool = True, **parameters: Any) -> Any:
+        """Run the analysis `name`. Positional arguments are those of its command."""
+        from bouton.pipeline import running
+        from bouton.pipeline.analysis import Analysis
+
+        if arguments:
+            positional = jobs.find(name).Parameters.__match_args__
+            if not positional:
+                raise InputError(f"{name} takes its options by keyword.")
+            parameters[positional[0]] = arguments if arguments[1:] else arguments[0]
+        return running.run(Analysis.parse(self.workspace, name, parameters), write=write)
+
+    def results(self, name: str | None = None) -> list[tuple[Any, Any]]:
+        """The run and the result of each analysis that the graph holds, oldest first."""
+        from bouton.pipeline import running
+
+        return list(running.results(self.workspace, name))
+
+    def refresh(self, *, dry_run: bool = False, force: bool = False) -> Summary:
+        """Apply what changed in bouton.toml and its sources, and rerun what that touches."""
+        from bouton.pipeline import refresh
+
+        return refresh.refresh(self.workspace, force=force, dry_run=dry_run)
+
+    def status(self) -> Status:
+        """What is loaded, what is stale, and the latest runs."""
+        from bouton.pipeline import status
+
+        return status.status(self.workspace)
+
+    def backup(self, file: str | os.PathLike[str] | None = None) -> Path:
+        """Write the database and the workspace's tables to one file, and return its path."""
+        from bouton.pipeline import backup
+
+        return backup.backup(self.workspace, Path(file) if file else None)
+
+    def info(self) -> dict[str, Any]:
+        """How other clients connect. This starts the managed server, whose ports can change."""
+        address, own = self.workspace.graph.address, self.workspace.own
+        return {
+            "uri": address.uri,
+            "username": address.username,
+            "password": None if own else address.password,
+            "database": address.database,
+            "browser": None if own else self.workspace.server.access.browser,
+            "managed": not own,
+        }
+
+    def stop(self) -> bool:
+        """Stop the managed server, once no writer is at work. Say whether it was running."""
+        self.close()
+        if self.workspace.own or not self.workspace.server.home.exists():
+            return False
+        with self.workspace.locked():
+            return self.workspace.server.stop()
+
+    def close(self) -> None:
+        """Disconnect. The managed server keeps running, for the next command, until `stop()`."""
+        self.workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name not in jobs.names():
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        job = jobs.find(name)
+
+        def method(*arguments: Any, **parameters: Any) -> Any:
+            return self.analyse(name, *arguments, **parameters)
+
+        signature = inspect.signature(job.Parameters)
+        write = inspect.Parameter("write", inspect.Parameter.KEYWORD_ONLY, default=True)
+        vars(method)["__signature__"] = inspect.Signature([*signature.parameters.values(), write])
+        method.__name__, method.__doc__ = name, job.__doc__
+        return method
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *jobs.names()]
+
+    def __repr__(self) -> str:
+        return f"bouton.open({str(self.workspace.root)!r})"

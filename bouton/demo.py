@@ -1,0 +1,30 @@
+"""The C. elegans connectome that comes with bouton. Its credit is in data/worm/README.md."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from bouton.connectome import Connectome
+from bouton.pipeline.summary import Summary
+
+DATA = Path(__file__).parent / "data/worm"
+TABLES = ("neurons", "connections", "nt_expression", "receptor_expression", "rules")
+
+
+def load(connectome: Connectome) -> Summary:
+    """Copy the worm's tables into the workspace, keeping any that are there, and load them."""
+    workspace = connectome.workspace
+    workspace.create()
+    folder = workspace.root / "data"
+    folder.mkdir(exist_ok=True)
+    for file in DATA.iterdir():
+        if not (folder / file.name).exists():
+            shutil.copyfile(file, folder / file.name)
+    with ThreadPoolExecutor(1) as pool:
+        if not workspace.own:  # Java starts while Python imports
+            starting = pool.submit(workspace.server.start)
+            import bouton.jobs.polarity
+            import bouton.pipeline.loading  # noqa: F401
+
+            starting.result()
+    return connectome.load(*(folder / f"{table}.csv" for table in TABLES), species="worm")

@@ -1,0 +1,70 @@
+"""What people added to the graph themselves: everything that no source or analysis owns."""
+
+import numpy as np
+
+from bouton.cypher import quote, statement
+from bouton.errors import RefusedError
+from bouton.graph import write
+from bouton.graph.client import Graph
+from bouton.graph.shapes import Ownership, Shape, key_of
+from bouton.graph.write import Rows
+
+
+def carried_by(graph: Graph, rows: Rows, owned: Ownership) -> np.ndarray:
+    """Whether each row has a property, label or relationship of the user's."""
+    condition = "any(key IN keys(x) WHERE NOT key IN $keys)"
+    if not rows.shape.is_link:
+        condition = statement("write/annotated_node")
+    return write.satisfying(graph, rows, condition, **_owned(rows.shape, owned))
+
+
+def refuse_takeover(graph: Graph, wanted: Ownership, owned: Ownership, remedy: str) -> None:
+    """Stop before bouton starts to write a property that people already use."""
+    for text, keys in wanted.items():
+        shape = Shape.parse(text)
+        if used := _in_use(graph, shape, [key for key in keys if key not in owned.get(text, [])]):
+            raise RefusedError(
+                f"Someone has set `{used[0]}` on :{shape.name}, and this would overwrite it. "
+                f"{remedy}. Nothing was changed."
+            )
+
+
+def _in_use(graph: Graph, shape: Shape, keys: list[str]) -> list[str]:
+    """Those of `keys` that some element of the shape already has."""
+    pattern = f"()-[x:{quote(shape.name)}]->()" if shape.is_link else f"(x:{quote(shape.name)})"
+    if not keys or shape.name not in graph.rows(statement("meta/names"))[0][0]:
+        return []
+    known = {row[0] for row in graph.rows("CALL db.propertyKeys()")}
+    return [
+        key
+        for key in keys
+        if key in known
+        and graph.rows(f"RETURN EXISTS {{ {pattern} WHERE x.{quote(key)} IS NOT NULL }}")[0][0]
+    ]
+
+
+def retire(graph: Graph, rows: Rows, owned: Ownership) -> None:
+    """Delete outdated results. One that a user added to becomes :Retired, and keeps just that."""
+    if not len(rows):
+        return
+    annotated, shape = carried_by(graph, rows, owned), rows.shape
+    write.delete(graph, rows[~annotated])
+    action = statement(
+        "write/retire_link" if shape.is_link else "write/retire_node", label=quote(shape.name)
+    )
+    blank = dict.fromkeys(_owned(shape, owned)["keys"])
+    write.each(graph, rows[annotated], action, blank=blank, was=shape.name)
+
+
+def _owned(shape: Shape, owned: Ownership) -> dict:
+    shapes = {Shape.parse(text): keys for text, keys in owned.items()}
+    columns = shapes.get(shape, [])
+    links: dict[str, list[str]] = {"FromRun": []}
+    for other, keys in shapes.items():
+        if other.is_link:
+            links.setdefault(other.name, []).extend(keys)
+    return {
+        "keys": columns if shape.is_link else [key_of(shape.name), *columns],
+        "labels": [shape.name, *(column[1:] for column in columns if column.startswith(":"))],
+        "links": links,
+    }

@@ -1,0 +1,88 @@
+"""A new store from tables, through Neo4j's offline importer."""
+
+import csv
+import re
+import shutil
+from pathlib import Path
+
+import duckdb
+
+from bouton.graph.shapes import Shape, key_of
+from bouton.server import java
+from bouton.sql import name, text
+
+TYPES = {"VARCHAR": "string", "BIGINT": "long", "DOUBLE": "double", "BOOLEAN": "boolean"}
+
+
+def build(home: Path, tables: dict[Shape, Path], db: duckdb.DuckDBPyConnection) -> None:
+    """Import Parquet tables into the stopped server at `home`. We number the nodes ourselves."""
+    folder = home / "csv"
+    folder.mkdir()
+    arguments, count, multiline = [], 0, False
+    for number, shape in enumerate(sorted(tables, key=lambda shape: shape.is_link)):
+        source = f"read_parquet({text(tables[shape])}, file_row_number = true)"
+        relation = db.read_parquet(str(tables[shape]))
+        columns = dict(zip(relation.columns, map(str, relation.types), strict=True))
+        keys = [name(key) for key in relation.columns[: shape.key_columns]]
+        fields = dict(_field(*each) for each in list(columns.items())[shape.key_columns :])
+        if shape.is_link:
+            fields = {":START_ID": "a.id", ":END_ID": "b.id", **fields}
+            joins = (
+                f"JOIN {name('id' + shape.start)} a ON a.key = t.{keys[0]} "
+                f"JOIN {name('id' + shape.end)} b ON b.key = t.{keys[1]}"
+            )
+        else:
+            node = f"file_row_number + {count}"
+            db.execute(
+                f"CREATE OR REPLACE TEMP TABLE {name('id' + shape.name)} AS "
+                f"SELECT {keys[0]} AS key, {node} AS id FROM {source}"
+            )
+            count += len(relation)
+            fields, joins = {":ID": node, f"{key_of(shape.name)}:string": keys[0], **fields}, ""
+        header, rows = folder / f"{number}.head.csv", folder / f"{number}.csv"
+        with header.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerow(fields)
+        db.execute(
+            f"COPY (SELECT {', '.join(fields.values())} FROM {source} t {joins}) TO {text(rows)} "
+            "(HEADER false, PRESERVE_ORDER true)"
+        )
+        texts = [name(key) for key, kind in columns.items() if kind == "VARCHAR"]
+        multiline = multiline or _has_line_breaks(relation, texts[2 * shape.is_link :])
+        option = "relationships" if shape.is_link else "nodes"
+        arguments.append(f"--{option}={shape.name}=csv/{header.name},csv/{rows.name}")
+    java.admin(
+        home,
+        *("database", "import", "full", "neo4j", "--id-type=actual", "--bad-tolerance=0"),
+        "--normalize-types=false",
+        "--input-encoding=UTF-8",
+        f"--multiline-fields={str(multiline).lower()}",
+        f"--max-off-heap-memory={java.megabytes(1 / 12, 512)}m",
+        *arguments,
+    )
+    shutil.rmtree(folder)
+
+
+def accepts(key: str) -> bool:
+    """Whether the importer's header can spell this property key."""
+    return key == ":Neuron" or bool(re.fullmatch(r"\w[\w ./%#+-]*(?<! )", key))
+
+
+def _field(key: str, kind: str) -> tuple[str, str]:
+    """A column's header, and the SQL for its values."""
+    column = f"t.{name(key)}"
+    if key.startswith(":"):
+        return ":LABEL", f"CASE WHEN {column} THEN {text(key[1:])} END"
+    if not accepts(key):
+        return f"skipped{key.encode().hex()}:IGNORE", "NULL"
+    if kind.startswith("STRUCT"):
+        point = f"'{{x:' || {column}.x || ',y:' || {column}.y || ',z:' || {column}.z || '}}'"
+        return f"{key}:point{{crs:cartesian-3d}}", point
+    if kind == "DOUBLE":
+        column = f"replace(replace({column}::VARCHAR, 'inf', 'Infinity'), 'nan', 'NaN')"
+    return f"{key}:{TYPES.get(kind, 'long' if 'INT' in kind else 'double')}", column
+
+
+def _has_line_breaks(relation: duckdb.DuckDBPyRelation, columns: list[str]) -> bool:
+    """Allowing for them makes the importer parse with one thread."""
+    tests = [f"contains({column}, chr({code}))" for column in columns for code in (10, 13)]
+    return bool(tests and relation.filter(" OR ".join(tests)).limit(1).fetchall())

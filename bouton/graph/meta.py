@@ -1,0 +1,44 @@
+"""The :Meta node, which marks a database as bouton's and says what it holds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from bouton import __version__
+from bouton.cypher import statement
+from bouton.errors import RefusedError
+
+if TYPE_CHECKING:
+    from bouton.graph.client import Graph
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Meta:
+    properties: dict[str, Any]
+    """Empty until bouton first writes."""
+    unsettled: bool
+    """Whether a run is under way or was cut short, or a result waits to be computed again."""
+    foreign: bool
+    """Whether the database holds data that bouton did not begin."""
+
+    def require_ours(self) -> None:
+        if self.foreign:
+            raise RefusedError(
+                "This database holds data but not bouton's :Meta node, so bouton will not write "
+                "to it. Point NEO4J_URI or NEO4J_DATABASE at an empty database."
+            )
+
+
+def read(graph: Graph) -> Meta:
+    metas, unsettled, occupied = graph.rows(statement("meta/read"))[0]
+    properties: dict[str, Any] = next((meta for meta in metas if "formatVersion" in meta), {})
+    version = properties.get("formatVersion", FORMAT_VERSION)
+    if version != FORMAT_VERSION:
+        raise RefusedError(
+            f"This database has format version {version}, and bouton {__version__} reads version "
+            f"{FORMAT_VERSION}. Upgrade bouton to open it. Nothing was changed."
+        )
+    return Meta(properties, bool(properties) and unsettled, occupied and not properties)

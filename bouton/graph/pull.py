@@ -1,0 +1,200 @@
+"""A selection of the connectome, through Cypher into arrays."""
+
+import json
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bouton.cypher import quote
+from bouton.errors import InputError
+from bouton.graph import scan
+from bouton.graph.client import Graph
+from bouton.graph.shapes import CONNECTS_TO, GAP_JUNCTION, Shape
+from bouton.graph.subgraph import Subgraph
+from bouton.graph.values import series
+from bouton.selector import Selector
+
+
+def subgraph(
+    graph: Graph,
+    selector: Selector,
+    cell_properties: Sequence[str],
+    properties: Sequence[str],
+    reach: str,
+) -> Subgraph:
+    selected = _select(graph, selector)
+    pre, post, weight, *values = _connections(graph, selector, selected, properties, reach)
+    ids = selected
+    if reach != "within":
+        ids = np.flatnonzero(np.bincount(np.concatenate([selected, pre, post])))
+    ids, cells = _cells(graph, ids, cell_properties)
+    if reach != "within":
+        cells["selected"] = np.isin(ids, selected)
+
+    row = np.full(max(each.max(initial=0) for each in (ids, pre, post)) + 1, -1, np.int32)
+    row[ids] = np.arange(len(ids))
+    pre, post = row[pre], row[post]
+    order = np.flatnonzero((pre >= 0) & (post >= 0))
+    pair = (pre.astype(np.int64) * len(ids) + post)[order]
+    by_pair = np.argsort(pair)
+    order, first = order[by_pair], np.flatnonzero(np.diff(pair[by_pair], prepend=-1))
+    if len(first) < len(order):  # a gap junction beside a chemical connection
+        weight = np.add.reduceat(weight[order], first)
+        values = [np.fmax.reduceat(column[order], first) for column in values]
+        order = order[first]
+    else:
+        weight, values = weight[order], [column[order] for column in values]
+    kept: Any = weight >= selector.min_weight if selector.min_weight else slice(None)
+    return Subgraph(
+        cells,
+        pre[order][kept],
+        post[order][kept],
+        weight[kept],
+        {key: column[kept] for key, column in zip(properties, values, strict=True)},
+    )
+
+
+def _select(graph: Graph, selector: Selector) -> np.ndarray:
+    """The internal ids of the cells that meet the selector's conditions."""
+    conditions = []
+    if selector.types:
+        _require(graph, "type", selector.types)
+        conditions.append("n.type IN $types")
+    if selector.side is not None:
+        _require(graph, "side", [selector.side])
+        conditions.append("n.side = $side")
+    if selector.where:
+        conditions.append(f"({selector.where}\n)")
+    match = "MATCH (n:Segment)"
+    if selector.names:
+        _require(graph, "name", selector.names)
+        match = "UNWIND $names AS name MATCH (n:Segment {name: name})"
+    _, [[ids]] = graph.ask(
+        f"{match} WHERE {' AND '.join(conditions) or 'true'} RETURN collect(id(n))",
+        {"types": list(selector.types), "side": selector.side, "names": list(selector.names)},
+    )
+    return np.unique(np.array(ids, np.int64))
+
+
+def _require(graph: Graph, key: str, wanted: Sequence[str]) -> None:
+    """A mistyped value would select too little without a word, so refuse it."""
+    missing = graph.rows(
+        f"UNWIND $wanted AS value WITH value WHERE NOT EXISTS {{ (:Segment {{{key}: value}}) }} "
+        "RETURN collect(value)",
+        wanted=list(wanted),
+    )[0][0]
+    if missing:
+        known = graph.rows(
+            f"MATCH (n:Segment) WHERE n.{key} IS NOT NULL WITH DISTINCT n.{key} AS value "
+            "LIMIT 20000 RETURN collect(toStringOrNull(value))"
+        )[0][0]
+        spelling = {value.casefold(): value for value in known}
+        near = [spelling[each] for each in get_close_matches(missing[0].casefold(), spelling, 5)]
+        others = f" (nor {len(missing) - 1:,} more of those given)" if missing[1:] else ""
+        hint = f" The nearest are: {', '.join(near)}." if near else ""
+        raise InputError(f"No cell has the {key} {missing[0]}{others}.{hint}")
+
+
+def _cells(
+    graph: Graph, ids: np.ndarray, properties: Sequence[str]
+) -> tuple[np.ndarray, pd.DataFrame]:
+    keys = [key for key in dict.fromkeys(properties) if key not in ("name", "neuron")]
+    found, segment, neuron, names, *columns = scan.nodes(
+        graph,
+        ids,
+        ["id", "x:Segment", "x:Neuron", "coalesce(toString(x.name), '')", *map(scan.value, keys)],
+    )
+    cells = pd.DataFrame(
+        {
+            "name": pd.Series(names, dtype="str"),
+            "neuron": np.array(neuron, bool),
+            **{key: series(scan.restored(each)) for key, each in zip(keys, columns, strict=True)},
+        }
+    )
+    cells = cells[np.array(segment, bool)].sort_values("name")
+    return np.array(found, np.int64)[cells.index], cells.reset_index(drop=True)
+
+
+def _connections(
+    graph: Graph, selector: Selector, cells: np.ndarray, properties: Sequence[str], reach: str
+) -> list[np.ndarray]:
+    """Columns of internal pre and post ids, weights and `properties`."""
+    incoming, parts = reach == "inputs", []
+    if selector.connections != "gap":
+        _require_chemical(graph, selector)
+        parts.append(_scan(graph, CONNECTS_TO, selector, cells, properties, incoming))
+    if selector.connections != "chemical":
+        along = _scan(graph, GAP_JUNCTION, selector, cells, properties, incoming)
+        pre, post, *rest = _scan(graph, GAP_JUNCTION, selector, cells, properties, not incoming)
+        parts += [along, [column[pre != post] for column in (post, pre, *rest)]]
+    return parts[0] if len(parts) == 1 else _joined(parts)
+
+
+def _require_chemical(graph: Graph, selector: Selector) -> None:
+    def some(condition: str) -> bool:
+        cypher = f"RETURN EXISTS {{ ()-[x:ConnectsTo]->() WHERE {condition} }}"
+        return graph.rows(cypher, region=_region_key(selector))[0][0]
+
+    if selector.sign and not some("x.sign IS NOT NULL"):
+        raise InputError("No connection has a sign yet. Run `bouton polarity` first.")
+    if selector.region is not None and not some("x.roiInfo CONTAINS $region"):
+        raise InputError(f"No connection has the region {selector.region} in its roiInfo.")
+
+
+def _region_key(selector: Selector) -> str:
+    return json.dumps(selector.region, ensure_ascii=False)
+
+
+def _scan(
+    graph: Graph,
+    shape: Shape,
+    selector: Selector,
+    cells: np.ndarray,
+    properties: Sequence[str],
+    incoming: bool,
+) -> list[np.ndarray]:
+    conditions, weight = [], "coalesce(x.weight, 1)"
+    if selector.min_weight and selector.connections != "both":
+        conditions.append(f"{weight} >= $least")
+    if selector.sign and shape == CONNECTS_TO:
+        conditions.append("x.sign = $sign")
+    if selector.region is not None:
+        conditions.append("x.roiInfo CONTAINS $region")
+        weight = "x.roiInfo"
+
+    def arrays(columns: list[list[Any]]) -> list[np.ndarray]:
+        pre, post, weights, *rest = columns
+        if selector.region is not None:
+            regions = json.loads(f"[{','.join(weights)}]")
+            weights = [each.get(selector.region, {}).get("post", 0) for each in regions]
+        amounts = np.array(weights) if weights else np.zeros(0, np.int64)
+        if amounts.dtype.kind not in "if":
+            raise InputError(f"A :{shape.name} has a weight that is not a number.")
+        try:
+            numbers = [np.array(column, np.float64) for column in rest]
+        except ValueError as error:
+            raise InputError(f"One of {', '.join(properties)} is not a number: {error}") from error
+        part = [np.array(pre, np.int64), np.array(post, np.int64), amounts, *numbers]
+        return part if selector.region is None else [each[amounts > 0] for each in part]
+
+    parts = scan.links(
+        graph,
+        shape,
+        cells,
+        ["id(a)", "id(b)", weight, *(f"coalesce(x.{quote(key)}, $nan)" for key in properties)],
+        arrays,
+        incoming=incoming,
+        condition=" AND ".join(conditions),
+        least=selector.min_weight,
+        sign=selector.sign,
+        region=_region_key(selector),
+        nan=float("nan"),
+    )
+    return _joined(list(parts))
+
+
+def _joined(parts: list[list[np.ndarray]]) -> list[np.ndarray]:
+    return [np.concatenate(column) for column in zip(*parts, strict=True)]

@@ -1,0 +1,124 @@
+"""The :Run nodes: one for each load and analysis.
+
+A run is `running` while it writes and `finished` once all is written. A finished analysis is
+`stale` from the moment that its inputs may change until it is checked or computed again. It ends
+`superseded` by a later run, or `removed` with its results. A run that was cut short ends
+`interrupted`.
+"""
+
+import json
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+from bouton import __version__
+from bouton.cypher import statement
+from bouton.graph.client import Graph
+from bouton.graph.shapes import Ownership
+from bouton.graph.values import plain
+
+LIVE = ("running", "finished", "stale")
+
+
+@dataclass
+class Run:
+    analysis: str
+    parameters: dict[str, Any] = field(default_factory=dict)
+    slot: str = ""
+    inputs: str = ""
+    """The checksum of what the run read."""
+    code: str = ""
+    """The checksum of the code that ran."""
+    owns: Ownership = field(default_factory=dict)
+    summary: dict[str, Any] = field(default_factory=dict)
+    plan: dict[str, Any] | None = None
+    """For a load that has not finished, the manifest that it is bringing about."""
+    id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    version: str = __version__
+    status: str = "running"
+    started: Any = None
+    finished: Any = None
+    error: str | None = None
+
+    @property
+    def place(self) -> tuple[str, str]:
+        """Runs with the same place replace each other."""
+        return self.analysis, self.slot
+
+
+AS_JSON = ("parameters", "owns", "summary", "plan")
+
+
+def _read(graph: Graph, clauses: str, **parameters: Any) -> list[Run]:
+    rows = graph.rows(
+        f"MATCH (run:Run) WHERE run.id IS NOT NULL WITH run {clauses} RETURN run {{.*}}",
+        **parameters,
+    )
+    return [
+        Run(
+            **{
+                key: json.loads(value) if key in AS_JSON else plain(value)
+                for key, value in properties.items()
+                if key in Run.__dataclass_fields__
+            }
+        )
+        for (properties,) in rows
+    ]
+
+
+def live(graph: Graph) -> list[Run]:
+    """The analyses that have results in the graph, and any unfinished load, oldest first."""
+    return _read(
+        graph,
+        "ORDER BY run.finished, run.started WHERE run.status IN $live "
+        "AND (run.analysis <> 'load' OR run.status = 'running')",
+        live=list(LIVE),
+    )
+
+
+def latest(graph: Graph, count: int) -> list[Run]:
+    return _read(graph, "ORDER BY run.started DESC LIMIT $count", count=count)
+
+
+def start(graph: Graph, run: Run, outdated: list[Run]) -> None:
+    """Record the run as running and, in the same step, the `outdated` runs as stale."""
+    properties = {
+        key: json.dumps(value) if key in AS_JSON else value
+        for key, value in vars(run).items()
+        if value is not None and key not in ("started", "finished")
+    }
+    properties["seed"] = run.parameters.get("seed")
+    others = [each.id for each in outdated if each.id != run.id]
+    graph.write(statement("runs/start"), run=properties, outdated=others)
+
+
+def finish(
+    graph: Graph,
+    run: Run,
+    replaced: list[Run],
+    meta: dict[str, Any] | None = None,
+    *,
+    timed: bool = True,
+) -> None:
+    """In one step: the run is finished, those that it replaces are over, and :Meta is current."""
+    changes: dict[str, Any] = {
+        each.id: {
+            "status": "interrupted" if each.status == "running" else "superseded",
+            "plan": None,
+        }
+        for each in replaced
+    }
+    changes[run.id] = {"status": "finished", "plan": None, "owns": json.dumps(run.owns)}
+    graph.write(
+        statement("runs/update"), runs=changes, finished=run.id if timed else None, meta=meta or {}
+    )
+
+
+def update_meta(graph: Graph, meta: dict[str, Any]) -> None:
+    graph.write(statement("runs/update"), runs={}, finished=None, meta=meta)
+
+
+def mark(graph: Graph, runs: list[Run], status: str, error: str | None = None) -> None:
+    if runs:
+        changes = {run.id: {"status": status, "error": error, "plan": None} for run in runs}
+        graph.write(statement("runs/update"), runs=changes, finished=None, meta={})

@@ -1,0 +1,42 @@
+"""Constraints and indexes."""
+
+from collections.abc import Iterable
+
+from bouton.cypher import quote
+from bouton.graph.client import Graph
+from bouton.graph.shapes import key_of
+
+CELL_INDEXES = [
+    ("Segment", "type"),
+    ("Segment", "bodyId"),
+    ("Neuron", "name"),
+    ("Neuron", "type"),
+    ("Neuron", "bodyId"),
+]
+"""An index serves one label, and people write both."""
+
+
+def ensure(graph: Graph, labels: Iterable[str], indexes: Iterable[tuple[str, str]] = ()) -> None:
+    """Make each label's key unique, and index each (label, property). Return once they work."""
+    labels = list(labels)
+    wanted = {
+        (label, key): f"CREATE INDEX IF NOT EXISTS FOR (x:{quote(label)}) ON x.{quote(key)}"
+        for label, key in [*indexes, *(CELL_INDEXES if "Segment" in labels else [])]
+    }
+    for label in labels:
+        wanted[label, key_of(label)] = (
+            f"CREATE CONSTRAINT IF NOT EXISTS FOR (x:{quote(label)}) "
+            f"REQUIRE x.{key_of(label)} IS UNIQUE"
+        )
+    apply(graph, wanted.values())
+
+
+def apply(graph: Graph, statements: Iterable[str]) -> None:
+    if not (statements := list(statements)):
+        return
+    with graph.explained(), graph.session(write=True) as session:
+        added = session.execute_write(
+            lambda tx: [tx.run(each).consume().counters.contains_updates for each in statements]
+        )
+    if any(added):
+        graph.ask("CALL db.awaitIndexes(3600)", {}, write=True)

@@ -1,0 +1,97 @@
+"""The difference between two versions of one of the graph's tables."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from bouton.graph.changes import Change, keys_in_graph
+from bouton.graph.client import Graph
+from bouton.graph.shapes import Shape
+from bouton.pipeline.manifest import Manifest
+from bouton.pipeline.tidy import Tidy
+from bouton.sql import name
+
+
+@dataclass(frozen=True)
+class Delta:
+    shape: Shape
+    rows: str
+    """SQL for the keys, `removed`, `added`, each new value `vN`, and whether it changed, `cN`."""
+    properties: list[str]
+    added: int
+    altered: int
+    removed: int
+    blind: bool
+    """The old table is not at hand, so what seems removed may have been a user's."""
+
+    def change(self, tidy: Tidy, condition: str = "true") -> Change:
+        table = tidy.db.sql(f"FROM {self.rows} WHERE {condition}").to_arrow_table()
+        keys = table.column_names[: self.shape.key_columns]
+        values = [table[f"v{place}"] for place in range(len(self.properties))]
+        return Change(
+            self.shape,
+            pa.table([*(table[key] for key in keys), *values], [*keys, *self.properties]),
+            table["removed"].to_numpy(),
+            {key: table[f"c{place}"].to_numpy() for place, key in enumerate(self.properties)},
+        )
+
+
+def between(tidy: Tidy, graph: Graph, old: Manifest, new: Manifest, whole: bool) -> list[Delta]:
+    """What changes in each shape. With `whole`, every new row is written, changed or not."""
+    deltas = []
+    for number, text in enumerate(old.tables | new.tables):
+        before, after = old.tables.get(text), new.tables.get(text)
+        if before == after and not whole:
+            continue
+        shape, blind = (
+            Shape.parse(text),
+            before is not None and not (tidy.folder / before).is_file(),
+        )
+        was = tidy.scan(before) if before else None
+        if blind:
+            tidy.db.register(was := f"stored{number}", keys_in_graph(graph, shape))
+            was = f"(SELECT DISTINCT * FROM {was} WHERE key0 <> '')"
+        properties = list(dict.fromkeys(new.owns.get(text, []) + old.owns.get(text, [])))
+        rows = _compare(tidy, shape, was, after and tidy.scan(after), properties, whole or blind)
+        if was:
+            tidy.db.execute(f"CREATE OR REPLACE TEMP TABLE delta{number} AS FROM {rows}")
+            rows = f"delta{number}"
+        added, removed, total = tidy.one(
+            f"SELECT count(*) FILTER (added), count(*) FILTER (removed), count(*) FROM {rows}"
+        )
+        if total:
+            altered = total - added - removed
+            deltas.append(Delta(shape, rows, properties, added, altered, removed, blind))
+    return deltas
+
+
+def _compare(
+    tidy: Tidy, shape: Shape, old: str | None, new: str | None, properties: list[str], whole: bool
+) -> str:
+    def side(table: str | None) -> tuple[str, list[str | None]]:
+        """The table with numbered columns, and each property's type."""
+        nothing = "(SELECT '' AS a, '' AS b LIMIT 0)"
+        columns = list(tidy.columns(table or nothing).items())
+        kinds = dict(columns[shape.key_columns :])
+        keys = [f"{name(key)} AS k{i}" for i, (key, _) in enumerate(columns[: shape.key_columns])]
+        values = [f"{name(k) if k in kinds else 'NULL'} AS v{i}" for i, k in enumerate(properties)]
+        select = f"(SELECT {', '.join(keys + values)} FROM {table or nothing})"
+        return select, [kinds.get(key) for key in properties]
+
+    (a, before), (b, after) = side(old), side(new)
+    changed = [
+        f"a.k0 IS NOT NULL OR b.v{i} IS NOT NULL"
+        if whole
+        else f"a.v{i} IS DISTINCT FROM b.v{i}"
+        if was == now
+        else f"a.v{i} IS NOT NULL OR b.v{i} IS NOT NULL"
+        for i, (was, now) in enumerate(zip(before, after, strict=True))
+    ]
+    keys = ", ".join(f"k{i}" for i in range(shape.key_columns))
+    values = "".join(f", b.v{i}, {test} AS c{i}" for i, test in enumerate(changed))
+    touched = "".join(f" OR c{i}" for i in range(len(changed)))
+    return (
+        f"(FROM (SELECT {keys}, b.k0 IS NULL AS removed, a.k0 IS NULL AS added {values} "
+        f"FROM {a} a {'FULL' if old else 'RIGHT'} JOIN {b} b USING ({keys})) "
+        f"WHERE {whole} OR removed OR added {touched})"
+    )

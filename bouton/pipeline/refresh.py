@@ -1,0 +1,162 @@
+"""`load` and `refresh`: which sources the graph should hold, and making it so."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from bouton.errors import InputError, RefusedError
+from bouton.graph import meta
+from bouton.pipeline import checksums, config, sources
+from bouton.pipeline.config import Entry
+from bouton.pipeline.manifest import Manifest, Source
+from bouton.pipeline.summary import AnalysisStep, SourceStep, Summary
+from bouton.pipeline.workspace import Workspace
+from bouton.pipeline.writer import in_step, writing
+
+
+def load(
+    workspace: Workspace,
+    given: Sequence[Any],
+    options: Entry,
+    *,
+    force: bool = False,
+    backup: Callable[[], object] | None = None,
+) -> Summary:
+    """Add sources to those in the graph. With a way to make a `backup`, replace those instead."""
+    from bouton.pipeline import loading, settle
+
+    with workspace.locked():
+        listed = {} if backup else _listed(workspace)
+        entries, notes = _entries(workspace, given, options, listed)
+        read = [sources.read(workspace, entry) for entry in entries.values()]
+        workspace.create(server=True)
+        with writing(workspace, reloading=True) as writer:
+            old = Manifest.of(meta.read(workspace.graph)).sources
+            held = {} if backup else {source.name: source for source in old}
+            for source in read:
+                twin = next((each for each in held.values() if _same(each, source)), None)
+                if twin and source.name not in held:
+                    notes.append(f"{source.name} is a copy of {twin.name}, which is loaded.")
+                    del entries[source.name]
+                else:
+                    held[source.name] = source
+            wanted = [_at_hand(workspace, source, listed) for source in held.values()]
+
+            def accepted() -> None:
+                if backup and old:
+                    notes.append(f"What the database held is kept in {backup()}.")
+                config.write(workspace.config, "sources", list((listed | entries).values()))
+
+            summary = loading.load(
+                workspace, wanted, force=force, whole=bool(backup), accepted=accepted
+            )
+            summary.notes += notes
+            summary.sources = [s for s in _steps(old, wanted) if backup or s.name in entries]
+            summary.analyses = settle.settle(workspace, trusted=writer.in_step)
+            writer.in_step &= not summary.failures
+            return summary
+
+
+def refresh(workspace: Workspace, *, force: bool = False, dry_run: bool = False) -> Summary:
+    """Make the graph hold what bouton.toml lists, as those sources are now."""
+    if not workspace.config.exists():
+        raise InputError(f"{workspace.config} does not exist, so there is nothing to refresh.")
+    with workspace.locked():
+        wanted = [sources.read(workspace, entry) for entry in _listed(workspace).values()]
+        found = meta.read(workspace.graph)
+        found.require_ours()
+        old = Manifest.of(found)
+        if old.sources and not wanted and not force:
+            raise RefusedError("bouton.toml lists no sources. Add --force to empty the graph.")
+        same = old.sources == wanted and old.code == checksums.of_folder("pipeline")
+        if same and not found.unsettled and in_step(workspace):
+            names = [name for name in config.read(workspace.config) if name != "sources"]
+            steps = [AnalysisStep(name, "current") for name in names]
+            return Summary(_steps(wanted, wanted), analyses=steps, dry_run=dry_run)
+        summary = _plan(workspace, wanted, force) if dry_run else _apply(workspace, wanted, force)
+        summary.sources = _steps(old.sources, wanted)
+        return summary
+
+
+def _apply(workspace: Workspace, wanted: list[Source], force: bool) -> Summary:
+    from bouton.pipeline import loading, settle
+
+    analyses = settle.listed(workspace)
+    with writing(workspace, reloading=True) as writer:
+        summary = loading.load(workspace, wanted, force=force)
+        summary.analyses = settle.settle(workspace, analyses, trusted=writer.in_step)
+        writer.in_step = not summary.failures
+        return summary
+
+
+def _plan(workspace: Workspace, wanted: list[Source], force: bool) -> Summary:
+    from bouton.pipeline import loading, settle
+
+    analyses, trusted = settle.listed(workspace), in_step(workspace)
+    summary = loading.load(workspace, wanted, force=force, dry_run=True)
+    summary.dry_run = True
+    summary.analyses = settle.settle(workspace, analyses, trusted=trusted, dry_run=True)
+    if summary.changes:
+        why = "it runs again if the changes touch its inputs"
+        summary.analyses = [
+            replace(step, action="check", reason=why)
+            if step.action in ("current", "failed")
+            else step
+            for step in summary.analyses
+        ]
+    return summary
+
+
+def _listed(workspace: Workspace) -> dict[str, Entry]:
+    entries = config.read(workspace.config).get("sources", [])
+    names = [sources.name(entry) for entry in entries]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"{workspace.config} lists {twice[0]} twice.")
+    return dict(zip(names, entries, strict=True))
+
+
+def _entries(
+    workspace: Workspace, given: Sequence[Any], options: Entry, listed: dict[str, Entry]
+) -> tuple[dict[str, Entry], list[str]]:
+    """An entry for each thing given, by name. A listed file keeps the options that it had."""
+    entries, notes = [], []
+    for item in given:
+        if isinstance(item, str | os.PathLike):
+            entry = {"path": sources.location(workspace, item), **options}
+            entries.append(listed.get(sources.name(entry), {}) | entry)
+        else:
+            saved, remarks = sources.save(workspace, item, options)
+            entries += saved
+            notes += remarks
+    return {sources.name(entry): entry for entry in entries}, notes
+
+
+def _same(one: Source, other: Source) -> bool:
+    recorded = "recordings" in one.tables and one.checksum == other.checksum
+    return (one.tables == other.tables or recorded) and not other.adds
+
+
+def _at_hand(workspace: Workspace, source: Source, listed: dict[str, Entry]) -> Source:
+    if sources.at_hand(workspace, source):
+        return source
+    if source.name not in listed:
+        raise RefusedError(
+            f"The database holds {source.name}, which was loaded from another workspace. Load from "
+            "there, name that file too, or use --replace to start over. Nothing was loaded."
+        )
+    return sources.read(workspace, listed[source.name])
+
+
+def _steps(old: list[Source], new: list[Source]) -> list[SourceStep]:
+    before, after = ({source.name: source for source in each} for each in (old, new))
+
+    def state(name: str) -> str:
+        if name not in before or name not in after:
+            return "new" if name in after else "removed"
+        return "unchanged" if before[name] == after[name] else "changed"
+
+    return [
+        SourceStep(name, state(name), source.format, source.rows, source.notes)
+        for name, source in (before | after).items()
+    ]

@@ -1,0 +1,106 @@
+"""What is loaded, what is stale, and the latest runs. Nothing is changed."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from bouton.cypher import statement
+from bouton.files import checksum
+from bouton.graph import lock, meta, runs
+from bouton.pipeline import config, sources
+from bouton.pipeline.manifest import Manifest, Source
+from bouton.pipeline.workspace import Workspace
+from bouton.pipeline.writer import in_step
+
+
+@dataclass(frozen=True)
+class Status:
+    dataset: str | None
+    species: str | None
+    counts: dict[str, int]
+    sources: list[dict[str, str]]
+    analyses: list[dict[str, str]]
+    runs: list[dict[str, Any]]
+
+    @property
+    def stale(self) -> bool:
+        """Whether a refresh would do anything, as far as can be told without downloading."""
+        states = [each["state"] for each in self.sources + self.analyses]
+        unfinished = any(run["status"] in ("running", "interrupted") for run in self.runs[:1])
+        return unfinished or any(state not in ("current", "remote") for state in states)
+
+    def summary(self) -> dict[str, Any]:
+        return {"stale": self.stale, **asdict(self)}
+
+    def __str__(self) -> str:
+        counts = ", ".join(f"{count:,} {what}" for what, count in self.counts.items())
+        lines = [f"{self.dataset or 'No dataset'} ({self.species or 'species unknown'}): {counts}"]
+        for title, rows in (("Sources", self.sources), ("Analyses", self.analyses)):
+            lines += ["", title] if rows else []
+            for row in rows:
+                reason = row["reason"] and f" ({row['reason']})"
+                lines.append(f"  {row['state']:<8} {row['name']}{reason}")
+        lines += ["", "Latest runs"] if self.runs else []
+        lines += [f"  {r['started']}  {r['status']:<11} {r['analysis']}" for r in self.runs]
+        return "\n".join(lines + (["", "`bouton refresh` brings it up to date."] * self.stale))
+
+    __repr__ = __str__
+
+
+def status(workspace: Workspace) -> Status:
+    graph = workspace.graph
+    found = meta.read(graph)
+    sections = config.read(workspace.config)
+    listed = {sources.name(entry): entry for entry in sections.get("sources", [])}
+    loaded = {source.name: source for source in Manifest.of(found).sources}
+    states = {
+        name: _state(workspace, listed.get(name), loaded.get(name)) for name in loaded | listed
+    }
+    abandoned = found.unsettled and not lock.held(graph)
+    return Status(
+        found.properties.get("dataset"),
+        found.properties.get("species"),
+        graph.rows(statement("meta/counts"))[0].data(),
+        [{"name": name, "state": state, "reason": why} for name, (state, why) in states.items()],
+        _analyses(workspace),
+        [
+            {
+                "id": run.id,
+                "analysis": run.analysis,
+                "status": "interrupted" if abandoned and run.status == "running" else run.status,
+                "started": run.started.isoformat(timespec="seconds"),
+                "finished": run.finished and run.finished.isoformat(timespec="seconds"),
+                "error": run.error,
+            }
+            for run in runs.latest(graph, 10)
+        ],
+    )
+
+
+def _state(
+    workspace: Workspace, entry: config.Entry | None, source: Source | None
+) -> tuple[str, str]:
+    if entry is None or source is None:
+        return "stale", "it is not loaded yet" if entry else "bouton.toml no longer lists it"
+    if sources.options(entry) != source.options:
+        return "stale", "its options changed"
+    if sources.is_url(entry["path"]):
+        return "remote", "`bouton refresh --dry-run` downloads and compares it"
+    if not (file := sources.file_of(workspace, entry)).is_file():
+        return "missing", "the file is gone"
+    return ("current", "") if checksum(file) == source.checksum else ("stale", "the file changed")
+
+
+def _analyses(workspace: Workspace) -> list[dict[str, str]]:
+    from bouton.pipeline import settle
+
+    steps = settle.settle(
+        workspace, settle.listed(workspace), trusted=in_step(workspace), dry_run=True
+    )
+    return [
+        {
+            "name": step.analysis,
+            "state": "current" if step.action == "current" else "stale",
+            "reason": step.reason,
+        }
+        for step in steps
+    ]

@@ -1,0 +1,103 @@
+"""A folder with bouton.toml, and the database that belongs to it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+from bouton.errors import BusyError, InputError
+from bouton.graph.address import Address
+from bouton.graph.client import Graph
+from bouton.progress import log
+from bouton.server.process import Server
+
+
+def patience() -> float:
+    """How many seconds a writer waits for another."""
+    try:
+        return float(os.environ.get("BOUTON_WAIT", 3600))
+    except ValueError as error:
+        raise InputError(f"BOUTON_WAIT must be a number of seconds: {error}") from error
+
+
+class Workspace:
+    def __init__(self, root: Path) -> None:
+        self.root = root.expanduser().resolve()
+        self.config = self.root / "bouton.toml"
+        self.state = self.root / ".bouton"
+        self.tables = self.state / "tables"
+        self.staging = self.state / "staging"
+        """Where a new store is made ready."""
+        self.own = Address.from_environment()
+        """The user's own server, or None for the managed one."""
+        self.server = Server(self.state / "neo4j")
+        self.started = False
+        """Whether this object launched the managed server."""
+        self._graph: Graph | None = None
+        self._process: psutil.Process | None = None
+
+    def result(self, run: str) -> Path:
+        """The cached result of a run."""
+        return self.state / "results" / f"{run}.pickle"
+
+    def create(self, *, server: bool = False) -> None:
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.state.mkdir(mode=0o700, exist_ok=True)
+        if not (self.state / ".gitignore").exists():
+            (self.state / ".gitignore").write_text("*\n")
+        if server and not self.own:
+            self.server.home.mkdir(mode=0o700, exist_ok=True)
+
+    def require(self) -> None:
+        if not (self.own or self.config.exists() or self.server.home.exists()):
+            raise InputError(
+                f"{self.root} is not a workspace: it has no bouton.toml. Name one with "
+                "`bouton -C FOLDER`, or make one with `bouton load FILE` or `bouton demo`."
+            )
+
+    @property
+    def graph(self) -> Graph:
+        """The connection, after starting the managed server if it is not running."""
+        if self._process and not self._process.is_running():
+            self.close()
+        if self._graph is None:
+            self.require()
+            if not self.own:
+                self.create()
+                self.started |= self.server.start()
+                self._process = self.server.process()
+            self._graph = Graph(self.own or Address.of(self.server), self.tables)
+        return self._graph
+
+    def restarted(self) -> None:
+        """Take note that the open connection leads to a new process."""
+        self._process = self.server.process()
+
+    def close(self) -> None:
+        if self._graph:
+            self._graph.close()
+        self._graph = self._process = None
+
+    @contextmanager
+    def locked(self, seconds: float | None = None) -> Iterator[None]:
+        """Keep other processes from changing the workspace's files. Can be nested."""
+        from filelock import FileLock, Timeout
+
+        self.create()
+        lock = FileLock(self.state / "lock", is_singleton=True)
+        seconds = patience() if seconds is None else seconds
+        try:
+            try:
+                lock.acquire(timeout=0)
+            except Timeout:
+                if seconds:
+                    log.info("Waiting for another bouton to finish writing")
+                lock.acquire(timeout=seconds)
+        except Timeout:
+            raise BusyError("Another bouton is writing to this workspace. Try later.") from None
+        try:
+            yield
+        finally:
+            lock.release()

@@ -1,0 +1,1 @@
+"""The Neo4j that bouton installs and runs for a workspace."""

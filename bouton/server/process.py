@@ -1,0 +1,141 @@
+"""Starting, finding and stopping the server of one folder."""
+
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+
+import psutil
+
+from bouton.errors import ServerError
+from bouton.progress import log
+from bouton.server import java
+from bouton.server.settings import HOST, Access, configure
+
+PATIENCE = 900
+"""Seconds to wait for a start or a stop. Recovering a large store after a crash takes minutes."""
+
+
+class Server:
+    def __init__(self, home: Path) -> None:
+        self.home = home.resolve()
+
+    @property
+    def access(self) -> Access:
+        return Access.read(self.home)
+
+    def process(self, main: str = java.SERVER) -> psutil.Process | None:
+        """The Neo4j that works in this folder. No process id is stored, so none can be stale."""
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if main in process.cmdline() and Path(process.cwd()) == self.home:
+                    return process
+        return None
+
+    def start(self, *, quietly: bool = False) -> bool:
+        """Return once the server accepts connections, and say whether this call launched it."""
+        with self.exclusive():
+            if process := self.process():
+                self._await(process)
+                if _alive(process):
+                    return False
+            self._finish_swap()
+            access = self.access.on_free_ports()
+            configure(self.home, access)
+            command = java.command(
+                self.home, java.SERVER, f"--home-dir={self.home}", f"--config-dir={self.home}/conf"
+            )
+            (log.debug if quietly else log.info)("Starting Neo4j at %s", access.uri)
+            console = self.home / "console.log"
+            with console.open("wb") as output:
+                process = psutil.Popen(
+                    command,
+                    cwd=self.home,
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                    start_new_session=True,
+                )
+            self._await(process)
+            if not _alive(process):
+                raise ServerError(
+                    f"Neo4j did not start: {java.cause(console.read_text(errors='replace'))}\n"
+                    f"Its log is {console}. {self.free_space()}"
+                )
+            return True
+
+    def stop(self) -> bool:
+        """Shut the server down cleanly, and say whether it was running."""
+        if not self.home.exists():
+            return False
+        with self.exclusive():
+            process = self.process()
+            if process is None:
+                return False
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+            deadline = time.monotonic() + PATIENCE
+            while _alive(process):
+                if time.monotonic() > deadline:
+                    raise ServerError(f"Neo4j (process {process.pid}) has not stopped yet.")
+                time.sleep(0.02)
+            return True
+
+    def exclusive(self) -> AbstractContextManager[object]:
+        """While held, no other process starts or stops this server."""
+        from filelock import FileLock
+
+        self.home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        return FileLock(self.home / "start.lock", is_singleton=True)
+
+    def discard(self) -> None:
+        """End whatever works in this folder, and delete the folder."""
+        for main in (java.SERVER, java.ADMIN):
+            if process := self.process(main):
+                process.kill()
+                while _alive(process):
+                    time.sleep(0.02)
+        shutil.rmtree(self.home, ignore_errors=True)
+
+    def swap(self, data: Path) -> None:
+        """Make `data` the store of this stopped server. A kill leaves one store or the other."""
+        self._finish_swap()
+        data.rename(self.home / "data.next")
+        if (self.home / "data").exists():
+            (self.home / "data").rename(self.home / "data.last")
+        self._finish_swap()
+
+    def _finish_swap(self) -> None:
+        if (self.home / "data.next").exists() and not (self.home / "data").exists():
+            (self.home / "data.next").rename(self.home / "data")
+        for leftover in ("data.next", "data.last"):
+            shutil.rmtree(self.home / leftover, ignore_errors=True)
+
+    def transaction_logs(self) -> dict[str, int]:
+        """The size of each log, which every commit changes, even with the server stopped since."""
+        logs = (self.home / "data/transactions/neo4j").glob("neostore.transaction.db.*")
+        return {file.name: file.stat().st_size for file in logs}
+
+    def free_space(self) -> str:
+        return f"Its disk has {shutil.disk_usage(self.home).free / 1e6:,.0f} MB free."
+
+    def _await(self, process: psutil.Process) -> None:
+        """Wait until the server listens or has died."""
+        address, deadline = (HOST, self.access.bolt), time.monotonic() + PATIENCE
+        while _alive(process):
+            with suppress(OSError), socket.create_connection(address, timeout=1):
+                return
+            if time.monotonic() > deadline:
+                raise ServerError(f"Neo4j is not answering. Its logs are in {self.home / 'logs'}.")
+            time.sleep(0.03)
+
+
+def _alive(process: psutil.Process) -> bool:
+    """A dying JVM shows as a zombie while its last threads still hold the store's lock."""
+    try:
+        dead = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+        return process.is_running() and not dead
+    except psutil.NoSuchProcess:
+        return False
