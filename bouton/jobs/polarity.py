@@ -1,107 +1,147 @@
 """Infer which connections excite and which inhibit.
 
-Example: bouton polarity --method scm
+Measured signs come first, then the rules between transmitters and receptors, then one method for
+what those leave open. The method suits the data unless you name one. A connection without enough
+evidence gets no sign. Each run replaces the earlier inference.
+
+Example: bouton polarity --method scm --validate
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.polarity.calibration import precision_curve
-from bouton.analytics.polarity.expression import (
-    CLASSES,
-    COMPLEX,
-    KNOWN,
+from bouton.analytics.polarity import (
+    Evidence,
     Expression,
-    connectome_model,
+    Options,
+    Polarity,
+    Predictions,
+    Wiring,
+    infer,
 )
-from bouton.analytics.polarity.learning import PAPER_ALPHA, ridge_rules
-from bouton.analytics.polarity.wiring import Wiring
 from bouton.cypher import statement
-from bouton.graph.elements import Element, OnConnections
+from bouton.errors import InputError
+from bouton.graph.elements import Element, Links, OnConnections
+from bouton.loaders.transmitters import canonical
 from bouton.selector import Selector
 
 if TYPE_CHECKING:
     from bouton.graph.client import Graph
     from bouton.graph.subgraph import Subgraph
 
+PREDICTION = ("predictedNt", "predictedNtConfidence", "predictedNtMargin")
+
 
 @dataclass(frozen=True, kw_only=True)
-class Parameters(Selector):
-    method: Literal["scm"] = "scm"
-    """How to sign the connections that the rules leave open."""
-    alpha: float = PAPER_ALPHA
-    """The ridge penalty."""
-    precision: float = 0.95
-    """The precision that a model's threshold must reach."""
+class Parameters(Selector, Options):
+    # Only chemical connections have signs, and signs cannot select what they are inferred from.
+    sign: ClassVar[None] = None  # type: ignore[misc]
+    connections: ClassVar[str] = "chemical"  # type: ignore[misc, assignment]
+
+    def overrides(self) -> dict[str, int]:
+        return {canonical(name): sign for name, sign in super().overrides().items()}
 
 
-@dataclass(frozen=True)
-class Polarity:
-    table: pd.DataFrame
-    reach: int
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {"signs": self.table}
-
-    def summary(self) -> dict[str, Any]:
-        return {"reach": self.reach, "signed": int(self.table["sign"].count())}
-
-    def __str__(self) -> str:
-        return f"Signed {self.table['sign'].count():,} of {len(self.table):,} connections."
-
-
-def pull(graph: Graph, parameters: Parameters) -> tuple[Subgraph, Expression]:
-    part = graph.subgraph(parameters)
-    releases, expresses, rules = (
-        graph.frame(statement(f"polarity/{name}")) for name in ("releases", "expresses", "rules")
+def pull(graph: Graph, parameters: Parameters) -> tuple[Evidence, pd.DataFrame | None]:
+    """The selection's evidence and, unless it is the whole graph, the measured signs outside it."""
+    by_transmitter = parameters.method in ("auto", "transmitter")
+    part = graph.subgraph(
+        parameters,
+        cell_properties=PREDICTION if by_transmitter else (),
+        properties=("measuredSign",),
     )
-    transmitters = sorted(set(releases["name"]))
-    receptors = sorted(set(expresses["name"]) & set(rules["receptor"]))
+    measured = np.nan_to_num(part.properties["measuredSign"])
+    evidence = Evidence(
+        Wiring(len(part.cells), part.pre, part.post, part.weight),
+        part.names,
+        _expression(graph, part),
+        measured if measured.any() else None,
+        _predictions(part.cells) if by_transmitter else None,
+        graph.meta()["species"] if by_transmitter else None,
+    )
+    if all(getattr(parameters, field.name) == field.default for field in fields(Selector)):
+        return evidence, None
+    everywhere = graph.frame(statement("polarity/measured"))
+    names, inside = np.array(part.names, object), measured != 0
+    pairs = pd.MultiIndex.from_arrays([names[part.pre[inside]], names[part.post[inside]]])
+    outside = everywhere[~pd.MultiIndex.from_frame(everywhere[["pre", "post"]]).isin(pairs)]
+    return evidence, outside.reset_index(drop=True)
 
-    def matrix(table: pd.DataFrame, rows: list[str], columns: list[str]) -> np.ndarray:
-        wide = table.pivot(index=table.columns[0], columns=table.columns[1]).droplevel(0, axis=1)
-        return wide.reindex(index=rows, columns=columns).fillna(0).to_numpy(float)
 
-    return part, Expression(
-        matrix(releases, part.names, transmitters),
-        matrix(expresses, part.names, receptors),
-        matrix(rules, transmitters, receptors),
+def _expression(graph: Graph, part: Subgraph) -> Expression | None:
+    releases, expresses = (
+        {name: pd.Series(levels, cells) for name, cells, levels in graph.rows(statement(query))}
+        for query in ("polarity/releases", "polarity/expresses")
+    )
+    if not releases:
+        return None
+    rules = graph.frame(statement("polarity/rules"))
+    if len(twice := rules[rules.duplicated(["transmitter", "receptor"])]):
+        transmitter, receptor, _ = twice.iloc[0]
+        raise InputError(f"{transmitter} has two different rules for {receptor}. Remove one.")
+    transmitters, receptors = sorted({*releases, *rules["transmitter"]}), sorted(expresses)
+    cells = pd.Index(part.cells["name"])
+
+    def matrix(levels: dict[str, pd.Series], names: list[str]) -> np.ndarray:
+        result = np.zeros((len(cells), len(names)))
+        for column, name in enumerate(names):
+            if name in levels:
+                rows = cells.get_indexer(levels[name].index)
+                np.maximum.at(result[:, column], rows[rows >= 0], levels[name].array[rows >= 0])
+        return result
+
+    signs = rules.pivot(index="transmitter", columns="receptor", values="sign")
+    return Expression(
+        matrix(releases, transmitters),
+        matrix(expresses, receptors),
+        signs.reindex(index=transmitters, columns=receptors).to_numpy(float, na_value=0),
         tuple(transmitters),
         tuple(receptors),
     )
 
 
-def compute(inputs: tuple[Subgraph, Expression], parameters: Parameters) -> Polarity:
-    part, expression = inputs
-    wiring = Wiring(len(part.cells), part.pre, part.post, part.weight)
-    votes, classes = connectome_model(wiring, expression)
-    known, majority = classes == KNOWN, (classes == COMPLEX) & (votes != 0)
-    rules = ridge_rules(
-        wiring, np.sign(votes) * known, expression.releases, expression.expresses, parameters.alpha
-    )
-    scores = expression.score(wiring, rules)
-    curve = precision_curve(scores[majority], np.sign(votes[majority]))
-    passes = np.abs(scores) >= (curve.threshold(parameters.precision) or np.inf)
-    basis = np.select([known, majority, passes], [0, 1, 2], -1)
-    score = np.where(votes != 0, votes, scores)
-    table = part.to_frame().assign(
-        sign=pd.arrays.IntegerArray(np.sign(score).astype(np.int8), basis < 0),
-        signBasis=pd.Categorical.from_codes(basis, ["rule", "majority", "model"]),
-        signScore=np.where(classes >= 0, score, np.nan),
-        signClass=pd.Categorical.from_codes(classes, CLASSES),
-        signPrecision=np.where(basis == 2, curve.precision_of(scores), np.nan),
-    )
-    return Polarity(table, curve.reach(parameters.precision))
+def _predictions(cells: pd.DataFrame) -> Predictions:
+    def numbers(key: str) -> np.ndarray:
+        try:
+            return pd.to_numeric(cells[key]).to_numpy(float, na_value=np.nan)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"A cell's {key} is not a number: {error}") from error
+
+    names = cells[PREDICTION[0]].astype("str")
+    names = names.map({name: canonical(name) for name in names.dropna().unique()})
+    return Predictions(names.to_numpy(object), *map(numbers, PREDICTION[1:]))
+
+
+def compute(inputs: tuple[Evidence, pd.DataFrame | None], parameters: Parameters) -> Polarity:
+    evidence, outside = inputs
+    return replace(infer(evidence, parameters), outside=outside)
 
 
 def elements(result: Polarity) -> list[Element]:
-    table = result.table.drop(columns="weight").rename(columns={"pre": "start", "post": "end"})
-    return [OnConnections(table[table["signScore"].notna()])]
+    says_something = (result.basis >= 0) | (result.ground.classes >= 0) | ~np.isnan(result.scores)
+    table = result.rows(says_something).drop(columns="weight")
+    ends = {"pre": "start", "post": "end"}
+    signs = [OnConnections(table.rename(columns=ends))]
+    if result.outside is not None and len(result.outside):
+        signs.append(
+            OnConnections(result.outside.rename(columns=ends).assign(signBasis="measured"))
+        )
+    rules = result.rules[result.rules["learned"].fillna(0) != 0]
+    learned = {
+        "start": rules["transmitter"],
+        "end": rules["receptor"],
+        "weight": rules["learned"],
+        "sign": np.where(rules["learned"] > 0, 1, -1),
+        "connections": rules["connections"],
+        "method": result.method,
+    }
+    links = [Links("LearnedRule", "Transmitter", "Receptor", pd.DataFrame(learned))]
+    return [*signs, *(links if len(rules) else [])]
 
 
 def slot(parameters: Parameters) -> str:

@@ -1,1 +1,42 @@
-"""Synaptic signs from expression, rules, known signs or predicted transmitters."""
+"""Synaptic signs from expression, rules, known signs or predicted transmitters.
+
+`infer` runs the whole cascade on arrays. The single methods take a `Wiring` and the known signs.
+After Harris, Wytock and Kovács 2022, Computational Inference of Synaptic Polarities in Neuronal
+Networks.
+"""
+
+from bouton.analytics.polarity.cascade import infer
+from bouton.analytics.polarity.curve import Curve, precision_curve
+from bouton.analytics.polarity.evidence import Evidence
+from bouton.analytics.polarity.expression import CLASSES, Expression, connectome_model
+from bouton.analytics.polarity.learning import logistic_rules, ridge_rules
+from bouton.analytics.polarity.models import Model
+from bouton.analytics.polarity.network import gcm, sl2, sl3, spa
+from bouton.analytics.polarity.options import Options
+from bouton.analytics.polarity.result import BASES, Polarity
+from bouton.analytics.polarity.transmitter import SPECIES_RULES, Predictions, transmitter_rule
+from bouton.analytics.polarity.wiring import Wiring
+
+__all__ = [
+    "BASES",
+    "CLASSES",
+    "SPECIES_RULES",
+    "Curve",
+    "Evidence",
+    "Expression",
+    "Model",
+    "Options",
+    "Polarity",
+    "Predictions",
+    "Wiring",
+    "connectome_model",
+    "gcm",
+    "infer",
+    "logistic_rules",
+    "precision_curve",
+    "ridge_rules",
+    "sl2",
+    "sl3",
+    "spa",
+    "transmitter_rule",
+]

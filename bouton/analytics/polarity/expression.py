@@ -1,6 +1,7 @@
 """What cells release and express, and the connectome model (CM) that applies rules to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -41,6 +42,18 @@ class Expression:
     def score(self, pairs: Wiring, rules: np.ndarray) -> np.ndarray:
         """`X rules Yᵀ` at the pairs."""
         return settle(pairs.dots(self.releases, self.expresses @ rules.T))
+
+    def informative(self, measured: Wiring) -> "Expression":
+        """Keep the receptors that have a rule, or that a measured sign can teach about."""
+        taught = np.unique(measured.post[self.releases.any(axis=1)[measured.pre]])
+        keep = self.rules.any(axis=0) & self.expresses.any(axis=0)
+        keep |= self.expresses[taught].any(axis=0)
+        return replace(
+            self,
+            expresses=self.expresses[:, keep],
+            rules=self.rules[:, keep],
+            receptors=tuple(compress(self.receptors, keep)),
+        )
 
     def covers(self, pairs: Wiring) -> np.ndarray:
         """Whether each pair has both a transmitter and a receptor."""

@@ -1,2 +1,2 @@
-MATCH (n:Segment)-[e:Expresses]->(r:Receptor)
-RETURN n.name AS cell, r.name AS name, toFloat(coalesce(e.level, 1)) AS level
+MATCH (r:Receptor)<-[e:Expresses]-(n:Segment)
+RETURN r.name AS name, collect(n.name) AS cells, collect(toFloat(coalesce(e.level, 1))) AS levels

@@ -1,2 +1,2 @@
-MATCH (n:Segment)-[r:Releases]->(t:Transmitter)
-RETURN n.name AS cell, t.name AS name, toFloat(coalesce(r.level, 1)) AS level
+MATCH (t:Transmitter)<-[r:Releases]-(n:Segment)
+RETURN t.name AS name, collect(n.name) AS cells, collect(toFloat(coalesce(r.level, 1))) AS levels

@@ -1,2 +1,2 @@
 MATCH (t:Transmitter)-[rule:Rule]->(r:Receptor)
-RETURN t.name AS transmitter, r.name AS receptor, rule.sign AS sign
+RETURN DISTINCT t.name AS transmitter, r.name AS receptor, rule.sign AS sign

@@ -1,0 +1,92 @@
+"""Which method suits the evidence, and whether a method that was asked for can run."""
+
+import numpy as np
+
+from bouton.analytics.polarity.evidence import Ground
+from bouton.analytics.polarity.models import ALPHAS, LEARNERS, MAX_ENSEMBLE, NETWORK
+from bouton.analytics.polarity.options import Options
+from bouton.analytics.polarity.transmitter import OUTCOMES, SPECIES_RULES, Calls
+from bouton.errors import InputError, TooLargeError
+
+
+def choose(ground: Ground, calls: Calls, species: str | None, options: Options) -> tuple[str, str]:
+    """The method, and the reason for it."""
+    if not len(ground.wiring):
+        raise InputError("There are no connections to sign. Load some, or widen the selection.")
+    method, reason = str(options.method), "as asked"
+    if method == "auto":
+        method, reason = _best(ground, calls, species, options)
+    if lack := lacks(method, ground, calls, species):
+        raise InputError(f"The method {method} {lack}.")
+    if method == "ensemble" and len(ground.wiring) > MAX_ENSEMBLE:
+        raise TooLargeError(
+            f"The ensemble takes up to {MAX_ENSEMBLE:,} connections, and there are "
+            f"{len(ground.wiring):,}. Select fewer, or use the method spa or sl3."
+        )
+    scoring = (*LEARNERS, *NETWORK)
+    for option, given, methods in (
+        ("alpha", options.alpha is not None, tuple(ALPHAS)),
+        ("search", options.search, tuple(ALPHAS)),
+        ("threshold", options.threshold is not None, scoring),
+        ("transmitter_signs", options.transmitter_signs, ("transmitter",)),
+        ("null=expression", options.null == "expression", ("cm", *LEARNERS)),
+        # SPA is a function of the signed degrees, so it never varies among those networks.
+        ("null=degrees", options.null == "degrees", tuple(m for m in scoring if m != "spa")),
+    ):
+        if given and method not in methods:
+            raise InputError(
+                f"{option} does not apply to the method {method}, only to: {', '.join(methods)}."
+            )
+    return method, reason
+
+
+def _best(ground: Ground, calls: Calls, species: str | None, options: Options) -> tuple[str, str]:
+    if options.transmitter_signs:
+        return "transmitter", "since transmitter signs were given"
+    called = np.count_nonzero(calls.sign[ground.wiring.pre])
+    # Receptors say more than a transmitter does, unless they are known for few of the cells.
+    if 2 * np.count_nonzero(ground.covered) >= called:
+        learner = "logistic" if options.alpha is None else "scm"
+        if not lacks(learner, ground, calls, species):
+            source = "rules" if ground.has_rules else "measured signs"
+            return learner, f"since there are expression and {source}"
+        if ground.ruled.any():
+            return "cm", "since there are expression and rules, but no known signs to learn from"
+    if called:
+        return "transmitter", "since there are transmitters, and few or no receptors to go by"
+    if ground.known.any():
+        if len(ground.wiring) <= MAX_ENSEMBLE:
+            return "ensemble", "since there are only known signs"
+        return "spa", "since there are only known signs, and too many connections for the ensemble"
+    if (calls.outcome != OUTCOMES.index("no transmitter")).any():
+        return "transmitter", "since there are only transmitters"
+    raise InputError(
+        "There is nothing to infer signs from. Load transmitters and receptors with their rules, "
+        "a table of measured signs, or a neuron table with predicted transmitters."
+    )
+
+
+def lacks(method: str, ground: Ground, calls: Calls, species: str | None) -> str | None:
+    """What a method needs and the evidence does not have."""
+    if method == "transmitter":
+        if (calls.outcome == OUTCOMES.index("no transmitter")).all():
+            return "needs transmitters. Load them, or a neuron table that predicts them"
+        if not calls.rule:
+            return (
+                f"has no rule for {f'the species {species}' if species else 'an unknown species'}, "
+                "and glutamate alone excites in some animals and inhibits in others. Load with "
+                f"--species {'|'.join(SPECIES_RULES)}, or give each sign, as in "
+                "--transmitter-signs Glu=1"
+            )
+        return None
+    if method == "cm":
+        usable = ground.has_rules and ground.covered.any()
+        return None if usable else "needs transmitters, receptors and rules. Load all three"
+    if method in LEARNERS and not (ground.known * ground.covered).any():
+        return (
+            "needs known signs on connections that have a transmitter and a receptor. Load "
+            "transmitters and receptors, with rules or measured signs"
+        )
+    if not ground.known.any():
+        return "needs known signs. Load measured signs, or transmitters, receptors and rules"
+    return None

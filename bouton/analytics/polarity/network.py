@@ -1,0 +1,77 @@
+"""The paper's scores from the known signs `A` alone.
+
+The compiled kernels and SciPy's solvers are imported where they are used, since they are slow to
+import and most runs need neither.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from bouton.analytics.polarity.learning import ridge_rules
+from bouton.analytics.polarity.wiring import Wiring, settle
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+GCM_ALPHA = 9025.0
+
+
+def signed_matrix(wiring: Wiring, signs: np.ndarray) -> csr_array:
+    """A: the known signs, with a row for each presynaptic cell."""
+    known = signs != 0
+    return wiring.select(known).matrix(signs[known])
+
+
+def spa(wiring: Wiring, signs: np.ndarray) -> np.ndarray:
+    """Signed preferential attachment: the excitatory degrees' product minus the inhibitory's."""
+
+    def degrees(ends: np.ndarray) -> np.ndarray:
+        counts = np.bincount(ends * np.int64(3) + signs + 1, minlength=3 * wiring.size)
+        return counts.reshape(-1, 3)[:, ::2]
+
+    return wiring.dots(degrees(wiring.pre) * [-1, 1], degrees(wiring.post))
+
+
+def sl2(
+    wiring: Wiring, signs: np.ndarray, shared: Literal["outputs", "inputs", "both"] = "both"
+) -> np.ndarray:
+    """Signed paths of length 2: shared outputs `A Aᵀ`, shared inputs `Aᵀ A`, or their sum."""
+    from bouton.analytics.polarity.paths import two_steps
+
+    known = signed_matrix(wiring, signs)
+    sides = {"outputs": [known], "inputs": [known.T], "both": [known, known.T]}[shared]
+    return np.sum([two_steps(wiring, side, side.T) for side in sides], axis=0)
+
+
+def sl3(wiring: Wiring, signs: np.ndarray, *, normalised: bool = False) -> np.ndarray:
+    """Signed paths of length 3, `A Aᵀ A`.
+
+    `normalised` divides each path by the square root of its two inner cells' degrees.
+    """
+    from bouton.analytics.polarity.paths import three_steps
+
+    known = signed_matrix(wiring, signs)
+    if not normalised:
+        return three_steps(wiring, known, known.T, known)
+    inputs, outputs = (np.maximum(abs(known).sum(axis=axis), 1) ** -0.5 for axis in (0, 1))
+    return three_steps(wiring, known * inputs, known.T * outputs, known)
+
+
+def gcm(wiring: Wiring, signs: np.ndarray, alpha: float = GCM_ALPHA) -> np.ndarray:
+    """The generalised connectome model `A W A`, with W by ridge on the known signs.
+
+    That is the SCM with `X = U Σ` and `Y = V Σ` from the singular value decomposition of A. It is
+    exact for up to 4,000 known signs from up to 1,000 cells, and of rank 32 beyond.
+    """
+    from bouton.analytics.polarity.kernels import MAX_TRAINING, kernel_ridge, leading
+
+    known = signed_matrix(wiring, signs)
+    few = known.nnz <= MAX_TRAINING
+    left = leading(known, 32, or_all=few)
+    right = known.T @ (left / np.linalg.norm(left, axis=0))
+    if few:
+        return settle(kernel_ridge(wiring, signs, [(left, right)], alpha))
+    return settle(wiring.dots(left @ ridge_rules(wiring, signs, left, right, alpha), right))

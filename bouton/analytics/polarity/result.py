@@ -1,0 +1,221 @@
+"""The outcome of a polarity run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bouton.analytics.polarity.balance import balance, cell_balance
+from bouton.analytics.polarity.calibration import Calibration
+from bouton.analytics.polarity.evidence import Ground
+from bouton.analytics.polarity.expression import CLASSES
+from bouton.analytics.polarity.learning import moment
+from bouton.analytics.polarity.models import Model
+from bouton.analytics.polarity.options import Options
+from bouton.analytics.polarity.transmitter import OUTCOMES, Calls
+from bouton.analytics.polarity.validation import Validation
+from bouton.analytics.polarity.wording import describe
+from bouton.errors import InputError
+
+BASES = ("measured", "rule", "majority", "model", "transmitter", "network")
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A trained model and its threshold."""
+
+    model: Model
+    rules: np.ndarray | None
+    """Ô, if the model learns rules."""
+    calibration: Calibration | None
+    threshold: float | None
+    problem: str | None
+    """Why no precision can be claimed, if none can."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Polarity:
+    """Signs with what each rests on. The arrays have one value a connection of `ground.wiring`."""
+
+    method: str
+    reason: str
+    options: Options
+    names: Sequence[str]
+    ground: Ground
+    signs: np.ndarray
+    """1, -1, or 0 for none."""
+    basis: np.ndarray
+    """A position in `BASES`, or -1."""
+    scores: np.ndarray
+    z: np.ndarray | None = None
+    fit: Fit | None = None
+    calls: Calls | None = None
+    outside: pd.DataFrame | None = None
+    """For a selection, the measured signs beyond it: `pre`, `post` and `sign`."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row a connection, with the properties that the graph gets."""
+        return self.rows(slice(None))
+
+    def rows(self, chosen: slice | np.ndarray) -> pd.DataFrame:
+        """Some rows of the table. It has only the columns that apply to the run."""
+        wiring, names = self.ground.wiring, pd.CategoricalDtype(pd.Index(self.names))
+        signs, basis, scores = self.signs[chosen], self.basis[chosen], self.scores[chosen]
+        columns = {
+            "pre": pd.Categorical.from_codes(wiring.pre[chosen], dtype=names),
+            "post": pd.Categorical.from_codes(wiring.post[chosen], dtype=names),
+            "weight": wiring.weight[chosen],
+            "sign": pd.arrays.IntegerArray(signs.astype(np.int64), signs == 0),
+            "signBasis": pd.Categorical.from_codes(basis, BASES),
+            "signScore": scores,
+        }
+        if self.ground.has_rules:
+            columns["signClass"] = pd.Categorical.from_codes(self.ground.classes[chosen], CLASSES)
+        if self.fit and (calibration := self.fit.calibration) and not self.fit.problem:
+            inferred = basis >= BASES.index("model")
+            columns["signPrecision"] = precision = np.full(len(signs), np.nan)
+            precision[inferred] = calibration.curve.precision_of(scores[inferred])
+            columns["signPrecisionAgainst"] = pd.Categorical.from_codes(
+                -np.isnan(precision).view(np.int8), [calibration.reference.against]
+            )
+        if self.z is not None:
+            columns["signZ"] = self.z[chosen]
+        return pd.DataFrame(columns)
+
+    @cached_property
+    def rules(self) -> pd.DataFrame:
+        """Learned rules beside curated ones, with how many known connections have both ends."""
+        columns = ["transmitter", "receptor", "curated", "learned", "connections"]
+        if not (expression := self.ground.expression):
+            return pd.DataFrame(columns=columns)
+        present = expression.releases > 0, expression.expresses > 0
+        support = moment(self.ground.wiring, self.ground.known != 0, *present).ravel().astype(int)
+        learned = np.full(len(support), np.nan)
+        if self.fit and self.fit.rules is not None:
+            learned = np.where(support > 0, self.fit.rules.ravel().round(12), np.nan)
+        curated = expression.rules.ravel().astype(np.int64)
+        values = (
+            np.repeat(expression.transmitters, len(expression.receptors)),
+            np.tile(expression.receptors, len(expression.transmitters)),
+            pd.arrays.IntegerArray(curated, curated == 0),
+            learned,
+            support,
+        )
+        return pd.DataFrame(dict(zip(columns, values, strict=True)))
+
+    @property
+    def balance(self) -> pd.DataFrame:
+        """Excitation and inhibition among each cell's inputs and among its outputs."""
+        return cell_balance(self.ground.wiring, self.signs, self.names)
+
+    @cached_property
+    def validation(self) -> Validation:
+        return Validation(self.ground, self.fit.model if self.fit else None, self.options)
+
+    def explain(self, pre: str, post: str) -> pd.DataFrame:
+        """A connection's row, repeated for each transmitter and receptor that bears on it.
+
+        The `vote`s add up to the CM's score, and the `contribution`s to the model's.
+        """
+        wiring, expression = self.ground.wiring, self.ground.expression
+        sender, target = pd.Index(self.names).get_indexer([pre, post])
+        found = np.flatnonzero((wiring.pre == sender) & (wiring.post == target))
+        if not len(found):
+            raise InputError(f"There is no connection from {pre} to {post} in this result.")
+        row = self.rows(found)
+        if self.calls:
+            row["cellTransmitter"] = self.calls.transmitter[sender]
+            row["outcome"] = OUTCOMES[self.calls.outcome[sender]]
+        if not expression:
+            return row
+        levels = np.outer(expression.releases[sender], expression.expresses[target]).ravel()
+        terms = self.rules.drop(columns="connections").assign(level=levels)[levels > 0]
+        terms["vote"] = terms["level"] * terms["curated"].astype(float)
+        terms["contribution"] = terms["level"] * terms["learned"]
+        return row.merge(terms, how="cross") if len(terms) else row
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = {"signs": self.table, "balance": self.balance}
+        if len(self.rules):
+            tables["rules"] = self.rules
+        if self.fit and self.fit.calibration:
+            curve = self.fit.calibration.curve
+            columns = {"rank": curve.rank, "score": curve.score, "precision": curve.precision}
+            tables["precision"] = pd.DataFrame(columns)
+        return tables | (self.validation.tables() if self.options.validate else {})
+
+    def summary(self) -> dict[str, Any]:
+        ground, fit = self.ground, self.fit
+        counts = np.bincount(self.basis + 1, minlength=len(BASES) + 1).tolist()
+        totals = balance(ground.wiring, self.signs)
+        calibration = fit.calibration if fit else None
+        summary = {
+            "method": self.method,
+            "reason": self.reason,
+            "alpha": (fit.model.alpha or None) if fit else None,
+            "searched": self.options.search,
+            "connections": len(ground.wiring),
+            "signed": sum(counts[1:]),
+            "excitatory": totals["connections"]["excitatory"],
+            "inhibitory": totals["connections"]["inhibitory"],
+            "unsigned": counts[0],
+            "basis": dict(zip(BASES, counts[1:], strict=True)),
+            "balance": totals,
+            "reach": calibration.curve.reach(self.options.precision) if calibration else None,
+            "threshold": fit.threshold if fit else None,
+            "calibration": self._calibration(),
+            "uncalibrated": fit.problem if fit else None,
+            "agreement": self._agreement(),
+        }
+        if self.calls:
+            cells = np.bincount(self.calls.outcome, minlength=len(OUTCOMES)).tolist()
+            summary["transmitter_rule"] = dict(self.calls.rule)
+            summary["cells"] = dict(zip(OUTCOMES, cells, strict=True))
+        if self.outside is not None:
+            summary["measured_outside_selection"] = len(self.outside)
+        if self.options.validate:
+            tables = self.validation.tables().items()
+            summary["validation"] = {name: table.to_dict("records") for name, table in tables}
+        return summary
+
+    def _calibration(self) -> dict[str, Any] | None:
+        if not (self.fit and (calibration := self.fit.calibration)):
+            return None
+        curve, (right, signed) = calibration.curve, calibration.held_out
+        threshold = None if self.fit.problem else self.fit.threshold
+        passing = curve.precision[curve.score >= (threshold or np.inf)]
+        calibrated = threshold and self.options.threshold is None
+        return {
+            "against": calibration.reference.against,
+            "description": calibration.reference.description,
+            "pairs": curve.pairs,
+            "chance": curve.chance,
+            "target": self.options.precision,
+            "reach_at_100": curve.reach(1),
+            "precision": float(passing[-1]) if len(passing) else None,
+            "held_out_precision": right / signed if signed and calibrated else None,
+            "held_out_pairs": signed if calibrated else None,
+        }
+
+    def _agreement(self) -> list[dict[str, Any]]:
+        """How the methods that learn nothing fare on the signs that outrank them."""
+        ground = self.ground
+        comparisons = [("rules", "measured signs", ground.ruled, ground.measured)]
+        if self.calls:
+            guess = self.calls.sign[ground.wiring.pre]
+            comparisons.append(("transmitters", "measured signs", guess, ground.measured))
+            comparisons.append(("transmitters", "rules' signs", guess, ground.ruled))
+        return [
+            {"of": of, "against": against, "pairs": pairs, "agree": int((ours * theirs > 0).sum())}
+            for of, against, ours, theirs in comparisons
+            if (pairs := int(np.count_nonzero(ours * theirs)))
+        ]
+
+    def __str__(self) -> str:
+        return describe(self.summary())
+
+    __repr__ = __str__

@@ -1,0 +1,96 @@
+"""How far each score is from what a random network, or random expression, would give."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from bouton.analytics.parallel import spread
+from bouton.analytics.polarity.expression import Expression
+from bouton.analytics.polarity.models import Model
+from bouton.analytics.polarity.wiring import Wiring
+
+Draw = Callable[[np.random.Generator], np.ndarray]
+"""One random outcome: a score for each connection."""
+
+_ROUNDS = 20
+_PIECES = 8
+
+
+def z_scores(scores: np.ndarray, draw: Draw, draws: int, seed: int) -> np.ndarray:
+    """`(score - mean) / sd` over the draws, or NaN where they never vary."""
+    seeds = np.random.SeedSequence(seed).spawn(draws)
+    pieces = [seeds[start::_PIECES] for start in range(min(draws, _PIECES))]
+    total, squares = sum(spread(partial(_moments, scores, draw), pieces, "Random draws"))
+    variance = (squares - total**2 / draws) / (draws - 1)
+    varies = variance > 1e-12 * squares / draws
+    return -total / draws / np.sqrt(np.where(varies, variance, np.nan))
+
+
+def _moments(scores: np.ndarray, draw: Draw, seeds: list[np.random.SeedSequence]) -> np.ndarray:
+    sums = np.zeros((2, len(scores)))
+    for seed in seeds:
+        difference = draw(np.random.default_rng(seed)) - scores
+        sums += difference, difference**2
+    return sums
+
+
+def with_same_degrees(
+    model: Model, wiring: Wiring, signs: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """The scores after learning from a random network with the same signed degrees."""
+    known = signs != 0
+    moved = rewire(wiring.select(known), signs[known], random)
+    real = wiring.pre * np.int64(wiring.size) + wiring.post
+    pairs = np.union1d(real, moved)
+    place = np.searchsorted(pairs, real)
+    weight, random_signs = np.zeros(len(pairs)), np.zeros(len(pairs), np.int8)
+    weight[place] = wiring.weight
+    random_signs[np.searchsorted(pairs, moved)] = signs[known]
+    return model(Wiring(wiring.size, *np.divmod(pairs, wiring.size), weight), random_signs)[place]
+
+
+def rewire(known: Wiring, signs: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Swap targets between connections of one sign. Returns `pre * size + post` for each.
+
+    A round proposes a swap for every connection, and refuses those that would put two
+    connections on one pair.
+    """
+    rows, post = known.pre * np.int64(known.size), known.post.copy()
+    layers = [np.flatnonzero(signs == sign) for sign in (1, -1)]
+    for _ in range(_ROUNDS):
+        couples = np.hstack(
+            [random.permutation(layer)[len(layer) % 2 :].reshape(2, -1) for layer in layers]
+        )
+        proposed = rows[couples] + post[couples[::-1]]
+        claims = np.append(proposed, rows + post)
+        _, claim, count = np.unique(claims, return_inverse=True, return_counts=True)
+        free = (count[claim[: proposed.size]] == 1).reshape(2, -1).all(axis=0)
+        post[couples[:, free]] = post[couples[::-1, free]]
+    return rows + post
+
+
+def with_shuffled_expression(
+    model: Model, wiring: Wiring, signs: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """The scores after cells trade their transmitters and, separately, their receptors."""
+    assert model.expression
+    shuffled = shuffle(model.expression, random)
+    if model.method == "cm":
+        return shuffled.score(wiring, shuffled.rules)
+    return replace(model, expression=shuffled)(wiring, signs)
+
+
+def shuffle(expression: Expression, random: np.random.Generator) -> Expression:
+    """Permute whole profiles among the cells that have one."""
+
+    def permuted(levels: np.ndarray) -> np.ndarray:
+        cells = np.flatnonzero(levels.any(axis=1))
+        result = levels.copy()
+        result[cells] = levels[random.permutation(cells)]
+        return result
+
+    return replace(
+        expression, releases=permuted(expression.releases), expresses=permuted(expression.expresses)
+    )
