@@ -99,8 +99,8 @@ def fit_bend(
     # below each steepening for a flattening.
     earlier, before = index, bend
     while before == "steepening" and earlier > 1:
-        below = slice(earlier + 1)
-        earlier, before, _ = _test(grid[below], grid[below], tails[below], 1, ranks[below])
+        part = slice(earlier + 1)
+        earlier, before, _ = _test(grid[part], grid[part], tails[part], 1, ranks[part])
     if bend == "steepening" and before == "flattening":
         bend = "flattening then steepening"
     resampled = np.bincount(_knots(grid, kernels.poisson_tails(tails, ranks), MARGIN)).cumsum()

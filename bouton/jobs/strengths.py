@@ -1,0 +1,158 @@
+"""Measure how strongly cell types reach their partners, and where the strong ones begin.
+
+For each type and side this finds every partner's strengths and class, and fits a bend and a
+power law to their distribution. No type means every type. A run replaces the results of the
+types that it covers, and leaves the others alone.
+
+Example: bouton strengths LC10a LC11 --side right --lateral 'LC*'
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+import pandas as pd
+
+from bouton.analytics.strengths import Settings, Strengths, partner_strengths, recognise_threshold
+from bouton.errors import InputError
+from bouton.graph.elements import Element, Links, Nodes
+from bouton.selector import Selector
+
+if TYPE_CHECKING:
+    from bouton.graph.client import Graph
+    from bouton.graph.subgraph import Subgraph
+
+INDEXES = [("CellGroup", "type"), ("CellGroup", "value")]
+MIN_SUM = 5
+ON_LINKS = [
+    "s_max",
+    "s_sum",
+    "s_sum_filtered",
+    "s_sum_per_cell",
+    "cells",
+    "cell_fraction",
+    "class",
+    "breadth",
+    "lateral",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameters(Selector, Settings):
+    types: tuple[str, ...] = field(default=(), kw_only=False)
+    """The types to analyse. None means every type."""
+    min_sum: float | None = None
+    """Link a group only to partners with this s_sum. By default 5, and 0 for named types."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.min_sum is not None and self.min_sum < 0:
+            raise InputError(f"min_sum must be at least 0, not {self.min_sum:g}.")
+
+    @property
+    def named(self) -> bool:
+        return bool(self.types or self.names)
+
+
+def pull(graph: Graph, parameters: Parameters) -> Subgraph:
+    return graph.subgraph(
+        parameters,
+        cell_properties=("type", "side", "family", parameters.by),
+        # A threshold cuts connections by their whole weight, which a region's counts do not show.
+        properties=("weight",) if parameters.region is not None else (),
+        reach=parameters.direction,
+    )
+
+
+def compute(part: Subgraph, parameters: Parameters) -> Strengths:
+    threshold = math.ceil(parameters.min_weight)
+    if parameters.threshold is not None:
+        threshold = max(threshold, parameters.threshold)
+    elif threshold > 1 or part.properties:
+        whole = np.nan_to_num(part.properties.get("weight", part.weight))
+        threshold = max(threshold, recognise_threshold(whole))
+    test, min_sum = parameters.test_power_laws, parameters.min_sum
+    settled = replace(
+        parameters,
+        threshold=threshold if threshold > 1 else parameters.threshold,
+        test_power_laws=parameters.named if test is None else test,
+        min_sum=(0 if parameters.named else MIN_SUM) if min_sum is None else min_sum,
+    )
+    return partner_strengths(part.cells, part.pre, part.post, part.weight, settled)
+
+
+def elements(result: Strengths) -> list[Element]:
+    parameters = cast("Parameters", result.settings)
+    keys = _keys(result.groups, parameters)
+    pairs = result.pairs[result.pairs["s_sum"] >= parameters.min_sum]
+    partners = result.named(pairs)
+    links = partners[ON_LINKS].assign(
+        start=pd.Categorical.from_codes(pairs["group"], keys), end=partners["partner"]
+    )
+    values = result.groups["group"]
+    groups = result.groups.drop(columns="group").assign(
+        key=keys,
+        type=values if parameters.by == "type" else None,
+        by=parameters.by,
+        value=values,
+        direction=parameters.direction,
+        selection=_selection(parameters),
+        strong=parameters.strong,
+        lateral_pattern=parameters.lateral,
+        threshold=result.sum_threshold,
+        min_sum=parameters.min_sum,
+    )
+    cutoffs = result.cutoffs.drop(columns=["group", "side"])
+    owners = pd.Series(keys.repeat(len(cutoffs) // len(keys)))
+    names = owners.str.cat(cutoffs[["strength", "population"]].astype("str"), sep=" ")
+    cutoffs = cutoffs.assign(key=names, direction=parameters.direction)
+    link = "Targets" if parameters.direction == "outputs" else "ReceivesFrom"
+    return [
+        Nodes("CellGroup", _camel(groups)),
+        Nodes("Cutoff", _camel(cutoffs)),
+        Links("HasCutoff", "CellGroup", "Cutoff", pd.DataFrame({"start": owners, "end": names})),
+        Links(link, "CellGroup", "Segment", _camel(links)),
+    ]
+
+
+def slot(parameters: Parameters) -> str:
+    """Runs stand side by side unless they make the same groups of the same cells."""
+    cells = [sorted(set(parameters.types)), sorted(set(parameters.names)), parameters.where]
+    groups = [parameters.direction, parameters.by, parameters.side, parameters.pool_sides]
+    return _json([*groups, *cells])
+
+
+def _keys(groups: pd.DataFrame, parameters: Parameters) -> pd.Index:
+    """Bin 3 of one type is another group than bin 3 of the next, so then types are in the key."""
+    types = [] if parameters.by in ("type", "name") else sorted(set(parameters.types))
+    sides = groups["side"].to_numpy(object, na_value=None)
+    return pd.Index(
+        [
+            _json([parameters.direction, parameters.by, value, side, *types])
+            for value, side in zip(groups["group"], sides, strict=True)
+        ]
+    )
+
+
+def _selection(parameters: Parameters) -> str | None:
+    """The conditions that narrow a group beyond what its value and side say, as JSON."""
+    implied = ("side", "types") if parameters.by == "type" else ("side",)
+    given = {
+        each.name: value
+        for each in fields(Selector)
+        if each.name not in implied and (value := getattr(parameters, each.name)) != each.default
+    }
+    return _json(given) if given else None
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _camel(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(columns=lambda name: re.sub("_(.)", lambda part: part[1].upper(), name))
