@@ -1,0 +1,57 @@
+"""Judge an estimate on recordings that it was not fitted to."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+from bouton.analytics.recovery.recordings import HISTORY, Block
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Estimate:
+    weights: np.ndarray
+    folds: np.ndarray
+    """The weights fitted without each fold."""
+    gains: np.ndarray
+    """By block: how much lower the log residual variance is than with no connections, summed."""
+    values: np.ndarray
+    """By block: the number of values predicted."""
+    settings: dict[str, Any]
+
+    @property
+    def gain(self) -> float:
+        """The share of held-out residual variance that the connections remove (geometric mean)."""
+        return float(-np.expm1(-self.gains.sum() / self.values.sum())) + 0.0
+
+    @property
+    def instability(self) -> float | None:
+        """The jackknife's standard error of the weights, as a share of their norm."""
+        scatter = np.sqrt((FOLDS - 1) * self.folds.var(axis=0).sum())
+        return float(scatter / np.linalg.norm(self.weights)) if self.weights.any() else None
+
+
+def parts(blocks: list[Block]) -> list[Block]:
+    """The units that are held out: recordings or, if there are too few, stretches of each."""
+    if len(blocks) >= FOLDS:
+        return blocks
+    result = []
+    for block in blocks:
+        predicted = np.flatnonzero(block.history >= HISTORY)
+        for frames in np.array_split(predicted, FOLDS):
+            result.append(block.part(frames[0] - HISTORY, frames[-1] + 1))
+    return result
+
+
+def fold_of(count: int) -> np.ndarray:
+    return np.arange(count) % FOLDS
+
+
+def convincing(gains: np.ndarray) -> bool:
+    """Whether the blocks' gains are above zero, by a one-sided t-test at 1%."""
+    return bool(
+        gains.mean() > stdtrit(len(gains) - 1, 0.99) * gains.std(ddof=1) / len(gains) ** 0.5
+    )

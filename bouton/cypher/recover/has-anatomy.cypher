@@ -1,0 +1,1 @@
+RETURN EXISTS { ()-[:ConnectsTo]->() } OR EXISTS { ()-[:GapJunction]->() }

@@ -1,0 +1,125 @@
+"""Recover connectivity from the loaded recordings, and set it beside the anatomy.
+
+Pools recordings that each saw a part of one circuit, and writes :Drives relationships. Says
+whether the data support an estimate, and which neurons to record together next. Conditions on
+cells choose among the recorded neurons; those on connections choose the anatomy to compare with.
+
+Example: bouton recover --signed --prior soft
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from bouton.analytics.recovery import Anatomy, Method, Recording, Recovery, recover
+from bouton.cypher import statement
+from bouton.errors import InputError
+from bouton.graph.elements import Element, Links, Nodes
+from bouton.selector import Selector
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from bouton.graph.client import Graph
+    from bouton.graph.subgraph import Subgraph
+
+KEY = "recovery"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameters(Selector, Method):
+    recordings: tuple[str, ...] = ()
+    """Only recordings with these names, in which * stands for any text."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    recordings: list[Recording]
+    wiring: Subgraph
+    wired: list[str]
+    """The recorded cells that have any connection, to a recorded cell or another."""
+    has_anatomy: bool
+
+
+def pull(graph: Graph, parameters: Parameters) -> Inputs:
+    tables = _chosen(dict(graph.rows(statement("recover/recordings"))), parameters.recordings)
+    seen: dict[str, bool] = dict(graph.rows(statement("recover/seen"), recordings=list(tables)))
+    wiring = graph.subgraph(replace(parameters, names=parameters.names or tuple(seen)))
+    names = seen.keys() & wiring.names
+    if len(names) < 2:
+        raise InputError(f"The selection holds {len(names)} of the recorded neurons. It needs two.")
+    recordings = [
+        recording
+        for table in dict.fromkeys(tables.values())
+        for recording in _read(graph.tidy_file(table), list(tables), names)
+    ]
+    wired = sorted(name for name in names if seen[name])
+    [[has_anatomy]] = graph.rows(statement("recover/has-anatomy"))
+    return Inputs(sorted(recordings, key=lambda each: each.name), wiring, wired, has_anatomy)
+
+
+def _chosen(tables: dict[str, str], patterns: tuple[str, ...]) -> dict[str, str]:
+    if not tables:
+        raise InputError(
+            "No recordings are loaded. Load some with `bouton load`; `bouton simulate` makes some."
+        )
+    chosen = set() if patterns else set(tables)
+    for pattern in patterns:
+        if not (found := {n for n in tables if n == pattern or fnmatchcase(n, pattern)}):
+            raise InputError(f"No recording is named {pattern}. One is named {min(tables)}.")
+        chosen |= found
+    return {name: table for name, table in tables.items() if name in chosen}
+
+
+def _read(file: Path, recordings: list[str], neurons: set[str]) -> Iterator[Recording]:
+    import pyarrow.parquet as pq
+
+    table = pq.read_table(file, filters=[("recording", "in", recordings)])
+    traces = table["trace"]
+    cells = table.drop_columns("trace").to_pylist()
+    rows = sorted((cell["recording"], cell["name"], row) for row, cell in enumerate(cells))
+    for name, group in groupby((each for each in rows if each[1] in neurons), lambda each: each[0]):
+        _, names, places = zip(*group, strict=True)
+        values = np.array([traces[place].values.to_numpy() for place in places], np.float32)
+        first = cells[places[0]]
+        yield Recording(name, names, values.T.copy(), first["rate"], first["simulated"])
+
+
+def compute(inputs: Inputs, parameters: Parameters) -> Recovery:
+    rows = np.flatnonzero(inputs.wiring.cells["name"].isin(inputs.wired))
+    anatomy = Anatomy(
+        [inputs.wiring.names[row] for row in rows], inputs.wiring.matrix[rows][:, rows].T
+    )
+    return recover(inputs.recordings, parameters, anatomy if inputs.has_anatomy else None)
+
+
+def elements(result: Recovery) -> list[Element]:
+    found = result.identifiability
+    recovery = {
+        "key": KEY,
+        "method": result.method,
+        "simulated": result.simulated,
+        "verdict": found.verdict,
+        "reason": found.reason,
+        "heldOutGain": found.held_out_gain,
+        "unseenPairs": found.unseen_pairs,
+        "recordNext": found.record_next,
+    }
+    pooled = pd.DataFrame(result.uses, columns=["end", "neurons", "leftOut"]).assign(start=KEY)
+    drives = result.table.rename(columns={"pre": "start", "post": "end"}).drop(columns="anatomy")
+    return [
+        Nodes("Recovery", pd.DataFrame([recovery])),
+        Links("Pooled", "Recovery", "Recording", pooled),
+        Links("Drives", "Segment", "Segment", drives.assign(simulated=result.simulated)),
+    ]
+
+
+def slot(parameters: Parameters) -> str:
+    return ""
