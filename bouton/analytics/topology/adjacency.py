@@ -14,17 +14,16 @@ class Adjacency(NamedTuple):
     targets: np.ndarray
     nodes: np.ndarray
     """Each node's number in the network."""
-
-    @property
-    def widest(self) -> int:
-        return int((self.starts[1:] - self.starts[:-1]).max(initial=0))
+    widest: int
+    """The length of the longest list."""
 
 
 def from_edges(size: int, edges: np.ndarray) -> Adjacency:
     """The lists of edges that are in lexicographic order."""
-    starts = np.zeros(size + 1, np.int64)
-    np.cumsum(np.bincount(edges[:, 0], minlength=size), out=starts[1:])
-    return Adjacency(starts, np.ascontiguousarray(edges[:, 1]), np.arange(size, dtype=np.int32))
+    starts, lengths = np.zeros(size + 1, np.int64), np.bincount(edges[:, 0], minlength=size)
+    lengths.cumsum(out=starts[1:])
+    nodes = np.arange(size, dtype=np.int32)
+    return Adjacency(starts, edges[:, 1].copy(), nodes, int(lengths.max(initial=0)))
 
 
 def by_degeneracy(size: int, edges: np.ndarray) -> Adjacency:
@@ -32,59 +31,61 @@ def by_degeneracy(size: int, edges: np.ndarray) -> Adjacency:
 
     No list is then longer than the graph's degeneracy, however large its hubs.
     """
-    degree = np.bincount(edges.ravel(), minlength=size)
-    starts = np.zeros(size + 1, np.int64)
-    np.cumsum(degree, out=starts[1:])
-    nodes = np.argsort(degree, kind="stable").astype(np.int32)
-    first = np.searchsorted(degree[nodes], np.arange(degree.max(initial=0) + 1))
-    return Adjacency(*_peel(edges, starts, degree, nodes, first), nodes)
+    return Adjacency(*_peel(size, edges))
 
 
 @kernel
-def _peel(
-    edges: np.ndarray, starts: np.ndarray, degree: np.ndarray, nodes: np.ndarray, first: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _peel(size: int, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
     """Keep `nodes` sorted by remaining degree, with those of degree d from `first[d]` on."""
-    size = len(nodes)
-    place, free = np.empty(size, np.int64), np.empty(size, np.int64)
-    for index in range(size):
-        place[nodes[index]] = index
-        free[index] = starts[index]
+    degree, first = np.zeros(size, np.uint32), np.zeros(size + 2, np.uint32)
+    for edge in range(len(edges)):
+        degree[np.uint32(edges[edge, 0])] += 1
+        degree[np.uint32(edges[edge, 1])] += 1
+    starts, free = np.zeros(size + 1, np.int64), np.zeros(size, np.int64)
+    for node in range(size):
+        free[node], starts[node + 1] = starts[node], starts[node] + degree[node]
+        first[degree[node] + 2] += 1
+    for value in range(size):
+        first[value + 2] += first[value + 1]
+    place, nodes = np.zeros(size, np.uint32), np.empty(size, np.int32)
+    for node in range(size):
+        place[node] = first[degree[node] + 1]
+        nodes[place[node]] = node
+        first[degree[node] + 1] += 1
     neighbours = np.empty(2 * len(edges), np.int32)
     for edge in range(len(edges)):
         for side in range(2):
-            neighbours[free[edges[edge, side]]] = edges[edge, 1 - side]
-            free[edges[edge, side]] += 1
+            end = np.uint32(edges[edge, side])
+            neighbours[np.uint64(free[end])] = edges[edge, 1 - side]
+            free[end] += 1
 
-    later_starts, later = np.empty(size + 1, np.int64), np.empty(len(edges), np.int32)
-    later_starts[0] = 0
+    later_starts, later, widest = np.zeros(size + 1, np.int64), np.empty(len(edges), np.int32), 0
     for index in range(size):
-        node = nodes[index]
-        later_starts[index + 1] = later_starts[index] + degree[node]
-        free[index] = later_starts[index]
-        for entry in range(starts[node], starts[node + 1]):
-            other = neighbours[entry]
+        taken = np.uint32(nodes[index])
+        later_starts[index + 1] = later_starts[index] + degree[taken]
+        free[index], widest = later_starts[index], max(widest, np.int64(degree[taken]))
+        for entry in range(starts[taken], starts[taken + 1]):
+            other = np.uint32(neighbours[np.uint64(entry)])
             if place[other] < index:
-                later[free[place[other]]] = index
+                later[np.uint64(free[place[other]])] = index
                 free[place[other]] += 1
             else:
-                front = max(first[degree[other]], index + 1)
-                displaced = nodes[front]
+                front = np.uint32(max(np.int64(first[degree[other]]), index + 1))
+                displaced = np.uint32(nodes[front])
                 nodes[front], nodes[place[other]] = other, displaced
                 place[displaced] = place[other]
                 place[other] = front
                 first[degree[other]] = front + 1
                 degree[other] -= 1
-    return later_starts, later
+    return later_starts, later, nodes, widest
 
 
 @step
 def find(values: np.ndarray, low: int, high: int, value: int) -> int:
-    """The place of a value that is among the rising `values[low:high]`."""
-    while high - low > 1:
-        middle = (low + high) >> 1
-        if values[middle] <= value:
-            low = middle
-        else:
-            high = middle
+    """The place of the last of the rising `values[low:high]` that is at most `value`, or `low`."""
+    length = high - low
+    while length > 1:
+        half = length >> 1
+        low += half * (values[np.uint64(low + half)] <= value)
+        length -= half
     return low

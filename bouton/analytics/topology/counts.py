@@ -5,10 +5,11 @@ from math import comb
 
 import numpy as np
 
-from bouton.analytics.topology.effort import LEFT, Effort, OutOfEffortError
+from bouton.analytics.topology.effort import LEFT, Effort, OutOfEffortError, doubled
 from bouton.analytics.topology.links import scratch
 from bouton.analytics.topology.network import Network
-from bouton.analytics.topology.pivoting import visit_directed, visit_leaves
+from bouton.analytics.topology.pivoting import visit_leaves
+from bouton.analytics.topology.sequences import visit_sequences
 
 _NO_ROWS = np.empty((0, 0), np.int64)
 _NO_CLIQUES = np.empty((0, 0), np.int32)
@@ -22,7 +23,7 @@ def count(network: Network, max_order: int | None, effort: Effort) -> list[int]:
     if top < 2:
         counts = [network.size, len(network.edges)][: top + 1]
     elif network.is_directed:
-        counts = [network.size, *_directed(network, top, _NO_ROWS, effort)[1:]]
+        counts = [network.size, len(network.edges), *_directed(network, top, _NO_ROWS, effort)]
     else:
         tally = _leaves(network, top, effort)
         counts = [0] * (top + 1)
@@ -62,14 +63,12 @@ def deepen(
 def members(network: Network, counts: list[int], effort: Effort) -> np.ndarray:
     """A row a node and a column for each order of `counts`: int64, or Python integers past it."""
     orders = len(counts)
-    if orders < 3:
-        degree = np.bincount(network.edges.ravel(), minlength=network.size)
-        return np.column_stack([np.ones_like(degree), degree])[:, :orders]
-    if network.is_directed:
-        table = np.zeros((network.size, orders), np.int64)
-        table[:, 0] = 1
-        _directed(network, orders - 1, table, effort)
-        return table
+    if orders < 3 or network.is_directed:
+        table = np.zeros((network.size, max(orders, 2)), np.int64)
+        if orders > 2:
+            _directed(network, orders - 1, table, effort)
+        table[:, 0], table[:, 1] = 1, np.bincount(network.edges.ravel(), minlength=network.size)
+        return table[:, :orders]
     # No leaf has more optional nodes than the widest list, nor more cliques than there are in all.
     largest, span = max(counts), range(network.forward.widest + 1)
     exact = np.array([[min(comb(n, k), largest) for k in range(orders)] for n in span], object)
@@ -118,6 +117,12 @@ def _leaves(
 
 
 def _directed(network: Network, top: int, table: np.ndarray, effort: Effort) -> list[int]:
-    graph, counts = network.forward, np.zeros(top + 1, np.int64)
-    effort.call("Counting cliques", visit_directed, *graph[:2], *scratch(graph), counts, table)
-    return counts.tolist()
+    """The counts from order 2 to `top`."""
+    graph = network.forward
+    stack = np.empty((4 * graph.widest + 2048) * (3 + graph.widest // 64), np.int64)
+    while True:
+        counts, table[:] = np.zeros(top + 1, np.int64), 0
+        arguments = *graph[:2], *scratch(graph), stack, counts, table
+        if effort.call("Counting cliques", visit_sequences, *arguments):
+            return counts[2:].tolist()
+        stack = doubled(stack)

@@ -7,6 +7,7 @@ depend on how busy the machine is.
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -55,6 +56,31 @@ class Effort:
         if self.meter[LEFT] < 0:
             raise OutOfEffortError
         return result
+
+
+class _NotQuickError(Exception):
+    pass
+
+
+class _Trial(Effort):
+    """A few milliseconds' worth of steps, whatever the work allows itself."""
+
+    def allow(self, steps: int) -> None:
+        pass
+
+    def call(self, stage: str, function: Callable[..., T], *arguments: Any) -> T:
+        try:
+            return super().call(stage, function, *arguments)
+        except OutOfEffortError:
+            raise _NotQuickError from None
+
+
+def quick_or_watched(work: Callable[[Effort], T], edges: int) -> T:
+    """As `watched`, but first try a small graph here: its work may take less than a thread's start."""
+    if edges < 30_000:
+        with suppress(_NotQuickError):
+            return work(_Trial(4_000_000))
+    return watched(work)
 
 
 def watched(work: Callable[[Effort], T]) -> T:

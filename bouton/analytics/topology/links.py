@@ -5,7 +5,7 @@ A table of rows is a flat int64 array: row r is the `words` words from `r * word
 
 import numpy as np
 
-from bouton.analytics.topology.adjacency import Adjacency
+from bouton.analytics.topology.adjacency import Adjacency, find
 from bouton.analytics.topology.effort import DONE, TOTAL, OutOfSpaceError, memory_budget, spend
 from bouton.analytics.topology.kernels import bit_count, lowest_bit, step
 
@@ -46,18 +46,38 @@ def load_link(
     visited = 0
     for index in range(count):
         node = targets[first + index]
-        visited += starts[node + 1] - starts[node]
-        for entry in range(starts[node], starts[node + 1]):
-            other = local[np.uint32(targets[np.uint64(entry)])]
-            if other >= 0:
-                add(link, index * words, other)
-                if symmetric:
-                    add(link, other * words, index)
+        entry, end = starts[node], starts[node + 1]
+        visited += min(end - entry, 16 * count)
+        if end - entry > 16 * count:  # a hub: look for the few targets among its many
+            for other in range(count):
+                entry = find(targets, entry, end, targets[first + other])
+                if targets[entry] == targets[first + other]:
+                    _join(link, words, index, other, symmetric)
+        elif words == 1 and not symmetric:
+            bits = 0
+            while entry < end:
+                other = local[np.uint32(targets[np.uint64(entry)])]
+                bits |= int(other >= 0) << (other & 63)
+                entry += 1
+            link[index] = bits
+        else:
+            while entry < end:
+                other = local[np.uint32(targets[np.uint64(entry)])]
+                if other >= 0:
+                    _join(link, words, index, other, symmetric)
+                entry += 1
     for index in range(count):
         local[targets[first + index]] = -1
     meter[DONE], meter[TOTAL] = first, len(targets)
     spend(meter, visited + count * (20 + words))
     return words
+
+
+@step
+def _join(link: np.ndarray, words: int, one: int, other: int, symmetric: bool) -> None:
+    add(link, one * words, other)
+    if symmetric:
+        add(link, other * words, one)
 
 
 @step

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bouton.analytics.topology.adjacency import Adjacency, by_degeneracy, from_edges
+from bouton.analytics.topology.kernels import kernel, step
 from bouton.errors import InputError
 
 if TYPE_CHECKING:
@@ -51,10 +52,7 @@ class Network:
         """Merge the two arcs of each pair, adding their weights."""
         if not self.is_directed:
             return self
-        pre, post = self.edges.T
-        return Network(
-            self.size, *_summed(np.minimum(pre, post), np.maximum(pre, post), self.weight), self
-        )
+        return Network(self.size, *_summed(self.size, self.edges, self.weight, True), self)
 
 
 def directed(
@@ -69,7 +67,7 @@ def directed(
     Every node is kept. An arc of weight 0 is no connection. With no `weight`, each row counts 1.
     """
     pre, post = np.asarray(pre), np.asarray(post)
-    weight = np.ones(pre.shape) if weight is None else np.asarray(weight, np.float64)
+    weight = np.ones(pre.shape) if weight is None else np.array(weight, np.float64)
     if pre.ndim != 1 or not pre.shape == post.shape == weight.shape:
         raise InputError("pre, post and weight must be one-dimensional and of one length.")
     if not 0 <= size < 2**31:
@@ -80,8 +78,10 @@ def directed(
                 raise InputError(f"pre and post must be whole numbers from 0 to {size - 1}.")
         if not 0 <= weight.min() <= weight.max() < np.inf:
             raise InputError("Weights must be finite and not negative. Pass their absolute values.")
-    kept = (pre != post) & (weight > 0)
-    return Network(int(size), *_summed(pre[kept], post[kept], weight[kept])).at_least(min_weight)
+    pairs = np.empty((len(pre), 2), np.int32)
+    pairs[:, 0], pairs[:, 1] = pre, post
+    network = Network(int(size), *_summed(int(size), pairs, weight, False))
+    return network.at_least(min_weight) if min_weight else network
 
 
 def undirected(
@@ -95,16 +95,46 @@ def undirected(
     return directed(size, pre, post, weight, min_weight).without_direction()
 
 
+@kernel
 def _summed(
-    first: np.ndarray, second: np.ndarray, weight: np.ndarray
+    size: int, pairs: np.ndarray, weight: np.ndarray, unordered: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct pairs in order, each with its total weight."""
-    keys = first.astype(np.int64) << 32 | second.astype(np.int64)
-    if not (keys[1:] > keys[:-1]).all():
-        order = np.argsort(keys, kind="stable")
-        keys = keys[order]
-        starts = np.flatnonzero(np.diff(keys, prepend=-1))
-        keys, weight = keys[starts], np.add.reduceat(weight[order], starts)
-    edges = np.empty((len(keys), 2), np.int32)
-    edges[:, 0], edges[:, 1] = keys >> 32, keys & 0xFFFFFFFF
-    return edges, weight
+    """The distinct pairs in order with their total weights, less loops and weights of 0.
+
+    It is a counting sort by the second node and then by the first.
+    """
+    places = np.zeros((2, size + 1), np.int64)
+    for row in range(len(pairs)):
+        first, second = _ends(pairs, row, unordered)
+        places[0, first + 1] += 1
+        places[1, second + 1] += 1
+    for node in range(size):
+        places[0, node + 1] += places[0, node]
+        places[1, node + 1] += places[1, node]
+    by_second = np.empty(len(pairs), np.uint32)
+    for row in range(len(pairs)):
+        second = _ends(pairs, row, unordered)[1]
+        by_second[places[1, second]] = row
+        places[1, second] += 1
+    edges, totals = np.empty((len(pairs), 2), np.int32), np.empty(len(pairs), np.float64)
+    for row in by_second:
+        first, second = _ends(pairs, row, unordered)
+        place = np.uint64(places[0, first])
+        edges[place, 0], edges[place, 1], totals[place] = first, second, weight[row]
+        places[0, first] += 1
+    kept, previous = 0, -1
+    for row in range(len(edges)):
+        first, second, amount = edges[row, 0], edges[row, 1], totals[row]
+        key = np.int64(first) << 32 | second
+        if key == previous:
+            totals[kept - 1] += amount
+        elif first != second and amount > 0:
+            edges[kept, 0], edges[kept, 1], totals[kept] = first, second, amount
+            kept, previous = kept + 1, key
+    return edges[:kept], totals[:kept]
+
+
+@step
+def _ends(pairs: np.ndarray, row: int, unordered: bool) -> tuple[np.uint32, np.uint32]:
+    first, second = np.uint32(pairs[row, 0]), np.uint32(pairs[row, 1])
+    return (min(first, second), max(first, second)) if unordered else (first, second)

@@ -1,8 +1,7 @@
-"""The searches that count cliques.
+"""The search that counts undirected cliques, by pivoting (Jain and Seshadhri 2020).
 
-An undirected graph is searched by pivoting (Jain and Seshadhri 2020). Each leaf of that search has
-some held nodes and some optional ones, and stands for every clique made of all the held nodes and
-any of the optional ones. Each clique belongs to exactly one leaf.
+Each leaf of the search has some held nodes and some optional ones, and stands for every clique made
+of all the held nodes and any of the optional ones. Each clique belongs to exactly one leaf.
 """
 
 import numpy as np
@@ -142,50 +141,3 @@ def _list(
         choice[moved] += 1
         for index in range(moved + 1, wanted):
             choice[index] = choice[index - 1] + 1
-
-
-@kernel
-def visit_directed(
-    starts: np.ndarray,
-    targets: np.ndarray,
-    local: np.ndarray,
-    link: np.ndarray,
-    sets: np.ndarray,
-    counts: np.ndarray,
-    members: np.ndarray,
-    meter: np.ndarray,
-) -> None:
-    """Count the directed cliques of order 1 and up, as far as `counts` is long.
-
-    Order matters in these, so no pivot can stand for several. Only the last node is not
-    enumerated. If `members` has rows, add to it the cliques that hold each node.
-    """
-    path, cursor = np.empty(len(counts), np.int64), np.empty(len(counts), np.int64)
-    for root in range(len(starts) - 1):
-        words = load_link(starts, targets, root, False, local, link, sets, meter)
-        first, size = starts[root], starts[root + 1] - starts[root]
-        path[0], depth = root, 0
-        while size:
-            # The path has depth + 1 nodes, and each of `size` candidates ends a longer clique.
-            if spend(meter, 10 + (size if depth + 2 < len(counts) else 1) * (3 + words)):
-                return
-            counts[depth + 1] += size
-            if len(members):
-                node = -1
-                for _ in range(size):
-                    node = next_bit(sets, depth * words, words, node + 1)
-                    members[targets[first + node], depth + 1] += 1
-                for index in range(depth + 1):
-                    members[path[index], depth + 1] += size
-            cursor[depth] = 0
-            if size == 1 or depth + 2 == len(counts):
-                depth -= 1
-            size = 0
-            while depth >= 0 and not size:
-                node = next_bit(sets, depth * words, words, cursor[depth])
-                if node < 0:
-                    depth -= 1
-                else:
-                    cursor[depth], path[depth + 1] = node + 1, targets[first + node]
-                    size = narrow(sets, depth * words, link, node, words)
-            depth += 1

@@ -11,6 +11,7 @@ from bouton.analytics.topology.effort import (
     OutOfEffortError,
     OutOfSpaceError,
     memory_budget,
+    quick_or_watched,
     watched,
 )
 from bouton.analytics.topology.network import Network
@@ -59,10 +60,12 @@ def refusing(
     check: Callable[[Network, Effort], object] | None = None,
     option: str = "--max-order",
     above: int = 0,
+    quick: bool = False,
 ) -> T:
     """Do `work`. If it would not fit, name an order that would, and a weight that passes `check`.
 
-    The work needs cliques of `above` more orders than the user's `option` says.
+    The work needs cliques of `above` more orders than the user's `option` says. Work that calls
+    its kernels only through `Effort.call` may be tried `quick`.
     """
 
     def attempt(effort: Effort) -> T:
@@ -80,7 +83,7 @@ def refusing(
             "--side or --region."
         )
 
-    return watched(attempt)
+    return quick_or_watched(attempt, len(network.edges)) if quick else watched(attempt)
 
 
 def _fitting_weight(

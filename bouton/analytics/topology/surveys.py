@@ -13,7 +13,7 @@ from bouton.analytics.topology.effort import (
     Effort,
     OutOfEffortError,
     OutOfSpaceError,
-    watched,
+    quick_or_watched,
 )
 from bouton.analytics.topology.matching import match
 from bouton.analytics.topology.network import Network
@@ -57,7 +57,7 @@ def survey(network: Network, max_order: int | None = None) -> Survey:
     [1, 1]
     """
     if max_order is None:
-        return watched(partial(_within_effort, network))
+        return quick_or_watched(partial(_within_effort, network), len(network.edges))
     return _in_full(network, max_order)
 
 
@@ -69,7 +69,7 @@ def betti_numbers(network: Network, max_order: int | None = None) -> list[int]:
 def clique_counts(network: Network, max_order: int | None = None) -> list[int]:
     """The exact number of cliques of each order. No undirected clique is listed to get it."""
     check_order(max_order)
-    return refusing(network, partial(count, network, max_order))
+    return refusing(network, partial(count, network, max_order), quick=True)
 
 
 def participation(network: Network, max_order: int | None = None) -> np.ndarray:
@@ -100,7 +100,7 @@ def _in_full(network: Network, max_order: int) -> Survey:
             counts = count(network, max_order + 1, effort)
         return Survey(counts[: max_order + 1], betti[: len(counts)], len(counts) <= max_order + 1)
 
-    return refusing(network, work, check, above=1)
+    return refusing(network, work, check, above=1, quick=True)
 
 
 def _within_effort(network: Network, effort: Effort) -> Survey:
