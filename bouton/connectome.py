@@ -130,6 +130,15 @@ class Connectome:
 
         return backup.backup(self.workspace, Path(file) if file else None)
 
+    def restore(self, file: str | os.PathLike[str], *, force: bool = False) -> Path | None:
+        """Go back to a backup. What this replaces is kept in a new one, whose path is returned.
+
+        A database on your own server is replaced only with `force`, unless it is empty.
+        """
+        from bouton.pipeline import restore
+
+        return restore.restore(self.workspace, Path(file), force=force)
+
     def info(self) -> dict[str, Any]:
         """How other clients connect. This starts the managed server, whose ports can change."""
         address, own = self.workspace.graph.address, self.workspace.own

@@ -25,9 +25,9 @@ RETURN count(*)
 
 
 @contextmanager
-def writing(graph: Graph, patience: float) -> Iterator[None]:
+def writing(graph: Graph, patience: float, *, restoring: bool = False) -> Iterator[None]:
     """Hold the lock, waiting up to `patience` seconds for it. Make :Meta if there is none."""
-    found = meta.read(graph)
+    found = meta.read(graph, restoring=restoring)
     found.require_ours()
     if not found.properties:
         graph.ask(

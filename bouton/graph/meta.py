@@ -32,7 +32,7 @@ class Meta:
             )
 
 
-def read(graph: Graph) -> Meta:
+def read(graph: Graph, *, restoring: bool = False) -> Meta:
     metas, unsettled, occupied = graph.rows(statement("meta/read"))[0]
     properties: dict[str, Any] = next((meta for meta in metas if "formatVersion" in meta), {})
     version = properties.get("formatVersion", FORMAT_VERSION)
@@ -40,5 +40,10 @@ def read(graph: Graph) -> Meta:
         raise RefusedError(
             f"This database has format version {version}, and bouton {__version__} reads version "
             f"{FORMAT_VERSION}. Upgrade bouton to open it. Nothing was changed."
+        )
+    if "restoring" in properties and not restoring:
+        raise RefusedError(
+            "A restore of this database is under way or was cut short, so it is incomplete. "
+            "If none is running, run `bouton db restore` with that file again."
         )
     return Meta(properties, bool(properties) and unsettled, occupied and not properties)

@@ -4,7 +4,6 @@ The new store is finished on a private server, with everything that the old one 
 old one goes on answering. So the live store is whole at every moment.
 """
 
-import shutil
 from collections import defaultdict
 from contextlib import closing
 from itertools import pairwise
@@ -61,9 +60,7 @@ def rebuild(
             graph.close()
             server.stop()
             if untouched := server.transaction_logs() == logs:
-                for accounts in ("data/databases/system", "data/transactions/system"):
-                    shutil.rmtree(staging.home / accounts)
-                    shutil.copytree(server.home / accounts, staging.home / accounts)
+                staging.take_accounts(server)
                 server.swap(staging.home / "data")
             server.start(quietly=True)
         graph.connect(Address.of(server))

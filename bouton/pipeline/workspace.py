@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 
 from bouton.errors import BusyError, InputError
+from bouton.files import write_atomically
 from bouton.graph.address import Address
 from bouton.graph.client import Graph
 from bouton.progress import log
@@ -37,6 +38,7 @@ class Workspace:
         """Whether this object launched the managed server."""
         self._graph: Graph | None = None
         self._process: psutil.Process | None = None
+        self.complete_restore()
 
     def result(self, run: str) -> Path:
         """The cached result of a run."""
@@ -71,6 +73,23 @@ class Workspace:
             self._graph = Graph(self.own or Address.of(self.server), self.tables)
         return self._graph
 
+    @property
+    def connected(self) -> bool:
+        return self._graph is not None
+
+    def set_config(self, content: bytes) -> None:
+        mode = self.config.stat().st_mode if self.config.exists() else 0o644
+        write_atomically(self.config.resolve(), content, mode)
+
+    def complete_restore(self) -> None:
+        """A restored store arrives with its bouton.toml inside, so that no kill parts the two."""
+        if any(self.server.home.glob("data*/bouton.toml")):
+            with self.server.exclusive():
+                self.server.finish_swap()
+                if (file := self.server.home / "data/bouton.toml").exists():
+                    self.set_config(file.read_bytes())
+                    file.unlink()
+
     def restarted(self) -> None:
         """Take note that the open connection leads to a new process."""
         self._process = self.server.process()
@@ -98,6 +117,7 @@ class Workspace:
         except Timeout:
             raise BusyError("Another bouton is writing to this workspace. Try later.") from None
         try:
+            self.complete_restore()
             yield
         finally:
             lock.release()

@@ -41,7 +41,7 @@ class Server:
                 self._await(process)
                 if _alive(process):
                     return False
-            self._finish_swap()
+            self.finish_swap()
             access = self.access.on_free_ports()
             configure(self.home, access)
             command = java.command(
@@ -99,15 +99,22 @@ class Server:
                     time.sleep(0.02)
         shutil.rmtree(self.home, ignore_errors=True)
 
+    def take_accounts(self, other: "Server") -> None:
+        """Have the users and passwords of another server, if it has any. Both are stopped."""
+        for accounts in ("data/databases/system", "data/transactions/system"):
+            if (other.home / accounts).exists():
+                shutil.rmtree(self.home / accounts)
+                shutil.copytree(other.home / accounts, self.home / accounts)
+
     def swap(self, data: Path) -> None:
         """Make `data` the store of this stopped server. A kill leaves one store or the other."""
-        self._finish_swap()
+        self.finish_swap()
         data.rename(self.home / "data.next")
         if (self.home / "data").exists():
             (self.home / "data").rename(self.home / "data.last")
-        self._finish_swap()
+        self.finish_swap()
 
-    def _finish_swap(self) -> None:
+    def finish_swap(self) -> None:
         if (self.home / "data.next").exists() and not (self.home / "data").exists():
             (self.home / "data.next").rename(self.home / "data")
         for leftover in ("data.next", "data.last"):

@@ -1,0 +1,100 @@
+"""A whole database as lines of JSON, read and written through Cypher alone.
+
+The first line holds the schema. Each later one holds nodes with the same labels, or relationships
+of one type, as parallel lists.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from bouton.cypher import quote, statement
+from bouton.graph import literals, scan, schema
+from bouton.graph.client import Graph
+from bouton.graph.write import ROWS_A_TRANSACTION
+from bouton.progress import track
+
+LOCK = "(x:Lock AND coalesce(x.name, '') = 'writer')"
+SCHEMA = {
+    "CONSTRAINT": "SHOW CONSTRAINTS YIELD * WHERE labelsOrTypes <> ['Lock']",
+    "INDEX": "SHOW INDEXES YIELD * WHERE owningConstraint IS NULL AND type <> 'LOOKUP'",
+}
+
+
+def lines(graph: Graph) -> Iterator[bytes]:
+    """Everything but the writer's lock. It is one state only if nobody writes meanwhile."""
+    yield _line({"schema": [created for _, _, created in _schema(graph)]})
+    every = f"MATCH (x) WHERE NOT {LOCK} RETURN collect(id(x)), collect(COUNT {{ (x)-->() }})"
+    ids, degrees = (np.array(column, np.int64) for column in graph.rows(every)[0])
+    for what, sizes in (("nodes", np.ones_like(ids)), ("links", degrees)):
+        piece = np.cumsum(sizes[sizes > 0]) // (2 * ROWS_A_TRANSACTION)
+        pieces = np.split(ids[sizes > 0], np.flatnonzero(np.diff(piece)) + 1)
+
+        def pull(piece: np.ndarray, what: str = what) -> bytes:
+            groups = [
+                dict(row) for row in graph.rows(statement(f"dump/{what}"), ids=piece.tolist())
+            ]
+            for group in groups:
+                group["properties"] = list(map(literals.encode, group["properties"]))
+            return b"".join(map(_line, groups))
+
+        yield from track(scan.side_by_side(pull, pieces, 2), f"Copying {what}", len(pieces))
+
+
+def replace(graph: Graph, dumped: Iterable[bytes]) -> None:
+    """Under the writer's lock, delete everything and write a dump in its place.
+
+    The present :Meta node says so until `finish`, which puts the dump's own in its place.
+    """
+    graph.write("MATCH (meta:Meta) WHERE meta.formatVersion > 0 SET meta.restoring = true")
+    _clear(graph)
+    groups = map(json.loads, dumped)
+    definitions = next(groups)["schema"]
+    new: dict[int, int] = {}
+    for group in track(groups, "Restoring"):
+        for first in range(0, len(group["properties"]), ROWS_A_TRANSACTION):
+            part = slice(first, first + ROWS_A_TRANSACTION)
+            rows = list(map(literals.decode, group["properties"][part]))
+            if "labels" in group:
+                new.update(
+                    zip(group["ids"][part], _create(graph, group["labels"], rows), strict=True)
+                )
+            else:
+                start, end = ([new[node] for node in group[key][part]] for key in ("start", "end"))
+                cypher = statement("dump/create_links", type=quote(group["type"]))
+                graph.write(cypher, start=start, end=end, properties=rows)
+    schema.apply(graph, [each.replace("` FOR ", "` IF NOT EXISTS FOR ", 1) for each in definitions])
+
+
+def finish(graph: Graph) -> None:
+    graph.write(statement("dump/finish"))
+
+
+def _create(graph: Graph, labels: list[str], rows: list[dict[str, Any]]) -> list[int]:
+    for row in rows if "Meta" in labels else []:
+        if "formatVersion" in row:
+            row["restoredVersion"] = row.pop("formatVersion")
+    named = "".join(f":{quote(label)}" for label in labels)
+    cypher = f"UNWIND $rows AS row CREATE (x{named}) SET x = row RETURN collect(id(x))"
+    return graph.write(cypher, rows=rows)[0][0]
+
+
+def _schema(graph: Graph) -> list[tuple[str, str, str]]:
+    return [
+        (kind, name, created)
+        for kind, show in SCHEMA.items()
+        for name, created in graph.ask(f"{show} RETURN name, createStatement", {})[1]
+    ]
+
+
+def _clear(graph: Graph) -> None:
+    schema.apply(graph, [f"DROP {kind} {quote(name)}" for kind, name, _ in _schema(graph)])
+    for pattern in ("()-[x]->()", f"(x) WHERE NOT ({LOCK} OR x:Meta AND x.restoring IS NOT NULL)"):
+        batches = f"CALL {{ WITH x DELETE x }} IN TRANSACTIONS OF {ROWS_A_TRANSACTION} ROWS"
+        graph.ask(f"MATCH {pattern} {batches}", {}, write=True)
+
+
+def _line(group: dict[str, Any]) -> bytes:
+    return json.dumps(group, separators=(",", ":")).encode() + b"\n"

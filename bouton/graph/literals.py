@@ -1,0 +1,95 @@
+"""Properties in a form that JSON keeps exactly. A type that it lacks becomes {type: fields}.
+
+Neo4j stores no maps in properties, so no stored value is mistaken for one of those.
+"""
+
+from dataclasses import dataclass
+from datetime import timedelta, tzinfo
+from typing import Any
+
+from neo4j.spatial import CartesianPoint, Point, WGS84Point
+from neo4j.time import Date, DateTime, Duration, Time
+
+from bouton.errors import BoutonError
+
+PLAIN = {str, int, float, bool}
+GEOGRAPHIC = (4326, 4979)
+
+
+def encode(properties: dict[str, Any]) -> dict[str, Any]:
+    if PLAIN.issuperset(map(type, properties.values())):
+        return properties
+    return {key: _encode(value) for key, value in properties.items()}
+
+
+def decode(properties: dict[str, Any]) -> dict[str, Any]:
+    if PLAIN.issuperset(map(type, properties.values())):
+        return properties
+    return {key: _decode(value) for key, value in properties.items()}
+
+
+def _encode(value: Any) -> Any:
+    match value:
+        case str() | int() | float():
+            return value
+        case list():
+            return [_encode(item) for item in value]
+        case bytes() | bytearray():
+            return {"bytes": value.hex()}
+        case Point():
+            return {"point": [value.srid, *value]}
+        case Duration():
+            return {"duration": [value.months, value.days, value.seconds, value.nanoseconds]}
+        case Date():
+            return {"date": value.year_month_day}
+        case Time():
+            return {"time": [*value.hour_minute_second_nanosecond, _offset(value)]}
+        case DateTime():
+            clock = (*value.year_month_day, *value.hour_minute_second_nanosecond)
+            return {"datetime": [*clock, _offset(value), getattr(value.tzinfo, "zone", None)]}
+    raise BoutonError(f"A backup cannot hold a value of the type {type(value).__name__}.")
+
+
+def _decode(value: Any) -> Any:
+    match value:
+        case list():
+            return [_decode(item) for item in value]
+        case {"bytes": text}:
+            return bytes.fromhex(text)
+        case {"point": [srid, *coordinates]}:
+            return (WGS84Point if srid in GEOGRAPHIC else CartesianPoint)(coordinates)
+        case {"duration": [months, days, seconds, nanoseconds]}:
+            return Duration(months=months, days=days, seconds=seconds, nanoseconds=nanoseconds)
+        case {"date": fields}:
+            return Date(*fields)
+        case {"time": [*clock, offset]}:
+            return Time(*clock).replace(tzinfo=_zone(offset))
+        case {"datetime": [*clock, offset, name]}:
+            return DateTime(*clock).replace(tzinfo=_zone(offset, name))
+    return value
+
+
+def _offset(value: Time | DateTime) -> int | None:
+    offset = value.utcoffset()
+    return None if offset is None else int(offset.total_seconds())
+
+
+@dataclass
+class _Zone(tzinfo):
+    """A zone with the offset that a value had, which settles the hour that autumn repeats."""
+
+    offset: int
+    zone: str | None
+
+    def utcoffset(self, _: object) -> timedelta:
+        return timedelta(seconds=self.offset)
+
+    def dst(self, _: object) -> None:
+        return None
+
+    def tzname(self, _: object) -> str | None:
+        return self.zone
+
+
+def _zone(offset: int | None, name: str | None = None) -> tzinfo | None:
+    return None if offset is None else _Zone(offset, name)

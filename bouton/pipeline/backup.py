@@ -1,0 +1,117 @@
+"""Writing a workspace and its database to one file.
+
+The managed server's store is copied while it is stopped. Any other database is read in Cypher.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from bouton.errors import BusyError, InputError, RefusedError
+from bouton.graph import lock, meta
+from bouton.graph.address import Address
+from bouton.pipeline import archive
+from bouton.pipeline.workspace import Workspace, patience
+from bouton.progress import log, track
+
+STORE = ("data/databases/neo4j", "data/transactions/neo4j")
+"""The accounts, with their passwords, are in other folders."""
+FILES = (".bouton/tables/*.parquet", f"sources/*-{'[0-9a-f]' * 12}.parquet")
+"""Both are named by their content."""
+ATTEMPTS = 3
+
+
+def backup(workspace: Workspace, file: Path | None) -> Path:
+    """Write `file`, or a new file in that folder or in the workspace's. Return its path."""
+    workspace.require()
+    with workspace.locked():
+        file = _destination(workspace, file)
+        (_through_cypher if workspace.own else _of_store)(workspace, file)
+    return file
+
+
+def has_store(workspace: Workspace) -> bool:
+    with workspace.server.exclusive():
+        workspace.server.finish_swap()
+        return (workspace.server.home / STORE[0]).exists()
+
+
+@contextmanager
+def stopped(workspace: Workspace) -> Iterator[None]:
+    """Have the managed server stopped, and then as it was. A writer's connection goes on."""
+    server = workspace.server
+    running = server.process() is not None
+    graph = workspace.graph if running and workspace.connected else None
+    with server.exclusive():
+        if graph:
+            graph.close()
+        server.stop()
+        try:
+            yield
+        finally:
+            if running:
+                server.start(quietly=True)
+            if graph:
+                graph.connect(Address.of(server))
+                workspace.restarted()
+
+
+def _destination(workspace: Workspace, given: Path | None) -> Path:
+    place = (given or workspace.state / "backups").expanduser().resolve()
+    if given and not place.is_dir():
+        if place.exists():
+            raise RefusedError(f"{place} exists, and a backup overwrites nothing. Name a new file.")
+        return place
+    for draft in place.glob(f".{workspace.root.name}-????-??-??T*.bouton.partial"):
+        draft.unlink()
+    stem = f"{workspace.root.name}-{datetime.now():%Y-%m-%dT%H%M%S}"
+    names = (place / f"{stem}{f'-{number}' if number > 1 else ''}.bouton" for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
+@contextmanager
+def _creating(workspace: Workspace, file: Path) -> Iterator[archive.Archive]:
+    with archive.creating(file) as output:
+        config = workspace.config.read_bytes() if workspace.config.exists() else b""
+        output.zip.writestr("bouton.toml", config)
+        for table in sorted(table for each in FILES for table in workspace.root.glob(each)):
+            output.zip.write(table, table.relative_to(workspace.root).as_posix())
+        yield output
+
+
+def _of_store(workspace: Workspace, file: Path) -> None:
+    """A store that crashed is copied with its logs, and recovers when it is restored."""
+    if not has_store(workspace):
+        raise InputError(f"{workspace.root} has no database yet, so there is nothing to back up.")
+    home = workspace.server.home
+    with _creating(workspace, file) as output, stopped(workspace):
+        parts = [part for folder in STORE for part in (home / folder).rglob("*") if part.is_file()]
+        for part in track(sorted(parts), "Copying the store"):
+            output.add(part, part.relative_to(home).as_posix())
+
+
+def _through_cypher(workspace: Workspace, file: Path) -> None:
+    from bouton.graph import dump
+
+    graph = workspace.graph
+    found = meta.read(graph)
+    found.require_ours()
+    if not found.properties:
+        raise InputError("The database is empty, so there is nothing to back up.")
+    with nullcontext() if graph.writer else lock.writing(graph, patience()):
+        for attempt in range(1, ATTEMPTS + 1):
+            revision = graph.revision()
+            try:
+                with _creating(workspace, file) as output:
+                    with output.compressed(archive.GRAPH) as member:
+                        for line in dump.lines(graph):
+                            member.write(line)
+                    if graph.revision() != revision:
+                        raise BusyError("People kept writing during the backup. Try again later.")
+                return
+            except BusyError:
+                if attempt == ATTEMPTS:
+                    raise
+                log.info("Someone wrote to the graph during the backup, so it begins again")

@@ -1,0 +1,102 @@
+"""Making a workspace and its database what a backup holds, after a backup of what they were.
+
+The managed server gets a store that was finished on a private server, and swapped in with its
+bouton.toml. A user's own server is written through Cypher, and is refused to all until it is whole.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from bouton.errors import RefusedError
+from bouton.files import move_durably, write_atomically
+from bouton.graph import dump, lock, meta
+from bouton.graph.address import Address
+from bouton.graph.client import Graph
+from bouton.pipeline import archive, backup
+from bouton.pipeline.workspace import Workspace, patience
+from bouton.progress import log
+from bouton.server.process import Server
+from bouton.server.settings import Access, configure
+
+
+def restore(workspace: Workspace, file: Path, *, force: bool = False) -> Path | None:
+    """Return the backup of what was replaced, if there was anything."""
+    with workspace.locked():
+        staging = Server(workspace.staging)
+        staging.discard()
+        try:
+            archive.unpack(file.expanduser(), staging.home)
+            if workspace.own:
+                return _through_cypher(workspace, staging, force)
+            return _by_swapping(workspace, staging)
+        finally:
+            staging.discard()
+
+
+def _by_swapping(workspace: Workspace, staging: Server) -> Path | None:
+    """The present store is never opened, since it may be the reason for restoring."""
+    workspace.create(server=True)
+    server, dumped = workspace.server, staging.home / archive.GRAPH
+    access = server.access
+    with _running(staging, access.password) as graph:
+        if dumped.exists():
+            with lock.writing(graph, 0), dumped.open("rb") as lines:
+                dump.replace(graph, lines)
+                dump.finish(graph)
+        meta.read(graph)
+    with backup.stopped(workspace):
+        kept = backup.backup(workspace, None) if backup.has_store(workspace) else None
+        _add_files(workspace, staging.home, kept)
+        configure(server.home, access)
+        staging.take_accounts(server)
+        move_durably(staging.home / "bouton.toml", staging.home / "data/bouton.toml")
+        server.swap(staging.home / "data")
+        workspace.complete_restore()
+    return kept
+
+
+def _through_cypher(workspace: Workspace, staging: Server, force: bool) -> Path | None:
+    graph, dumped = workspace.graph, staging.home / archive.GRAPH
+    with lock.writing(graph, patience(), restoring=True):
+        unfinished = "restoring" in meta.read(graph, restoring=True).properties
+        nodes = graph.rows("RETURN COUNT { () }")[0][0] - 2  # :Meta and :Lock
+        if nodes and not (unfinished or force):
+            raise RefusedError(
+                f"The database at {graph.address.uri} is not empty. Add --force to replace what "
+                "it holds, which is then kept in a backup. Nothing was restored."
+            )
+        if not dumped.exists():
+            with _running(staging, Access().password) as stored, dumped.open("wb") as output:
+                output.writelines(dump.lines(stored))
+        kept = backup.backup(workspace, None) if nodes and not unfinished else None
+        _add_files(workspace, staging.home, kept)
+        with dumped.open("rb") as lines:
+            dump.replace(graph, lines)
+        workspace.set_config((staging.home / "bouton.toml").read_bytes())
+        dump.finish(graph)
+    return kept
+
+
+@contextmanager
+def _running(staging: Server, password: str) -> Iterator[Graph]:
+    configure(staging.home, Access(password).on_free_ports())
+    staging.start(quietly=True)
+    with closing(Graph(Address.of(staging))) as graph:
+        yield graph
+    staging.stop()
+
+
+def _add_files(workspace: Workspace, unpacked: Path, kept: Path | None) -> None:
+    """Add the tables, forget that results were current, and keep any bouton.toml not `kept`."""
+    for file in [file for pattern in backup.FILES for file in unpacked.glob(pattern)]:
+        target = workspace.root / file.relative_to(unpacked)
+        target.parent.mkdir(exist_ok=True)
+        move_durably(file, target)
+    (workspace.state / "stamp").unlink(missing_ok=True)
+    present = workspace.config.read_bytes() if workspace.config.exists() else b""
+    if not kept and present not in (b"", (unpacked / "bouton.toml").read_bytes()):
+        aside = workspace.state / f"backups/bouton-{datetime.now():%Y-%m-%dT%H%M%S}.toml"
+        write_atomically(aside, present)
+        log.info("The bouton.toml that was here is kept in %s", aside)
