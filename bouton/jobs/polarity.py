@@ -41,7 +41,7 @@ PREDICTION = ("predictedNt", "predictedNtConfidence", "predictedNtMargin")
 class Parameters(Selector, Options):
     # Only chemical connections have signs, and signs cannot select what they are inferred from.
     sign: ClassVar[None] = None  # type: ignore[misc]
-    connections: ClassVar[str] = "chemical"  # type: ignore[misc, assignment]
+    connections: ClassVar[str] = "chemical"  # type: ignore[misc]
 
     def overrides(self) -> dict[str, int]:
         return {canonical(name): sign for name, sign in super().overrides().items()}

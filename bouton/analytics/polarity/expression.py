@@ -39,13 +39,18 @@ class Expression:
         if not np.isin(self.rules, (-1, 0, 1)).all():
             raise InputError("A rule's sign must be 1 or -1, or 0 for no rule.")
 
+    @property
+    def senders(self) -> np.ndarray:
+        """Whether each cell releases anything."""
+        return self.releases.sum(axis=1) > 0
+
     def score(self, pairs: Wiring, rules: np.ndarray) -> np.ndarray:
         """`X rules Yᵀ` at the pairs."""
         return settle(pairs.dots(self.releases, self.expresses @ rules.T))
 
     def informative(self, measured: Wiring) -> "Expression":
         """Keep the receptors that have a rule, or that a measured sign can teach about."""
-        taught = np.unique(measured.post[self.releases.any(axis=1)[measured.pre]])
+        taught = np.unique(measured.post[self.senders[measured.pre]])
         keep = self.rules.any(axis=0) & self.expresses.any(axis=0)
         keep |= self.expresses[taught].any(axis=0)
         return replace(
@@ -57,7 +62,7 @@ class Expression:
 
     def covers(self, pairs: Wiring) -> np.ndarray:
         """Whether each pair has both a transmitter and a receptor."""
-        return self.releases.any(axis=1)[pairs.pre] & self.expresses.any(axis=1)[pairs.post]
+        return self.senders[pairs.pre] & (self.expresses.sum(axis=1) > 0)[pairs.post]
 
 
 def connectome_model(wiring: Wiring, expression: Expression) -> tuple[np.ndarray, np.ndarray]:

@@ -94,7 +94,7 @@ def _three_steps(
         if first_starts[cell] == first_starts[cell + 1]:
             continue
         for entry in range(first_starts[cell], first_starts[cell + 1]):
-            _add(reached, second, np.int32(columns[entry]), values[entry])
+            _add(reached, second, columns[entry], values[entry])
         for pair in range(starts[cell], starts[cell + 1]):
             sums[pair] = _dot(reached, last, post[pair])
         reached[:] = 0

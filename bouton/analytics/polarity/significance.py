@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def z_scores(scores: np.ndarray, draw: Draw, draws: int, seed: int) -> np.ndarra
     """`(score - mean) / sd` over the draws, or NaN where they never vary."""
     seeds = np.random.SeedSequence(seed).spawn(draws)
     pieces = [seeds[start::_PIECES] for start in range(min(draws, _PIECES))]
-    total, squares = sum(spread(partial(_moments, scores, draw), pieces, "Random draws"))
+    total, squares = reduce(np.add, spread(partial(_moments, scores, draw), pieces, "Random draws"))
     variance = (squares - total**2 / draws) / (draws - 1)
     varies = variance > 1e-12 * squares / draws
     return -total / draws / np.sqrt(np.where(varies, variance, np.nan))

@@ -75,7 +75,7 @@ def transmitter_rule(
     names = pd.Series(predictions.transmitter, dtype=object)
     sign = names.map(dict(rule)).fillna(0).to_numpy(np.int8, copy=True)
     confidence, margin = predictions.confidence.astype(float), predictions.margin.astype(float)
-    if expression is not None and len(cells := np.flatnonzero(expression.releases.any(axis=1))):
+    if expression is not None and len(cells := np.flatnonzero(expression.senders)):
         patterns, pattern = np.unique(expression.releases[cells] > 0, axis=0, return_inverse=True)
         released = [np.array(expression.transmitters)[row] for row in patterns]
         votes = [{rule.get(name, 0) for name in group} for group in released]
