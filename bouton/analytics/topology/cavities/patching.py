@@ -1,0 +1,67 @@
+"""A short odd cycle without proof, for when the exhaustive search would take too long."""
+
+import numpy as np
+
+from bouton.analytics.topology.cavities.trees import Trees
+
+EXTRA_NODES = 12
+"""How many nodes around a cycle a patch may use."""
+
+RESTART = 10
+"""Start from a new cycle after this many tries that gain nothing."""
+
+
+def short_cycle(
+    trees: Trees, odd: np.ndarray, bound: int, patience: int, random: np.random.Generator
+) -> np.ndarray:
+    """Patch cycles that meet `odd` oddly, until `patience` tries in a row give no shorter one."""
+
+    def cost(cycle: np.ndarray) -> tuple[int, int]:
+        return len(cycle), -trees.level.heft[cycle].sum()
+
+    best = cycle = _first_cycle(trees, odd, random)
+    idle = stuck = 0
+    while idle < patience and len(best) > bound:
+        if stuck == RESTART:
+            cycle, stuck = _first_cycle(trees, odd, random), 0
+        other = _patched(trees, odd, cycle, random)
+        stuck = 0 if len(other) < len(cycle) else stuck + 1
+        cycle = min(other, cycle, key=len)
+        idle = 0 if len(cycle) < len(best) else idle + 1
+        best = min(best, cycle, key=cost)
+    return best
+
+
+def _first_cycle(trees: Trees, odd: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Grow a set of nodes from a clique of the cocycle, until it holds an odd cycle."""
+    level = trees.level
+    nodes = level.nodes[random.choice(np.flatnonzero(odd.view(np.bool_)))].astype(np.int64)
+    size, favour = 2 * len(nodes), random.uniform(1, 2, level.node_count)
+    while True:
+        size = min(size * 3 // 2, level.node_count)
+        cycles = trees.cycles(trees.around(nodes, size, favour))
+        if len(cycles.items) and (meets := cycles.sums(odd) & 1).any():
+            ranking = level.ranking(cycles)
+            return trees.shorten(cycles.pick(ranking[meets[ranking] > 0][:1])[0])
+
+
+def _patched(
+    trees: Trees, odd: np.ndarray, cycle: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """The shortest other odd cycle that one random spanning tree offers.
+
+    A tree that starts with the cycle's own cliques closes cycles that run along it. Each of those
+    is odd itself, or is a patch that can be added to the cycle.
+    """
+    level, nodes = trees.level, trees.nodes(cycle)
+    size = min(len(nodes) + EXTRA_NODES, level.node_count)
+    near = trees.around(random.permutation(nodes), size, random.random(level.node_count))
+    own = np.zeros(len(odd), np.uint8)
+    own[cycle] = 1
+    cycles = trees.cycles(np.concatenate([random.permutation(cycle), near[own[near] == 0]]))
+    lengths, overlap, is_odd = np.diff(cycles.starts), cycles.sums(own), cycles.sums(odd) & 1 > 0
+    outcome = np.where(is_odd, lengths, len(cycle) + lengths - 2 * overlap).astype(np.float64)
+    outcome[overlap == len(cycle)] = np.inf
+    choice = np.argmin(outcome + random.random(len(outcome)))
+    (other,) = cycles.pick(np.array([choice]))
+    return trees.shorten(other if is_odd[choice] else np.setxor1d(cycle, other, True))
