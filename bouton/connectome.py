@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from bouton import jobs
 from bouton.cypher import library
 from bouton.errors import InputError
-from bouton.pipeline import config, writer
+from bouton.pipeline import cluster, config, writer
 from bouton.pipeline.workspace import Workspace
 from bouton.selector import Selector
 
@@ -27,7 +27,8 @@ class Connectome:
     """A workspace and its database.
 
     Each analysis is a method, such as `polarity()`, whose keywords are the options of its
-    command. It computes, writes back unless `write=False`, and returns the result.
+    command. It computes, writes back unless `write=False`, and returns the result. With
+    `scheduler=ADDRESS`, its independent pieces go to a Dask cluster.
     """
 
     def __init__(self, workspace: str | os.PathLike[str] = ".") -> None:
@@ -94,7 +95,15 @@ class Connectome:
             selector, cell_properties=cell_properties, properties=properties
         )
 
-    def analyse(self, name: str, /, *arguments: Any, write: bool = True, **parameters: Any) -> Any:
+    def analyse(
+        self,
+        name: str,
+        /,
+        *arguments: Any,
+        write: bool = True,
+        scheduler: str | None = None,
+        **parameters: Any,
+    ) -> Any:
         """Run the analysis `name`. Positional arguments are those of its command."""
         from bouton.pipeline import running
         from bouton.pipeline.analysis import Analysis
@@ -104,7 +113,9 @@ class Connectome:
             if not positional:
                 raise InputError(f"{name} takes its options by keyword.")
             parameters[positional[0]] = arguments if arguments[1:] else arguments[0]
-        return running.run(Analysis.parse(self.workspace, name, parameters), write=write)
+        analysis = Analysis.parse(self.workspace, name, parameters)
+        with cluster.using(scheduler):
+            return running.run(analysis, write=write)
 
     def results(self, name: str | None = None) -> list[tuple[Any, Any]]:
         """The run and the result of each analysis that the graph holds, oldest first."""
@@ -112,11 +123,14 @@ class Connectome:
 
         return list(running.results(self.workspace, name))
 
-    def refresh(self, *, dry_run: bool = False, force: bool = False) -> Summary:
+    def refresh(
+        self, *, dry_run: bool = False, force: bool = False, scheduler: str | None = None
+    ) -> Summary:
         """Apply what changed in bouton.toml and its sources, and rerun what that touches."""
         from bouton.pipeline import refresh
 
-        return refresh.refresh(self.workspace, force=force, dry_run=dry_run)
+        with cluster.using(scheduler):
+            return refresh.refresh(self.workspace, force=force, dry_run=dry_run)
 
     def status(self) -> Status:
         """What is loaded, what is stale, and the latest runs."""
@@ -178,8 +192,11 @@ class Connectome:
             return self.analyse(name, *arguments, **parameters)
 
         signature = inspect.signature(job.Parameters)
-        write = inspect.Parameter("write", inspect.Parameter.KEYWORD_ONLY, default=True)
-        vars(method)["__signature__"] = inspect.Signature([*signature.parameters.values(), write])
+        common = [
+            inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=default)
+            for key, default in (("write", True), ("scheduler", None))
+        ]
+        vars(method)["__signature__"] = inspect.Signature([*signature.parameters.values(), *common])
         method.__name__, method.__doc__ = name, job.__doc__
         return method
 

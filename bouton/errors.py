@@ -14,7 +14,7 @@ class InputError(BoutonError, ValueError):
 
 
 class ServerError(BoutonError):
-    """Neo4j cannot be installed, started or reached."""
+    """Neo4j cannot be installed, started or reached, or a Dask cluster failed."""
 
     exit_code = 3
 

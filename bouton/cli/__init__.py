@@ -7,14 +7,16 @@ and its `command` does the work. Each job is a command too. Only the one that ru
 import ast
 import os
 import pkgutil
+import signal
 import sys
+import time
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import App, CycloptsError, Parameter
 
 from bouton import __version__, jobs
-from bouton.cli import _common
+from bouton.cli import _common, _log
 from bouton.errors import BoutonError, InputError
 from bouton.progress import log
 
@@ -23,17 +25,20 @@ HELP = """Load a connectome into Neo4j, analyse it, and query the answers.
 Start with `bouton demo`, or with `bouton load FILE...` in a new folder.
 """
 
+_signals: list[signal.Signals] = []
+
 
 def build() -> App:
     app = App(
         name="bouton",
         help=HELP,
-        usage="Usage: bouton [-C WORKSPACE] COMMAND",
+        usage="Usage: bouton [-C WORKSPACE] [--log FILE] COMMAND",
         version=__version__,
         help_format="plaintext",
         default_parameter=Parameter(negative_iterable=(), negative_none=()),
         result_action="return_value",
         exit_on_error=False,
+        print_error=False,
     )
     app.register_install_completion_command()
     for module in pkgutil.iter_modules(__path__):
@@ -48,13 +53,21 @@ def build() -> App:
     def _(
         *tokens: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
         workspace: Annotated[Path, Parameter(name=["--workspace", "-C"])] = Path(),
+        log: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
     ) -> None:
         """
         Parameters
         ----------
         workspace
             The folder with bouton.toml.
+        log
+            Append a line of JSON for each event to this file, or with - to standard error.
         """
+        if log:
+            _log.to_file(log)
+            command = " ".join(app.parse_commands(tokens)[0])  # arguments may hold secrets
+            where = str(workspace.expanduser().resolve())
+            _log.event("started", command=command, workspace=where, version=__version__)
         _common.workspace.set(workspace)
         app(tokens)
 
@@ -67,21 +80,53 @@ def _docstring(file: Path) -> str:
 
 def run(arguments: list[str]) -> int:
     """Run a command, and return its exit code."""
-    with _common.notes_to_stderr():
-        try:
-            build().meta(arguments)
-        except CycloptsError:
-            return InputError.exit_code
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return 141
-        except (BoutonError, OSError) as error:
-            log.error("%s", error)
-            return getattr(error, "exit_code", 1)
-        except SystemExit as leaving:
-            return int(leaving.code or 0)
+    began = time.monotonic()
+    with _log.to_stderr():
+        code = _attempt(arguments)
+        _log.event("finished", code=code, seconds=round(time.monotonic() - began, 3))
+    return code
+
+
+def _attempt(arguments: list[str]) -> int:
+    try:
+        build().meta(arguments)
+    except BaseException as error:
+        if _signals:  # libraries turn an interruption into errors of their own
+            log.error("Stopped by %s. The next command completes what was begun.", _signals[0].name)
+            return 128 + _signals[0]
+        return _explain(error)
     return 0
 
 
+def _explain(error: BaseException) -> int:
+    match error:
+        case SystemExit():
+            return int(error.code or 0)
+        case CycloptsError():
+            error.verbose = False
+            log.error("%s", error)
+            return InputError.exit_code
+        case BrokenPipeError():
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
+        case BoutonError() | OSError():
+            log.error("%s", error)
+            return getattr(error, "exit_code", 1)
+        case Exception():
+            log.error("This is a fault in bouton.", exc_info=error)
+            return 1
+    raise error
+
+
+def _stop(number: int, _: object) -> None:
+    """Unwind as Ctrl-C does, which frees the locks. The same signal again kills at once."""
+    _signals.append(signal.Signals(number))
+    signal.signal(number, signal.SIG_DFL)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
     sys.exit(run(sys.argv[1:]))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from bouton import jobs
-from bouton.cli._common import Json, connectome, show
+from bouton.cli._common import Json, Scheduler, connectome, show
 
 Write = Annotated[bool, Parameter(help="Write the results to the graph.")]
 
@@ -16,9 +16,16 @@ def __getattr__(name: str) -> Callable[..., None]:
         raise AttributeError(name)
     declared = jobs.find(name).Parameters
 
-    def command(parameters: Any = None, *, json: Json = False, write: Write = True) -> None:
+    def command(
+        parameters: Any = None,
+        *,
+        json: Json = False,
+        write: Write = True,
+        scheduler: Scheduler = None,
+    ) -> None:
         with connectome() as opened:
-            show(opened.analyse(name, write=write, **vars(parameters or declared())), json)
+            given = vars(parameters or declared())
+            show(opened.analyse(name, write=write, scheduler=scheduler, **given), json)
 
     flattened = Parameter(name="*", consume_multiple=True)
     command.__annotations__["parameters"] = Annotated[declared | None, flattened]

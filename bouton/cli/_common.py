@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import logging
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 import bouton
-from bouton.progress import log
+from bouton.cli import _log
 
 if TYPE_CHECKING:
     from bouton.connectome import Connectome
@@ -25,6 +22,9 @@ Json = Annotated[Flag, Parameter(help="Print the summary as JSON.")]
 Force = Annotated[
     Flag,
     Parameter(help="Go on even if a source shrank, or a removal takes along what people added."),
+]
+Scheduler = Annotated[
+    str | None, Parameter(help="Send independent pieces to the Dask scheduler at this address.")
 ]
 
 
@@ -48,15 +48,6 @@ def show(result: Any, json: bool) -> None:
     """Print a result's summary."""
     from bouton.text import to_json
 
-    print(to_json(result.summary()) if json else result)
-
-
-@contextmanager
-def notes_to_stderr() -> Iterator[None]:
-    handler = logging.StreamHandler()
-    log.addHandler(handler)
-    log.setLevel(logging.INFO)
-    try:
-        yield
-    finally:
-        log.removeHandler(handler)
+    summary = result.summary()
+    _log.event("result", summary=summary)
+    print(to_json(summary) if json else result)

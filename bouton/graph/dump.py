@@ -37,7 +37,9 @@ def lines(graph: Graph) -> Iterator[bytes]:
                 dict(row) for row in graph.rows(statement(f"dump/{what}"), ids=piece.tolist())
             ]
             for group in groups:
-                group["properties"] = list(map(literals.encode, group["properties"]))
+                pattern = literals.LINK if what == "links" else literals.NODE
+                found = dict(zip(group["ids"], group["properties"], strict=True))
+                group["properties"] = list(literals.encode(graph, pattern, found).values())
             return b"".join(map(_line, groups))
 
         yield from track(scan.side_by_side(pull, pieces, 2), f"Copying {what}", len(pieces))

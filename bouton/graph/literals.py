@@ -10,19 +10,38 @@ from typing import Any
 from neo4j.spatial import CartesianPoint, Point, WGS84Point
 from neo4j.time import Date, DateTime, Duration, Time
 
+from bouton.cypher import statement
 from bouton.errors import BoutonError
+from bouton.graph.client import Graph
 
+Properties = dict[str, Any]
+
+NODE, LINK = "(x)", "()-[x]->()"
 PLAIN = {str, int, float, bool}
 GEOGRAPHIC = (4326, 4979)
 
 
-def encode(properties: dict[str, Any]) -> dict[str, Any]:
-    if PLAIN.issuperset(map(type, properties.values())):
-        return properties
-    return {key: _encode(value) for key, value in properties.items()}
+def encode(graph: Graph, pattern: str, found: dict[int, Properties]) -> dict[int, Properties]:
+    """The properties that the driver gave for each `x` of `pattern`, by internal id."""
+    special = {
+        element: {key: _encode(value) for key, value in properties.items()}
+        for element, properties in found.items()
+        if not PLAIN.issuperset(map(type, properties.values()))
+    }
+    if special:  # the driver gives the offset Z and the zone UTC alike, and Cypher tells them apart
+        for element, key, zones in graph.rows(statement("dump/zones", x=pattern), ids=[*special]):
+            value = special[element].get(key)
+            for each, zone in zip(
+                value if isinstance(value, list) else [value], zones, strict=False
+            ):
+                match each:
+                    case {"datetime": fields}:
+                        fields[-1] = None if zone == "Z" or zone[0] in "+-" else zone
+    return found | special
 
 
-def decode(properties: dict[str, Any]) -> dict[str, Any]:
+def decode(properties: Properties) -> Properties:
+    """What to send to the driver."""
     if PLAIN.issuperset(map(type, properties.values())):
         return properties
     return {key: _decode(value) for key, value in properties.items()}
@@ -46,7 +65,7 @@ def _encode(value: Any) -> Any:
             return {"time": [*value.hour_minute_second_nanosecond, _offset(value)]}
         case DateTime():
             clock = (*value.year_month_day, *value.hour_minute_second_nanosecond)
-            return {"datetime": [*clock, _offset(value), getattr(value.tzinfo, "zone", None)]}
+            return {"datetime": [*clock, _offset(value), None]}
     raise BoutonError(f"A backup cannot hold a value of the type {type(value).__name__}.")
 
 

@@ -14,7 +14,7 @@ import duckdb
 import pyarrow.parquet as pq
 
 from bouton.cypher import quote
-from bouton.graph import importer, schema, write
+from bouton.graph import importer, literals, schema, write
 from bouton.graph.address import Address
 from bouton.graph.client import Graph
 from bouton.graph.ends import locate
@@ -83,7 +83,8 @@ def _copy(old: Graph, new: Graph, imported: list[Shape]) -> None:
     keyed = [shape.name for shape in imported if not shape.is_link]
     labels_of: dict[int, list[str]] = {}
     groups = defaultdict(list)
-    for node, labels, properties in old.rows("MATCH (x) RETURN id(x), labels(x), properties(x)"):
+    nodes = old.rows("MATCH (x) RETURN id(x), properties(x), labels(x)")
+    for node, properties, labels in _exact(old, literals.NODE, nodes):
         label = next((each for each in keyed if each in labels and key_of(each) in properties), "")
         labels_of[node] = labels
         everything = "".join(f":{quote(each)}" for each in labels)
@@ -96,7 +97,7 @@ def _copy(old: Graph, new: Graph, imported: list[Shape]) -> None:
 
     groups, seen = defaultdict(list), set()
     links = "MATCH (a)-[x]->(b) RETURN id(x), properties(x), id(a), id(b), type(x) ORDER BY id(x)"
-    for link, properties, start, end, kind in old.rows(links):
+    for link, properties, start, end, kind in _exact(old, literals.LINK, old.rows(links)):
         shapes = (Shape(kind, a, b) for a in labels_of[start] for b in labels_of[end])
         first = (kind, start, end) not in seen
         seen.add((kind, start, end))
@@ -114,6 +115,12 @@ def _copy(old: Graph, new: Graph, imported: list[Shape]) -> None:
         present = {row[0] for row in new.ask(show, {})[1]}
         wanted = [row[0] for row in old.ask(show, {})[1] if row[0] not in present]
         schema.apply(new, [each.replace("` FOR ", "` IF NOT EXISTS FOR ", 1) for each in wanted])
+
+
+def _exact(graph: Graph, pattern: str, rows: list[Any]) -> list[tuple[Any, ...]]:
+    """Rows that begin with an id and properties, whose times keep their zones when written."""
+    encoded = literals.encode(graph, pattern, {row[0]: row[1] for row in rows})
+    return [(element, literals.decode(encoded[element]), *rest) for element, _, *rest in rows]
 
 
 def _write(graph: Graph, groups: dict[str, list[list[Any]]]) -> dict[int, int]:

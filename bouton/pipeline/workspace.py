@@ -68,7 +68,8 @@ class Workspace:
             self.require()
             if not self.own:
                 self.create()
-                self.started |= self.server.start()
+                self.started |= self.server.process() is None  # even if Ctrl-C ends the wait
+                self.server.start()
                 self._process = self.server.process()
             self._graph = Graph(self.own or Address.of(self.server), self.tables)
         return self._graph
