@@ -50,9 +50,10 @@ class Options:
     """How to read a file, where its header does not tell."""
 
     kind: str | None = None
-    """What the file holds: connections, neurons, transmitters, receptors, rules, signs, ..."""
+    """What the file holds: connections, gap_junctions, synapses, matrix, neurons, cells,
+    transmitters, receptors, rules, signs or recordings."""
     sheet: str | None = None
-    """The sheet of a workbook."""
+    """The sheet of a workbook, or the file in an archive."""
     species: str | None = None
     """The animal: worm, fly, mouse, human, ..."""
     synapses: bool = False
@@ -62,7 +63,9 @@ class Options:
     post: str | None = None
     """The column of postsynaptic cells."""
     weight: str | None = None
-    """The column of weights."""
+    """The column of weights, or of expression levels."""
+    id: str | None = None
+    """The column that names the cells of a neuron or expression table."""
 
 
 @dataclass

@@ -1,5 +1,8 @@
 """One spelling for each transmitter."""
 
+import re
+import unicodedata
+
 _SPELLINGS = {
     "ACh": ("ach", "acetylcholine", "cholinergic"),
     "Glu": ("glu", "glut", "glutamate", "glutamatergic"),
@@ -13,11 +16,12 @@ _SPELLINGS = {
     "betaine": ("betaine",),
 }
 
-KNOWN = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings}
-"""Each known spelling, in lower case, with the name that bouton uses."""
+_KNOWN = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings}
+_NONE = ("", "unknown", "unclear", "unk", "none", "null", "na", "n/a", "nan", "-", "?", "0")
 
-NONE = ("unknown", "unclear", "unk", "none", "na", "n/a", "nan", "-")
-"""What tables write where they name no transmitter."""
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().rstrip(".").lower()
 
 
 def canonical(name: str) -> str:
@@ -25,4 +29,21 @@ def canonical(name: str) -> str:
 
     A name that bouton does not know stays as it is.
     """
-    return KNOWN.get(name.strip().lower(), name.strip())
+    return _KNOWN.get(_plain(name), name.strip())
+
+
+def known(name: str) -> bool:
+    """Whether this is a transmitter that bouton knows by name."""
+    return _plain(name) in _KNOWN
+
+
+def named(cell: str) -> str | None:
+    """The transmitter in a cell of a table, or None for a blank, `unknown` and the like."""
+    return None if _plain(cell) in _NONE else canonical(cell)
+
+
+def of_probability(column: str) -> str | None:
+    """The transmitter whose probability a column such as `gaba_avg` or `ntGabaProb` holds."""
+    letters = re.sub(r"[\W_]", "", column).lower()
+    found = re.fullmatch(r"(?:nt)?(.+?)(?:avg|prob|probability)", letters)
+    return _KNOWN.get(found[1]) if found else None

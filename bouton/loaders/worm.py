@@ -1,9 +1,28 @@
-"""The names of the worm's neurons."""
+"""The names of the worm's cells."""
 
 import csv
 import re
+import unicodedata
+from collections.abc import Collection
 from functools import cache
 from importlib.resources import files
+
+_MALE_NEURONS = re.compile(
+    r"CEM[DV][LR]|(MCM|PHD|PC[ABC]|SP[CDV]|R[1-9][AB])[LR]|HO[AB]|PV[VXYZ]|DV[EF]|(DX|EF)[1-4]"
+    r"|PDC|PGA|C[AP]\d"
+)
+_CLASS_PARTS = re.compile(r"(IL2|RMD|RME)_(DV|LR)|AWC_(ON|OFF)|VC_4_5|VD_DD")
+_OTHER_CELLS = {
+    "muscle": re.compile(
+        r"[dv]BWM[LR]\d+|BWM-[DV][LR]\d+|M[DV][LR]\d\d|pm\d\w*|[uv]m[12]\w+|mu_\w+|anal|sph|int[LR]"
+        r"|dgl[LR]\d|(aob|pob|gec|grt|cdl|ail|pil|pol|dsp|vsp|dsr|vsr)[LR]|LegacyBodyWallMuscles"
+    ),
+    "glia": re.compile(r"CEPsh[DV][LR]|GLR[DV]?[LR]|R\d(sh|st)[LR]"),
+    "other": re.compile(
+        r"mc[123][DVdv][LRlr]?|e[23](D|V[LR])|g1(p|A[LR])|g2[LR]|bm|exc_?(cell|gl)|hmc|hyp|int"
+        r"|intestine|gonad|proctodeum"
+    ),
+}
 
 
 @cache
@@ -13,7 +32,41 @@ def classes() -> dict[str, str]:
     return {row["neuron"]: row["type"] for row in csv.DictReader(text.splitlines())}
 
 
+@cache
+def _names() -> frozenset[str]:
+    return frozenset(classes()) | frozenset(classes().values())
+
+
 def spelling(name: str) -> str:
-    """The usual spelling of a worm neuron, `VB1` for `VB01`. Any other name stays as it is."""
-    unpadded = re.sub(r"^(AS|DA|DB|DD|VA|VB|VC|VD|CA|CP)0(\d)$", r"\1\2", name)
-    return unpadded
+    """A ventral cord neuron without its padding, `VB1` for `VB01`. Other names stay as they are."""
+    return name[:2] + name[3] if re.fullmatch(r"(AS|D[ABD]|V[ABCD]|C[AP])0\d", name) else name
+
+
+def neuron(name: str) -> str | None:
+    """The usual spelling of a worm neuron or class typed in any case, if `name` is one."""
+    usual = spelling(unicodedata.normalize("NFKC", name).upper().rstrip("."))
+    known = usual in _names() or _MALE_NEURONS.fullmatch(usual) or _CLASS_PARTS.fullmatch(usual)
+    return usual if known else None
+
+
+def other_cell(name: str) -> str | None:
+    """What a cell of the worm is, if it is known to be no neuron: muscle, glia or other."""
+    return next((kind for kind, names in _OTHER_CELLS.items() if names.fullmatch(name)), None)
+
+
+def recognised(names: Collection[str]) -> bool:
+    """Whether these are a worm's cells.
+
+    Most must be, and not only by names such as M1 or DA1, which other animals have too.
+    """
+    if len(names) > 2000:
+        return False
+    neurons = [usual for name in names if (usual := neuron(name))]
+    known = len(neurons) + sum(other_cell(name) is not None for name in names)
+    return 2 * known > len(names) and any(re.match("[A-Z]{3}|V[BD]|D[BD]", n) for n in neurons)
+
+
+def gene(name: str) -> str:
+    """A gene named as the worm's are, in lower case: `glr-1` for `GLR-1`."""
+    usual = unicodedata.normalize("NFKC", name).lower().rstrip(".")
+    return usual if re.fullmatch(r"[a-z]{3}-\d+", usual) else name

@@ -1,0 +1,1 @@
+"""What tables come in: delimited text, workbooks, columnar files, archives and DataFrames."""

@@ -1,0 +1,87 @@
+"""Cells of text, before it is known which row is the header."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from bouton.errors import InputError
+from bouton.loaders import limits
+from bouton.loaders.table import Table
+
+HEAD_ROWS = 100
+
+Scanned = Iterator[tuple[list[pa.Array], np.ndarray]]
+
+
+@dataclass
+class Grid:
+    """A delimited file or a sheet."""
+
+    where: str
+    name: str
+    head: list[list[str]]
+    """The first rows, without padding."""
+    width: int
+    scan: Callable[[int, list[int]], Scanned]
+    """Given a number of rows to skip and some columns, streams their cells and row numbers."""
+    delimiter: str = ""
+
+    @classmethod
+    def of(cls, where: str, name: str, rows: list[list[str]]) -> Self:
+        """A grid of rows in memory, all of one length."""
+        width = len(rows[0]) if rows else 0
+        return cls(where, name, rows[:HEAD_ROWS], width, lambda *part: scan_rows(rows, *part))
+
+    def tables(self) -> Iterator[Table]:
+        """The table under each row that could be the header, the likeliest first.
+
+        Titles and notes above a header leave some of the table's columns without a name.
+        """
+        limits.check(self.where, "columns", self.width)
+        filled = [{i for i, cell in enumerate(row) if cell} for row in self.head]
+        if not any(filled):
+            raise InputError(f"{self.where} is empty.")
+        first = min(min(cells) for cells in filled if cells)
+        top = [index for index, cells in enumerate(filled) if cells][:40]
+        # A matrix, or a table with an index, has no name for its first column.
+        missing = {i: len(set().union(*filled[i:]) - filled[i] - {first}) for i in top}
+        covering = [
+            i for i in top if not missing[i] and len(filled[i]) * 2 >= max(map(len, filled))
+        ]
+        fullest = max(top, key=lambda index: len(filled[index]))
+        widest = next(i for i in top if len(filled[i]) >= len(filled[fullest]) - 1)
+        for index in sorted({*covering[:1], widest, fullest}) + covering[1:3]:
+            yield self.table(index, first)
+
+    def table(self, header_row: int | None, first: int = 0) -> Table:
+        """The table under a header row, from the column `first` on."""
+        skip = 0 if header_row is None else header_row + 1
+        names = [] if header_row is None else self.head[header_row]
+        head = [row[first:] for row in self.head[skip:] if any(row)]
+        if self.delimiter and len(names) == self.width - 1 and head and all(r[-1] for r in head):
+            names = ["", *names]  # R writes no header cell above its row names.
+        names = (names + [""] * self.width)[first : self.width]
+        blank = [re.fullmatch(r"(Unnamed: \d+)?", name) is not None for name in names]
+        header = [f"column{i + 1}" if blank[i] else name for i, name in enumerate(names)]
+        place = {name: first + index for index, name in enumerate(header)}
+
+        def scan(wanted: list[str]) -> Iterator[tuple[pa.RecordBatch, np.ndarray]]:
+            for columns, rows in self.scan(skip, [place[name] for name in wanted]):
+                yield pa.record_batch(columns, names=wanted), rows
+
+        unnamed = [name for name, is_blank in zip(header, blank, strict=True) if is_blank]
+        return Table(self.where, header, head, scan, self.name, False, self.delimiter, unnamed)
+
+
+def scan_rows(rows: Iterable[list[str]], skip: int, columns: list[int]) -> Scanned:
+    """Stream rows of Python text as columns."""
+    rest = islice(rows, skip, None)
+    while part := list(islice(rest, 50_000)):
+        cells = [pa.array([row[column] for row in part], pa.string()) for column in columns]
+        yield cells, np.arange(skip + 1, skip + 1 + len(part))
+        skip += len(part)

@@ -1,0 +1,21 @@
+"""Rows that each join two cells, into connections, gap junctions, synapses and signs.
+
+The rows are checked and encoded in one pass (`rows`), sorted by pair on disk if they are many
+(`spool`), and merged in a second pass (`pairs`), so memory does not grow with the table.
+"""
+
+from bouton.loaders.edges.layout import Layout, layout
+from bouton.loaders.edges.pairs import Merger
+from bouton.loaders.edges.rows import Rows
+from bouton.loaders.output import Output
+from bouton.loaders.table import Table
+
+__all__ = ["Layout", "layout", "read"]
+
+
+def read(table: Table, columns: Layout, out: Output) -> None:
+    """Write the tidy tables of an edge list or a synapse table."""
+    with Rows(table, columns, out) as rows:
+        rows.read()
+        for kind in rows.spools:
+            Merger(rows, kind, out).write()

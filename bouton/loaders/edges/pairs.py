@@ -1,0 +1,188 @@
+"""The second pass over an edge list: one row for each pair of cells."""
+
+from collections import Counter
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bouton.loaders import transmitters, values
+from bouton.loaders.edges import regions
+from bouton.loaders.edges.rows import Rows
+from bouton.loaders.output import Output
+from bouton.loaders.runs import Runs
+from bouton.loaders.tidy import COLUMNS, Kind
+
+
+class Merger:
+    """Merges the spooled rows of one kind, and counts what that took."""
+
+    def __init__(self, rows: Rows, kind: Kind, out: Output) -> None:
+        self._rows, self._layout, self._kind, self._out = rows, rows.layout, kind, out
+        self._whole = kind not in rows.fractional
+        self._counts: Counter[str] = Counter()
+
+    def write(self) -> None:
+        """Write the tidy tables and the notes."""
+        rows, layout = self._rows, self._layout
+        keys = ["pre", "post", *["region"] * bool(layout.region)]
+        keys += [*["synapse"] * bool(layout.synapse_id), "line"]
+        spool, pairs = rows.spools[self._kind], 0
+        for chunk in spool.sorted(partial(rows.finish, self._kind), keys):
+            pairs += self._merge(self._without_repeats(chunk))
+
+        what = self._kind.replace("_", " ")
+        if pairs < spool.rows or not (layout.weight or self._kind == "signs"):
+            unit = "rows" if layout.weight or self._kind == "signs" else "rows, a synapse each,"
+            kept = ", with each region's share in roiInfo" if rows.regions.words else ""
+            self._out.notes.append(f"{spool.rows:,} {unit} gave {pairs:,} {what}{kept}.")
+        self._out.notes += [note.replace("#", f"{n:,}", 1) for note, n in self._counts.items() if n]
+
+    def _count(self, note: str, flags: np.ndarray) -> None:
+        self._counts[note] += int(np.count_nonzero(flags))
+
+    def _without_repeats(self, chunk: pa.RecordBatch) -> pa.RecordBatch:
+        """Drop rows that give the same synapse again, or the same whole connection."""
+        layout = self._layout
+        if not (layout.synapse_id or layout.roi_info):
+            return chunk
+        pre, post = chunk["pre"].to_numpy(), chunk["post"].to_numpy()
+        if layout.synapse_id:
+            first = Runs(pre, post, chunk["synapse"].fill_null(-1).to_numpy()).is_first
+            first |= values.mask(chunk["synapse"].is_null())
+        else:
+            pairs = Runs(pre, post)
+            for name, column in (("weight", layout.weight), ("roiInfo", layout.roi_info)):
+                if column:
+                    self._agreed(chunk, pairs, name, column)
+            first = pairs.is_first | values.mask(chunk["roiInfo"].is_null())
+        self._count("Counted once the # rows that repeat an earlier one.", ~first)
+        return chunk if first.all() else chunk.filter(first)
+
+    def _agreed(self, chunk: pa.RecordBatch, pairs: Runs, name: str, column: str) -> pa.Array:
+        """A value on which the rows of a pair must agree."""
+        merged, differs = pairs.agreed(chunk[name])
+        if differs.any():
+            later = int(differs.argmax())
+            earlier = pairs.first(values.mask(chunk[name].is_valid()))[pairs.of_row[later]].as_py()
+            ends = np.array([chunk[end][later].as_py() for end in ("pre", "post")])
+            pre, post = self._out.names.decode(ends).to_pylist()
+            table = self._rows.table
+            cause = f"{pre} to {post} has another {name} in {table.unit} {chunk['line'][earlier]}."
+            raise table.error(chunk["line"][later].as_py(), column, f"{cause} Keep one of them.")
+        return merged
+
+    def _merge(self, chunk: pa.RecordBatch) -> int:
+        layout, out = self._layout, self._out
+        pre, post = chunk["pre"].to_numpy(), chunk["post"].to_numpy()
+        pairs = Runs(pre, post)
+        weight = chunk["weight"].to_numpy() if layout.weight else np.ones(len(chunk))
+        ends = {
+            "pre": out.names.decode(pre[pairs.starts]),
+            "post": out.names.decode(post[pairs.starts]),
+        }
+        others = self._properties(chunk, pairs, weight)
+
+        if self._kind == "gap_junctions":
+            a, b = (end.dictionary_decode() for end in ends.values())
+            ends = {"pre": pc.min_element_wise(a, b), "post": pc.max_element_wise(a, b)}
+        elif layout.sign:
+            sign = self._agreed(chunk, pairs, "sign", layout.sign).cast(pa.int64())
+            signs = pa.table({**ends, "sign": sign, **(others if self._kind == "signs" else {})})
+            out.write("signs", signs.filter(sign.is_valid()))
+        if self._kind != "signs":
+            total = self._weights(chunk, pairs, weight)
+            out.write(
+                self._kind,
+                {**ends, "weight": total, **self._regions(chunk, pairs, weight), **others},
+            )
+        if self._kind == "connections" and layout.positions:
+            out.write("synapses", self._synapses(chunk))
+        return len(pairs)
+
+    def _weights(self, chunk: pa.RecordBatch, pairs: Runs, weight: np.ndarray) -> np.ndarray:
+        if self._kind == "gap_junctions":
+            forward = values.mask(chunk["forward"])
+            one, other = pairs.sum(weight * forward), pairs.sum(weight * ~forward)
+            both = (one > 0) & (other > 0)
+            self._count("# gap junctions are listed both ways, and count once.", both)
+            self._count(
+                "The two ways differ for # of them, and the larger weight is kept.",
+                both & (one != other),
+            )
+            total = np.maximum(one, other)
+        else:
+            total = pairs.sum(weight)
+            if self._layout.weight and not self._layout.region:
+                self._count("Added up the weights of # rows that repeat a pair.", ~pairs.is_first)
+        return total.astype(np.int64) if self._whole else total
+
+    def _regions(self, chunk: pa.RecordBatch, pairs: Runs, weight: np.ndarray) -> dict[str, Any]:
+        if self._layout.roi_info:
+            return {"roiInfo": pairs.agreed(chunk["roiInfo"])[0]}
+        if not (names := self._rows.regions.words):
+            return {}
+        region = chunk["region"].to_numpy()
+        self._count("# rows name no region: they count in the weight alone.", region < 0)
+        if self._kind == "gap_junctions":
+            # Only the way that gave the weight counts, as in `_weights`.
+            forward = values.mask(chunk["forward"])
+            use_forward = pairs.sum(weight * forward) >= pairs.sum(weight * ~forward)
+            weight = weight * (forward == use_forward[pairs.of_row])
+        return {"roiInfo": regions.added_up(pairs, region, weight, names, self._whole)}
+
+    def _properties(self, chunk: pa.RecordBatch, pairs: Runs, weight: np.ndarray) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        if words := self._rows.transmitters.words:
+            found["nt_type"] = self._majority(chunk["transmitter"].to_numpy(), pairs, weight, words)
+        for name, slot in self._rows.of_pairs.items():
+            found[name], differs = pairs.agreed(column := chunk[slot])
+            if not differs.any():
+                continue
+            split = pairs.sum(differs) > 0
+            if transmitters.of_probability(name) and pa.types.is_floating(column.type):
+                given = weight * values.mask(column.is_valid())
+                total = pairs.sum(given * column.fill_null(0).to_numpy())
+                mean = total / np.where(split, pairs.sum(given), 1)
+                found[name] = pc.if_else(split, mean, found[name])
+                self._count(
+                    f"{name} is the mean over synapses for # pairs with several rows.", split
+                )
+            else:
+                self._count(f"# pairs have no {name}, since their rows disagree.", split)
+        return found
+
+    def _majority(
+        self, code: np.ndarray, pairs: Runs, weight: np.ndarray, words: list[str]
+    ) -> pa.Array:
+        """The transmitter of most of each pair's synapses, or none in a tie."""
+        best = code[pairs.starts]
+        split = pairs.sum(code != best[pairs.of_row]) > 0
+        if split.any():
+            voting = split[pairs.of_row] & (code >= 0)
+            place = (np.cumsum(split) - 1)[pairs.of_row[voting]] * len(words) + code[voting]
+            votes = np.bincount(place, weight[voting], split.sum() * len(words)).reshape(
+                -1, len(words)
+            )
+            tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
+            best[split] = np.where(tied, -1, votes.argmax(axis=1))
+            self._count(
+                "# pairs have rows with different transmitters: nt_type is that of most synapses.",
+                split,
+            )
+        return pa.DictionaryArray.from_arrays(pa.array(best, mask=best < 0), words)
+
+    def _synapses(self, chunk: pa.RecordBatch) -> dict[str, Any]:
+        rows = self._rows
+        found = {end: self._out.names.decode(chunk[end].to_numpy()) for end in ("pre", "post")}
+        found |= {name: chunk[name] for name in COLUMNS["synapses"][2:]}
+        if self._layout.confidence:
+            found["confidence"] = chunk["confidence"]
+        if words := rows.regions.words:
+            region = chunk["region"].to_numpy()
+            found["region"] = pa.DictionaryArray.from_arrays(
+                pa.array(region, mask=region < 0), words
+            )
+        return found | {name: chunk[slot] for name, slot in rows.of_synapses.items()}

@@ -1,0 +1,84 @@
+"""`roiInfo`: a connection's synapses by region, as JSON text."""
+
+import ast
+import json
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bouton.loaders import values
+from bouton.loaders.runs import Runs
+from bouton.loaders.table import Batch, key
+
+_NO_REGION = ("", "unasgd", "notprimary", "unassigned", "unspecified", "none", "na", "nan", "null")
+
+_COUNT = r'"\w+": ?(0|[1-9]\d*)(\.\d+)?'
+_REGION = rf'"[^"\\\x00-\x1f]*": ?\{{{_COUNT}(, ?{_COUNT})*\}}'
+_PLAIN_JSON = rf"\{{{_REGION}(, ?{_REGION})*\}}"
+
+
+def named(cell: str) -> str | None:
+    """The region in a cell, or None where it says that there is none."""
+    return None if key(cell) in _NO_REGION else cell
+
+
+def given(batch: Batch, column: str) -> pa.Array:
+    """A column of `roiInfo` as JSON. neuprint-python writes it as a Python literal."""
+    cells = values.text(batch, column)
+    other = values.mask(cells.is_valid()) & ~values.matches(cells, _PLAIN_JSON)
+    if not other.any():
+        return cells
+    return pc.replace_with_mask(cells, other, values.labels(batch.only(other), column, _as_json))
+
+
+def _as_json(cell: str) -> str | None:
+    if cell in values.MISSING:
+        return None
+    try:
+        try:
+            regions = json.loads(cell)
+        except json.JSONDecodeError:
+            regions = ast.literal_eval(cell)
+        counts = {
+            region: {name: count for name, count in found.items() if count is not None}
+            for region, found in regions.items()
+            if found
+        }
+        return json.dumps(counts, ensure_ascii=False, allow_nan=False) if counts else None
+    except (ValueError, SyntaxError, AttributeError, TypeError, RecursionError):
+        example = '{"LH_R": {"post": 3}}'
+        raise ValueError(f"{cell[:60]!r} is not a region's counts, such as {example}.") from None
+
+
+def added_up(
+    pairs: Runs, region: np.ndarray, weight: np.ndarray, names: list[str], whole: bool
+) -> pa.Array:
+    """Each pair's `roiInfo`, from rows sorted by pair and by `region`, which is -1 for none."""
+    parts = Runs(pairs.of_row, region)
+    located = region[parts.starts] >= 0
+    rows, counts = parts.starts[located], parts.sum(weight)[located]
+    pair = pairs.of_row[rows]
+    opens, closes = np.diff(pair, prepend=-1) > 0, np.diff(pair, append=len(pairs)) > 0
+
+    # A piece of text depends on its region, its count and its place in the pair. Few are distinct.
+    count = pa.array(counts.astype(np.int64) if whole else counts).dictionary_encode()
+    code = (count.indices.to_numpy().astype(np.int64) * len(names) + region[rows]) * 4
+    coded = pa.array(code + opens * 2 + closes).dictionary_encode()
+    distinct = coded.dictionary.to_numpy()
+    starts = pa.array([f'{json.dumps(name, ensure_ascii=False)}: {{"post": ' for name in names])
+    pieces = pc.binary_join_element_wise(
+        pc.if_else(distinct & 2 > 0, "{", ", "),
+        starts.take(distinct // 4 % len(names)),
+        count.dictionary.cast(pa.string()).take(distinct // 4 // len(names)),
+        pc.if_else(distinct & 1 > 0, "}}", "}"),
+        "",
+    ).take(coded.indices)
+
+    # A pair's pieces lie next to each other, so new offsets into the same text join them.
+    sizes = np.bincount(pair, minlength=len(pairs))
+    _, offsets, text = pieces.buffers()
+    ends = np.frombuffer(offsets, np.int32)[np.concatenate([[0], np.cumsum(sizes)])]
+    return pa.Array.from_buffers(
+        pa.string(), len(pairs), [pa.array(sizes > 0).buffers()[1], pa.py_buffer(ends), text]
+    )

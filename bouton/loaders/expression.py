@@ -1,0 +1,83 @@
+"""Which transmitters cells release, which receptors they have, and the rules that join the two."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from bouton.loaders import names, properties, runs, transmitters, values, worm
+from bouton.loaders.output import Output
+from bouton.loaders.table import Batch, Table
+
+Expressed = Literal["transmitters", "receptors"]
+
+TRANSMITTER = ("transmitter", "nt", "neurotransmitter", "transmitters", "neurotransmitters")
+RECEPTOR = ("receptor", "receptors", "receptor_gene", "gene", "gene_name")
+
+
+def _transmitters(cell: str) -> list[str]:
+    parts = [] if transmitters.named(cell) is None else re.split(r"[,;|+/]", cell)
+    return [names.checked(name) for part in parts if (name := transmitters.named(part))]
+
+
+def _receptors(cell: str) -> list[str]:
+    parts = [] if cell in values.MISSING else map(str.strip, re.split(r"[,;|]", cell))
+    return [worm.gene(names.checked(part)) for part in parts if part]
+
+
+_PARSERS: dict[Expressed, Callable[[str], list[str]]] = {
+    "transmitters": _transmitters,
+    "receptors": _receptors,
+}
+
+
+def read(
+    batch: Batch,
+    kind: Expressed,
+    out: Output,
+    *,
+    cell: str,
+    expressed: str,
+    level: str | None = None,
+    others: Iterable[str] = (),
+) -> None:
+    """Read rows that each name a cell and what it expresses, which may be a list."""
+    what = kind.removesuffix("s")
+    cells = out.names.read(batch, cell)
+    levels = values.amounts(batch, level, "level") if level else np.ones(len(batch))
+    parsed, indices = values.each(batch, expressed, _PARSERS[kind])
+    lists = pa.array(parsed, pa.list_(pa.string())).take(indices)
+    if empty := np.count_nonzero((lists.value_lengths().to_numpy() == 0) | (levels == 0)):
+        out.notes.append(f"Left out {empty:,} rows with no {what} or a level of 0.")
+    source = lists.value_parent_indices().to_numpy()
+    keep = levels[source] > 0
+    source = source[keep]
+    columns = {"cell": cells.take(source), what: lists.flatten().filter(keep)}
+    columns["level"] = pa.array(levels[source])
+    extra = properties.read(batch, others, columns, out.notes)
+    columns |= {name: column.take(source) for name, column in extra.items()}
+    if len(source):
+        rows = batch.rows[source]
+        out.write(kind, runs.unique(columns, ["cell", what], batch.table, rows, out.notes))
+
+
+def read_rules(table: Table, out: Output, *, transmitter: str, receptor: str, sign: str) -> None:
+    """Read rows that each give the sign of a transmitter at a receptor."""
+    batch = table.whole()
+    signed = values.signs(batch, sign) != 0
+    if not signed.all():
+        out.notes.append(f"Left out {np.count_nonzero(~signed):,} rules with no sign.")
+    if not len(batch := batch.only(signed)):
+        return
+    columns = {
+        "transmitter": values.labels(
+            batch, transmitter, lambda cell: transmitters.canonical(names.checked(cell))
+        ),
+        "receptor": values.labels(batch, receptor, lambda cell: worm.gene(names.checked(cell))),
+        "sign": pa.array(values.signs(batch, sign), pa.int64()),
+    }
+    columns |= properties.read(batch, table.others(transmitter, receptor, sign), columns, out.notes)
+    keys = ["transmitter", "receptor"]
+    out.write("rules", runs.unique(columns, keys, table, batch.rows, out.notes))

@@ -1,0 +1,62 @@
+"""Any table with a row for each connection, or for each synapse."""
+
+from bouton.loaders import edges
+from bouton.loaders.output import Output
+from bouton.loaders.table import Table
+from bouton.loaders.tidy import Options
+
+READS = Table
+RANK = 1
+
+KINDS = (None, "connections", "gap_junctions", "synapses", "signs")
+
+# The two cells' columns, who writes them so, and the species if that tells it.
+_ENDS = (
+    ("pre_root_id", "post_root_id", "Codex", None),
+    ("pre_pt_root_id", "post_pt_root_id", "CAVE", None),
+    ("bodyId_pre", "bodyId_post", "neuPrint", "fly"),
+    ("body_pre", "body_post", "male CNS", "fly"),
+    *(
+        (pattern.format(pre), pattern.format(post), "", None)
+        for pattern in ("{}", "{}_id", "{}_neuron", "{}_cell", "{}_name", "{}_neuron_id", "{}_skid")
+        for pre, post in (
+            ("pre", "post"),
+            ("presynaptic", "postsynaptic"),
+            ("source", "target"),
+            ("from", "to"),
+            ("src", "dst"),
+            ("origin", "target"),
+        )
+    ),
+)
+
+
+def _ends(table: Table, options: Options) -> tuple[str, str, str, str | None] | None:
+    if options.pre and options.post:
+        return (
+            (options.pre, options.post, "", None) if table.has(options.pre, options.post) else None
+        )
+    for pre, post, origin, species in _ENDS:
+        if table.has(options.pre or pre, options.post or post):
+            return options.pre or pre, options.post or post, origin, species
+    return None
+
+
+def claims(table: Table, options: Options) -> bool:
+    if options.kind not in KINDS or not (found := _ends(table, options)):
+        return False
+    if options.kind or options.pre or options.post or found[0] != "pre":
+        return True
+    # In a neuron table, `pre` and `post` count a cell's synapses.
+    of_a_cell = options.id or table.matching("bodyid|rootid|name|instance|neuron")
+    return not of_a_cell or (table.has("weight") and not options.id)
+
+
+def read(table: Table, options: Options, out: Output) -> None:
+    found = _ends(table, options)
+    assert found  # The table was claimed.
+    pre, post, origin, species = found
+    layout = edges.layout(table, options, table.need(pre), table.need(post))
+    rows = "edge list" if layout.weight else "synapse table"
+    out.identify(f"{origin} {'signs' if layout.kind == 'signs' else rows}".strip(), species)
+    edges.read(table, layout, out)

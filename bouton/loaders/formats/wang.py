@@ -1,0 +1,63 @@
+"""Wang et al. 2024's transmitter atlas, with labels such as `*ACh - NEW` and `GABA (uptake)`."""
+
+import re
+
+import numpy as np
+
+from bouton.loaders import expression
+from bouton.loaders.containers.workbook import Workbook
+from bouton.loaders.output import Output
+from bouton.loaders.table import Table, key, listing
+from bouton.loaders.tidy import Options
+
+READS = Workbook
+
+
+def _header(rows: list[list[str]]) -> int | None:
+    wanted = {"neuron", "lineage", "neurotransmitters"}
+    return next((i for i, row in enumerate(rows[:20]) if wanted <= set(map(key, row))), None)
+
+
+def claims(book: Workbook, options: Options) -> bool:
+    return len(book.sheets) < 4 and _header(book.rows(options.sheet or book.sheets[0])) is not None
+
+
+def read(book: Workbook, options: Options, out: Output) -> None:
+    out.identify("Wang 2024", "worm")
+    sheet = options.sheet or book.sheets[0]
+    rows = book.rows(sheet)
+    top = _header(rows) or 0
+    header = list(map(key, rows[top]))
+    neuron, first = header.index("neuron"), header.index("neurotransmitters")
+    # The label's heading is merged over three columns.
+    last = next((i for i in range(first + 1, len(header)) if header[i]), len(header))
+    labels = [
+        (number, row[neuron], label)
+        for number, row in enumerate(rows[top + 1 :], top + 2)
+        for label in row[first:last]
+        if label and row[neuron]
+    ]
+    unnamed = re.compile("unknown|^male", re.IGNORECASE)
+    kept = [found for found in labels if not unnamed.search(found[2])]
+    if others := sorted({label for _, _, label in labels if unnamed.search(label)}):
+        count = len(labels) - len(kept)
+        out.notes.append(
+            f"Left out {count} labels that are unknown or of males: {listing(others, 2)}."
+        )
+    columns = {
+        # DB1/3 and DB3/1 are two cells whose lineage varies. Each goes by its first number.
+        "Neuron": [name.partition("/")[0] for _, name, _ in kept],
+        "Neurotransmitter(s)": [re.sub(r"^\*|\s*\(.*|\s+- NEW", "", label) for _, _, label in kept],
+        "dim": [label.startswith("*") for _, _, label in kept],
+        "uptake": ["(uptake)" in label for _, _, label in kept],
+    }
+    out.notes.append("Dim expression, and uptake without synthesis, are kept and marked as such.")
+    table = Table.of(book.place(sheet), columns, np.array([number for number, _, _ in kept]))
+    expression.read(
+        table.whole(),
+        "transmitters",
+        out,
+        cell="Neuron",
+        expressed="Neurotransmitter(s)",
+        others=["dim", "uptake"],
+    )

@@ -1,0 +1,37 @@
+"""The larva's annotations (Winding et al. 2023): a row for each left and right pair of neurons."""
+
+import numpy as np
+import pyarrow as pa
+
+from bouton.loaders import neurons, values
+from bouton.loaders.output import Output
+from bouton.loaders.table import Table, key
+from bouton.loaders.tidy import Options
+
+READS = Table
+
+
+def claims(table: Table, options: Options) -> bool:
+    return (
+        table.has("left_id", "right_id") and options.kind in (None, "neurons") and not options.pre
+    )
+
+
+def read(table: Table, options: Options, out: Output) -> None:
+    out.identify("Winding 2023 annotations", "fly")
+    batch = table.whole()
+    columns = {side: table.need(f"{side}_id") for side in ("left", "right")}
+    parts, rows = [], []
+    for side, column in columns.items():
+        present = batch.only(
+            values.codes(batch, column, lambda c: key(c) not in ("nopair", ""), bool)
+        )
+        if len(present):
+            cells = {"id": out.names.read(present, column), "side": pa.repeat(side, len(present))}
+            parts.append(pa.table(cells | {c: present[c] for c in table.others(*columns.values())}))
+            rows.append(present.rows)
+    if parts:
+        both = pa.concat_tables(parts), np.concatenate(rows)
+        neurons.read(
+            Table.of(table.where, *both, typed=table.typed, delimiter=table.delimiter), "id", out
+        )
