@@ -16,7 +16,7 @@ from bouton.graph.elements import Element, Links, Nodes
 from bouton.selector import Selector
 
 if TYPE_CHECKING:
-    from bouton.analytics.topology import Network
+    from bouton.analytics.topology import Network, Survey
     from bouton.graph.client import Graph
     from bouton.graph.subgraph import Subgraph
 
@@ -63,7 +63,7 @@ def pull(graph: Graph, parameters: Selector) -> Inputs:
     if parameters.connections != "both":
         return Inputs(subgraph, subgraph if parameters.connections == "gap" else None)
     selection = {field.name: getattr(parameters, field.name) for field in fields(Selector)}
-    gaps = Selector(**selection | {"connections": "gap", "min_weight": 0, "sign": None})
+    gaps = replace(Selector(**selection), connections="gap", min_weight=0, sign=None)
     return Inputs(subgraph, graph.subgraph(gaps))
 
 
@@ -117,6 +117,18 @@ def complex_node(
         **properties,
     }
     return Nodes("Complex", pd.DataFrame([{k: v for k, v in row.items() if v not in (None, [])}]))
+
+
+def survey_properties(survey: Survey) -> dict[str, Any]:
+    """What a node says of a survey."""
+    euler = survey.euler
+    return {
+        "cliques": survey.cliques,
+        "betti": survey.betti,
+        "euler": str(euler) if euler is not None and abs(euler) >= 2**63 else euler,
+        "allOrders": survey.all_betti,
+        "leftOut": survey.left_out or None,
+    }
 
 
 def in_complex(key: str, names: Sequence[str], **counts: np.ndarray) -> Links:

@@ -63,14 +63,14 @@ def _peel(size: int, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndar
     for index in range(size):
         taken = np.uint32(nodes[index])
         later_starts[index + 1] = later_starts[index] + degree[taken]
-        free[index], widest = later_starts[index], max(widest, np.int64(degree[taken]))
+        free[index], widest = later_starts[index], max(widest, degree[taken])
         for entry in range(starts[taken], starts[taken + 1]):
             other = np.uint32(neighbours[np.uint64(entry)])
             if place[other] < index:
                 later[np.uint64(free[place[other]])] = index
                 free[place[other]] += 1
             else:
-                front = np.uint32(max(np.int64(first[degree[other]]), index + 1))
+                front = np.uint32(max(first[degree[other]], index + 1))
                 displaced = np.uint32(nodes[front])
                 nodes[front], nodes[place[other]] = other, displaced
                 place[displaced] = place[other]

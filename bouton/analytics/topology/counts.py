@@ -77,10 +77,11 @@ def members(network: Network, counts: list[int], effort: Effort) -> np.ndarray:
     binomials = np.stack([exact >> shift & mask for shift in shifts], axis=2).astype(np.int64)
     digits = np.zeros((network.size, orders * len(shifts)), np.int64)
     _leaves(network, orders - 1, effort, binomials.reshape(len(span), -1), digits)
-    digits = digits[np.argsort(network.forward.nodes)].reshape(network.size, orders, -1)
+    digits = digits[np.argsort(network.forward.nodes)]
     if len(shifts) == 1:
-        return digits[:, :, 0]
-    return digits.astype(object) @ np.array([1 << shift for shift in shifts], object)
+        return digits
+    values = np.array([1 << shift for shift in shifts], object)
+    return digits.reshape(network.size, orders, -1).astype(object) @ values
 
 
 def of_order(network: Network, order: int, number: int, effort: Effort) -> np.ndarray:

@@ -15,9 +15,8 @@ from typing import Any, TypeVar
 import numpy as np
 import psutil
 from numba import types
-from numba.extending import intrinsic
 
-from bouton.analytics.topology.kernels import step
+from bouton.analytics.topology.kernels import instruction, step
 
 T = TypeVar("T")
 
@@ -76,7 +75,7 @@ class _Trial(Effort):
 
 
 def quick_or_watched(work: Callable[[Effort], T], edges: int) -> T:
-    """As `watched`, but first try a small graph here: its work may take less than a thread's start."""
+    """As `watched`, but try a small graph here first: it may be done before a thread starts."""
     if edges < 30_000:
         with suppress(_NotQuickError):
             return work(_Trial(4_000_000))
@@ -138,7 +137,7 @@ def doubled(array: np.ndarray) -> np.ndarray:
     return larger
 
 
-@intrinsic
+@instruction
 def _stopped(_: Any, meter: Any) -> Any:
     """Read the stop flag anew each time, since another thread sets it."""
 

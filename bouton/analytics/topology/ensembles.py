@@ -24,6 +24,10 @@ class Contrast:
     random: list[int]
 
     @property
+    def varies(self) -> bool:
+        return any(number != self.observed for number in self.random)
+
+    @property
     def mean(self) -> float:
         return sum(self.random) / len(self.random)
 

@@ -136,7 +136,7 @@ def _queue_faces(
         marked[node] = True
         digest ^= _scramble(node)
     while branch >= 0:
-        dropped, parent = nodes[branch], np.int64(branches[branch, PARENT])
+        dropped, parent = nodes[branch], branches[branch, PARENT]
         marked[dropped] = False
         # The face follows the clique's path as far as the parent, and enters no earlier child.
         home, child = parent, branch + 1

@@ -143,7 +143,7 @@ def _grow(
                         chosen, fewest = index, degree
                         if degree == 0:
                             break
-                node = np.int64(waiting[depth, chosen])
+                node = waiting[depth, chosen]
                 left[depth] -= 1
                 waiting[depth, chosen] = waiting[depth, left[depth]]
                 size = narrow(sets, row, link, node, words)

@@ -52,7 +52,8 @@ class Network:
         """Merge the two arcs of each pair, adding their weights."""
         if not self.is_directed:
             return self
-        return Network(self.size, *_summed(self.size, self.edges, self.weight, True), self)
+        edges, weight = _summed(self.size, self.edges, self.weight, True)
+        return Network(self.size, edges, weight, self)
 
 
 def directed(
@@ -117,10 +118,10 @@ def _summed(
         by_second[places[1, second]] = row
         places[1, second] += 1
     edges, totals = np.empty((len(pairs), 2), np.int32), np.empty(len(pairs), np.float64)
-    for row in by_second:
-        first, second = _ends(pairs, row, unordered)
+    for source in by_second:
+        first, second = _ends(pairs, source, unordered)
         place = np.uint64(places[0, first])
-        edges[place, 0], edges[place, 1], totals[place] = first, second, weight[row]
+        edges[place, 0], edges[place, 1], totals[place] = first, second, weight[source]
         places[0, first] += 1
     kept, previous = 0, -1
     for row in range(len(edges)):

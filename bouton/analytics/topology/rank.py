@@ -161,9 +161,9 @@ def _reduce(
             added = row
             while added >= 0:
                 for entry in range(begins[added], ends[added]):
-                    column = np.uint32(pool[np.uint64(entry)])
-                    bits[column >> 6] ^= 1 << (column & 63)
-                    busy[column >> 12] |= 1 << (column >> 6 & 63)
+                    one = np.uint32(pool[np.uint64(entry)])
+                    bits[one >> 6] ^= 1 << (one & 63)
+                    busy[one >> 12] |= 1 << (one >> 6 & 63)
                 if spend(meter, 20 + 2 * (ends[added] - begins[added])):
                     return place, used
                 first = _first(bits, busy, first)

@@ -1,0 +1,140 @@
+"""List cliques, the groups of cells that are all connected, heaviest first.
+
+Direction is dropped, and a clique's weight is the sum of its connections' weights. The first are
+printed and more are stored; `bouton export cliques` gives them all.
+
+Example: bouton cliques --maximal --order 5
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from bouton.errors import TooLargeError
+from bouton.graph.elements import Element
+from bouton.jobs import _complex
+from bouton.jobs._complex import Inputs, pull, slot
+from bouton.selector import Selector
+from bouton.text import to_table
+
+if TYPE_CHECKING:
+    from bouton.analytics.topology import CliqueList, Survey
+
+__all__ = ["Cliques", "Parameters", "compute", "elements", "pull", "slot"]
+
+SHOWN = 20
+MOST_STORED = 1_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameters(Selector):
+    order: int | None = None
+    """Only cliques of this order, which have one more cell than that. All by default."""
+    maximal: bool = False
+    """Only cliques that are part of no larger one."""
+    store: int = 1000
+    """How many of the heaviest to write to the graph, up to a million."""
+
+    def __post_init__(self) -> None:
+        _complex.at_least(self, order=0, store=0)
+        if self.store > MOST_STORED:
+            raise TooLargeError(
+                f"--store takes at most {MOST_STORED:,}. `bouton export cliques` gives them all."
+            )
+
+
+@dataclass(frozen=True, repr=False)
+class Cliques:
+    parameters: Parameters
+    names: list[str]
+    found: CliqueList
+    """Every clique asked for. Its nodes are places in `names`."""
+    survey: Survey
+    """The complex that they are part of."""
+    members: np.ndarray
+    """How many of that complex's cliques hold each cell (a row), of each order (a column)."""
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row a clique, heaviest first: `rank`, `order`, `weight` and its `cells`' names."""
+        found = self.found
+        names = pa.array(self.names, pa.large_string()).take(found.nodes[found.nodes >= 0])
+        cells = pa.LargeListArray.from_arrays(np.append(0, np.cumsum(found.orders + 1)), names)
+        return pd.DataFrame(
+            {
+                "rank": np.arange(1, len(found) + 1),
+                "order": found.orders,
+                "weight": _complex.whole(found.weights),
+                "cells": pd.arrays.ArrowExtensionArray(cells),
+            }
+        )
+
+    @property
+    def stored(self) -> CliqueList:
+        return self.found[: self.parameters.store]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"cliques": self.table}
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            **_complex.selection_summary("cliques", self.parameters),
+            "found": len(self.found),
+            "stored": len(self.stored),
+            "by_order": np.bincount(self.found.orders).tolist(),
+            "heaviest": self._heaviest(),
+            "cliques": self.survey.cliques,
+            "betti": self.survey.betti,
+        }
+
+    def __str__(self) -> str:
+        count = len(self.found)
+        title = (
+            f"{count:,} {'maximal ' * self.parameters.maximal}clique{'s' * (count != 1)} "
+            f"among {len(self.names):,} cells ({slot(self.parameters)})"
+        )
+        if not count:
+            highest = f"\nThe highest order is {len(self.survey.cliques) - 1}."
+            return title + highest * self.survey.all_cliques
+        rows = [[row["order"], row["weight"], ", ".join(row["cells"])] for row in self._heaviest()]
+        lines = [title, to_table(["order", "weight", "cells"], rows)]
+        if count > min(SHOWN, len(self.stored)):
+            lines.append(
+                f"The heaviest {len(rows):,} are shown, and the graph takes {len(self.stored):,} "
+                "(--store). `bouton export cliques` gives them all."
+            )
+        return "\n".join(lines)
+
+    __repr__ = __str__
+
+    def _heaviest(self) -> list[dict[str, Any]]:
+        first = self.found[:SHOWN]
+        return [
+            {"order": len(nodes) - 1, "weight": weight, "cells": [self.names[n] for n in nodes]}
+            for nodes, weight in zip(first, _complex.whole(first.weights).tolist(), strict=True)
+        ]
+
+
+def compute(inputs: Inputs, parameters: Parameters) -> Cliques:
+    from bouton.analytics import topology
+
+    network = inputs.network()
+    lister = topology.maximal_cliques if parameters.maximal else topology.cliques
+    found, survey = lister(network, parameters.order), topology.survey(network)
+    members = topology.participation(network, len(survey.cliques) - 1)
+    return Cliques(parameters, inputs.subgraph.names, found, survey, members)
+
+
+def elements(result: Cliques) -> Iterator[Element]:
+    key, stored = _complex.complex_key("cliques", result.parameters), result.stored
+    properties = _complex.survey_properties(result.survey)
+    yield _complex.complex_node("cliques", result.parameters, found=len(result.found), **properties)
+    yield _complex.in_complex(key, result.names, cliques=result.members)
+    yield from _complex.clique_elements(key, result.names, list(stored), stored.weights)
