@@ -4,9 +4,9 @@ import numpy as np
 
 from bouton.cypher import quote, statement
 from bouton.errors import RefusedError
-from bouton.graph import write
+from bouton.graph import scan, write
 from bouton.graph.client import Graph
-from bouton.graph.shapes import Ownership, Shape, key_of
+from bouton.graph.shapes import NEURON, Ownership, Shape, key_of
 from bouton.graph.write import Rows
 
 
@@ -32,7 +32,7 @@ def refuse_takeover(graph: Graph, wanted: Ownership, owned: Ownership, remedy: s
 def _in_use(graph: Graph, shape: Shape, keys: list[str]) -> list[str]:
     """Those of `keys` that some element of the shape already has."""
     pattern = f"()-[x:{quote(shape.name)}]->()" if shape.is_link else f"(x:{quote(shape.name)})"
-    if not keys or shape.name not in graph.rows(statement("meta/names"))[0][0]:
+    if not keys or not scan.in_use(graph, shape):
         return []
     known = {row[0] for row in graph.rows("CALL db.propertyKeys()")}
     return [
@@ -65,6 +65,6 @@ def _owned(shape: Shape, owned: Ownership) -> dict:
             links.setdefault(other.name, []).extend(keys)
     return {
         "keys": columns if shape.is_link else [key_of(shape.name), *columns],
-        "labels": [shape.name, *(column[1:] for column in columns if column.startswith(":"))],
+        "labels": [shape.name, *(["Neuron"] if NEURON in columns else [])],
         "links": links,
     }

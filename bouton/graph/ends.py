@@ -52,8 +52,11 @@ def locate(graph: Graph, shape: Shape, table: pa.Table) -> tuple[Rows, np.ndarra
     if not shape.is_link:
         ids = scan.node_ids(graph, shape.name, table[0].to_pylist())
         return Rows.nodes(shape, table[0]), ids >= 0
+    ids = np.full(len(table), -1)
+    if not scan.in_use(graph, shape):
+        return Rows.links(shape, ids, ids, ids), ids >= 0
     start, end = resolve(graph, shape, table)
-    pairs, ids = Pairs(start, end), np.full(len(table), -1)
+    pairs = Pairs(start, end)
 
     def note(columns: list[list[int]]) -> None:
         found, starts, ends = (np.array(column, np.int64) for column in columns)

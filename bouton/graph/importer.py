@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from bouton.graph.shapes import Shape, key_of
+from bouton.graph.shapes import NEURON, Shape, key_of
 from bouton.server import java
 from bouton.sql import name, text
 
@@ -64,14 +64,14 @@ def build(home: Path, tables: dict[Shape, Path], db: duckdb.DuckDBPyConnection) 
 
 def accepts(key: str) -> bool:
     """Whether the importer's header can spell this property key."""
-    return key == ":Neuron" or bool(re.fullmatch(r"\w[\w ./%#+-]*(?<! )", key))
+    return key == NEURON or bool(re.fullmatch(r"\w[\w ./%#+-]*(?<! )", key))
 
 
 def _field(key: str, kind: str) -> tuple[str, str]:
     """A column's header, and the SQL for its values."""
     column = f"t.{name(key)}"
-    if key.startswith(":"):
-        return ":LABEL", f"CASE WHEN {column} THEN {text(key[1:])} END"
+    if key == NEURON:
+        return ":LABEL", f"CASE WHEN {column} THEN 'Neuron' END"
     if not accepts(key):
         return f"skipped{key.encode().hex()}:IGNORE", "NULL"
     if kind.startswith("STRUCT"):

@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Sequence
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from bouton.cypher import quote
-from bouton.errors import InputError
+from bouton.errors import InputError, TooLargeError
 from bouton.graph import scan
+from bouton.graph.advice import require
 from bouton.graph.client import Graph
 from bouton.graph.shapes import CONNECTS_TO, GAP_JUNCTION, Shape
 from bouton.graph.subgraph import Subgraph
@@ -25,6 +26,8 @@ def subgraph(
     properties: Sequence[str],
     reach: str,
 ) -> Subgraph:
+    if not (selector.types or selector.names or selector.where):
+        _require_room(graph, selector)
     selected = _select(graph, selector)
     pre, post, weight, *values = _connections(graph, selector, selected, properties, reach)
     ids = selected
@@ -57,45 +60,37 @@ def subgraph(
     )
 
 
+def _require_room(graph: Graph, selector: Selector) -> None:
+    counts = graph.rows("RETURN COUNT { (:Segment) }, COUNT { ()-[:ConnectsTo]->() }")[0]
+    cells, connections = counts[0], 0 if selector.min_weight > 1 else counts[1]
+    needed, memory = 400 * cells + 90 * connections, psutil.virtual_memory().total
+    if needed > memory:
+        raise TooLargeError(
+            f"All {cells:,} cells and {counts[1]:,} connections need about {needed / 1e9:.0f} GB, "
+            f"and this machine has {memory / 1e9:.0f}. Select a part, such as --where n:Neuron."
+        )
+
+
 def _select(graph: Graph, selector: Selector) -> np.ndarray:
     """The internal ids of the cells that meet the selector's conditions."""
     conditions = []
     if selector.types:
-        _require(graph, "type", selector.types)
+        require(graph, "type", selector.types)
         conditions.append("n.type IN $types")
     if selector.side is not None:
-        _require(graph, "side", [selector.side])
+        require(graph, "side", [selector.side])
         conditions.append("n.side = $side")
     if selector.where:
         conditions.append(f"({selector.where}\n)")
     match = "MATCH (n:Segment)"
     if selector.names:
-        _require(graph, "name", selector.names)
+        require(graph, "name", selector.names)
         match = "UNWIND $names AS name MATCH (n:Segment {name: name})"
     _, [[ids]] = graph.ask(
         f"{match} WHERE {' AND '.join(conditions) or 'true'} RETURN collect(id(n))",
         {"types": list(selector.types), "side": selector.side, "names": list(selector.names)},
     )
     return np.unique(np.array(ids, np.int64))
-
-
-def _require(graph: Graph, key: str, wanted: Sequence[str]) -> None:
-    """A mistyped value would select too little without a word, so refuse it."""
-    missing = graph.rows(
-        f"UNWIND $wanted AS value WITH value WHERE NOT EXISTS {{ (:Segment {{{key}: value}}) }} "
-        "RETURN collect(value)",
-        wanted=list(wanted),
-    )[0][0]
-    if missing:
-        known = graph.rows(
-            f"MATCH (n:Segment) WHERE n.{key} IS NOT NULL WITH DISTINCT n.{key} AS value "
-            "LIMIT 20000 RETURN collect(toStringOrNull(value))"
-        )[0][0]
-        spelling = {value.casefold(): value for value in known}
-        near = [spelling[each] for each in get_close_matches(missing[0].casefold(), spelling, 5)]
-        others = f" (nor {len(missing) - 1:,} more of those given)" if missing[1:] else ""
-        hint = f" The nearest are: {', '.join(near)}." if near else ""
-        raise InputError(f"No cell has the {key} {missing[0]}{others}.{hint}")
 
 
 def _cells(

@@ -27,13 +27,12 @@ WORTHWHILE = 400_000
 """The number of new elements from which a rebuild beats writing to the running server."""
 
 
-def size(graph: Graph) -> int:
-    return graph.rows("RETURN COUNT { () } + COUNT { ()-->() }")[0][0]
-
-
-def pays(added: int, kept: int) -> bool:
-    """What is kept has to be copied through memory."""
-    return added >= WORTHWHILE and kept <= min(added / 3, 1_000_000)
+def pays(graph: Graph, added: int, removed: int) -> bool:
+    """What stays of the old store has to be copied through memory, so it must be little."""
+    if added < WORTHWHILE:
+        return False
+    kept = graph.rows("RETURN COUNT { () } + COUNT { ()-->() }")[0][0] - removed
+    return kept <= min(added / 3, 1_000_000)
 
 
 def rebuild(

@@ -53,8 +53,16 @@ def restored(column: list[Any]) -> list[Any]:
 ABSENT = b""
 
 
+def in_use(graph: Graph, shape: Shape) -> bool:
+    """Whether anything has the shape's label or type. Asking costs less than planning a search."""
+    names = graph.rows("CALL db.relationshipTypes()" if shape.is_link else "CALL db.labels()")
+    return any(row[0] == shape.name for row in names)
+
+
 def node_ids(graph: Graph, label: str, keys: Sequence[str]) -> np.ndarray:
     """The internal id of the node that has each key, or -1."""
+    if not in_use(graph, Shape(label)):
+        return np.full(len(keys), -1)
     find = (
         f"UNWIND $keys AS key OPTIONAL MATCH (x:{quote(label)} {{{key_of(label)}: key}}) "
         "RETURN collect(coalesce(id(x), -1))"
@@ -98,6 +106,9 @@ def links(
 
     It gets a column for each expression on `(a)-[x]->(b)`. Ends are not checked for their labels.
     """
+    if not in_use(graph, shape):
+        yield use([[] for _ in expressions])
+        return
     anchor = "b" if incoming else "a"
     cypher = statement(
         "pull/links",

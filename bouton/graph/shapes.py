@@ -5,7 +5,8 @@ from dataclasses import dataclass
 NAMED = ("Segment", "Transmitter", "Receptor", "Recording", "Source")
 """Labels whose nodes are found by `name`. All others are found by `key`."""
 
-BOOKKEEPING = {"Meta", "Lock", "Run"}
+NEURON = ":Neuron"
+"""The column of the :Segment table that says which cells have this further label."""
 
 
 @dataclass(frozen=True, order=True)
@@ -13,7 +14,7 @@ class Shape:
     """A label, or a relationship type between two labels.
 
     A table of a shape starts with the key of a node, or the keys of a relationship's two ends.
-    The other columns are properties; one named like `:Neuron` says who has that further label.
+    The other columns are properties, except for `NEURON`.
     """
 
     name: str

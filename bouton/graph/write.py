@@ -14,7 +14,7 @@ from bouton.cypher import quote, statement
 from bouton.errors import BusyError
 from bouton.graph.client import Graph
 from bouton.graph.scan import side_by_side
-from bouton.graph.shapes import Shape, key_of
+from bouton.graph.shapes import NEURON, Shape, key_of
 from bouton.progress import track
 
 ROWS_A_TRANSACTION = 5_000
@@ -70,6 +70,7 @@ def create(graph: Graph, rows: Rows, values: pa.Table, run: str | None = None) -
             label=quote(shape.name),
             properties=", ".join([f"{key_of(shape.name)}: $key[i]", *entries]),
             labels=labels,
+            link=statement("write/link_to_run") if run else "",
         )
         address = rows.address
     _send(graph, cypher, address, values, f"Creating {shape.name}", 2 - shape.is_link, run=run)
@@ -108,10 +109,9 @@ def _assignments(values: pa.Table) -> tuple[list[tuple[str, str]], str]:
     properties, labels = [], []
     for place, column in enumerate(values.schema):
         value = f"$v{place}[i]"
-        if column.name.startswith(":"):
+        if column.name == NEURON:
             labels += [
-                f"FOREACH (_ IN CASE WHEN {test} THEN [1] ELSE [] END "
-                f"| {verb} x:{quote(column.name[1:])})"
+                f"FOREACH (_ IN CASE WHEN {test} THEN [1] ELSE [] END | {verb} x:Neuron)"
                 for verb, test in (("SET", value), ("REMOVE", f"NOT {value}"))
             ]
         else:

@@ -96,7 +96,10 @@ class Analysis:
         results.prepare(graph, wanted, getattr(self.job, "INDEXES", ()))
         if record:
             self._record()
-        owned = combined(owns, *(each.owns for each in earlier))
+        # A node that is taken over from another slot must lose the properties that only it gave.
+        beside = combined(*(each.owns for each in live if each.analysis == self.name))
+        shared = {shape: keys for shape, keys in beside.items() if shape in owns}
+        owned = combined(owns, shared, *(each.owns for each in earlier))
         run = same or Run(
             self.name,
             config.plain(self.parameters),

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 import pyarrow as pa
 
 from bouton.errors import InputError
-from bouton.graph.shapes import CONNECTS_TO, GAP_JUNCTION, SEGMENT, Ownership, Shape
+from bouton.graph.shapes import CONNECTS_TO, GAP_JUNCTION, NEURON, SEGMENT, Ownership, Shape
 from bouton.loaders.classes import members
 from bouton.pipeline import checksums
 from bouton.pipeline.manifest import Manifest, Source
@@ -123,7 +123,7 @@ def _cells(tidy: Tidy, wiring: Files) -> Files:
     number = "try_cast(n.name AS BIGINT)"
     values |= {
         "bodyId": f"if({number}::VARCHAR = n.name, {number}, NULL)",
-        ":Neuron": neuron,
+        NEURON: neuron,
     }
     columns = ", ".join(f"{value} AS {name(key)}" for key, value in sorted(values.items()))
     return {SEGMENT: tidy.save(f"SELECT n.name, {columns} {rows}", 1)}
@@ -262,6 +262,7 @@ def _sources(tidy: Tidy) -> Files:
             "name": source.name,
             "format": source.format,
             "checksum": source.checksum,
+            "species": source.species,
             "owns": json.dumps(
                 {kind: list(tidy.columns(tidy.scan(file))) for kind, file in source.tables.items()}
             ),
@@ -270,5 +271,7 @@ def _sources(tidy: Tidy) -> Files:
     ]
     if not rows:
         return {}
-    tidy.db.register("sources", pa.Table.from_pylist(rows))
+    tidy.db.register(
+        "sources", pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(rows[0], "str")))
+    )
     return {Shape("Source"): tidy.save("FROM sources", 1)}

@@ -93,9 +93,7 @@ class _Writing:
         self.workspace, self.graph = workspace, workspace.graph
         self.tables, self.deltas, self.new = tables, deltas, new
         added, removed = sum(each.added for each in deltas), sum(each.removed for each in deltas)
-        self.rebuilds = not workspace.own and rebuild.pays(
-            added, rebuild.size(self.graph) - removed
-        )
+        self.rebuilds = not workspace.own and rebuild.pays(self.graph, added, removed)
         self.found = self._find("NOT added" if self.rebuilds else "true")
 
     def _find(self, condition: str) -> list[changes.Located]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -26,9 +27,12 @@ def load(
     """Add sources to those in the graph. With a way to make a `backup`, replace those instead."""
     from bouton.pipeline import loading, settle
 
-    with workspace.locked():
+    with workspace.locked(), ExitStack() as undo:
         listed = {} if backup else _listed(workspace)
+        before = set(workspace.saved.glob("*"))
         entries, notes = _entries(workspace, given, options, listed)
+        saved = set(workspace.saved.glob("*")) - before
+        undo.callback(sources.discard_unlisted, workspace, saved)
         read = [sources.read(workspace, entry) for entry in entries.values()]
         workspace.create(server=True)
         with writing(workspace, reloading=True) as writer:
@@ -37,10 +41,13 @@ def load(
             for source in read:
                 twin = next((each for each in held.values() if _same(each, source)), None)
                 if twin and source.name not in held:
-                    notes.append(f"{source.name} is a copy of {twin.name}, which is loaded.")
-                    del entries[source.name]
-                else:
-                    held[source.name] = source
+                    if not sources.is_gone(workspace, listed.get(twin.name)):
+                        notes.append(f"{source.name} is a copy of {twin.name}, which is loaded.")
+                        del entries[source.name]
+                        continue
+                    notes.append(f"{twin.name} has moved to {source.name}.")
+                    del held[twin.name], listed[twin.name]
+                held[source.name] = source
             wanted = [_at_hand(workspace, source, listed) for source in held.values()]
 
             def accepted() -> None:

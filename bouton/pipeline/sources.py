@@ -4,7 +4,6 @@ import dataclasses
 import hashlib
 import json
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 from bouton import loaders
 from bouton.errors import InputError
-from bouton.files import checksum, write_atomically
+from bouton.files import checksum, move_durably, write_atomically
 from bouton.pipeline import checksums, config
 from bouton.pipeline.config import Entry
 from bouton.pipeline.manifest import Source, keep
@@ -52,6 +51,10 @@ def name(entry: Entry) -> str:
 
 def file_of(workspace: Workspace, entry: Entry) -> Path:
     return workspace.root / Path(entry["path"]).expanduser()
+
+
+def is_gone(workspace: Workspace, entry: Entry | None) -> bool:
+    return bool(entry and not is_url(entry["path"]) and not file_of(workspace, entry).exists())
 
 
 def options(entry: Entry) -> Entry:
@@ -105,11 +108,18 @@ def save(workspace: Workspace, data: Any, given: Entry) -> tuple[list[Entry], li
         if reading.species:
             shared["species"] = reading.species
         for kind, file in reading.tables.items():
-            path = f"sources/{kind}-{checksum(file)[:12]}.parquet"
-            (workspace.root / "sources").mkdir(exist_ok=True)
-            shutil.move(file, workspace.root / path)
-            entries.append({"path": path, "kind": kind, **shared})
+            path = workspace.saved / f"{kind}-{checksum(file)[:12]}.parquet"
+            workspace.saved.mkdir(exist_ok=True)
+            move_durably(file, path)
+            entries.append({"path": location(workspace, path), "kind": kind, **shared})
     return entries, reading.notes
+
+
+def discard_unlisted(workspace: Workspace, files: set[Path]) -> None:
+    """Delete the files that `save` made for a load that did not take them."""
+    listed = config.read(workspace.config).get("sources", [])
+    for file in files - {file_of(workspace, entry) for entry in listed}:
+        file.unlink()
 
 
 def _parse(entry: Entry) -> loaders.Options:

@@ -85,9 +85,10 @@ def _state(
         return "stale", "its options changed"
     if sources.is_url(entry["path"]):
         return "remote", "`bouton refresh --dry-run` downloads and compares it"
-    if not (file := sources.file_of(workspace, entry)).is_file():
+    if sources.is_gone(workspace, entry):
         return "missing", "the file is gone"
-    return ("current", "") if checksum(file) == source.checksum else ("stale", "the file changed")
+    same = checksum(sources.file_of(workspace, entry)) == source.checksum
+    return ("current", "") if same else ("stale", "the file changed")
 
 
 def _analyses(workspace: Workspace) -> list[dict[str, str]]:

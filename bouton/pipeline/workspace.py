@@ -27,6 +27,8 @@ class Workspace:
     def __init__(self, root: Path) -> None:
         self.root = root.expanduser().resolve()
         self.config = self.root / "bouton.toml"
+        self.saved = self.root / "sources"
+        """Where data that came from Python are kept as files."""
         self.state = self.root / ".bouton"
         self.tables = self.state / "tables"
         self.staging = self.state / "staging"

@@ -1,0 +1,90 @@
+"""A whole fly brain, from gzipped files to signs, strengths, a refresh and a backup.
+
+python -m benchmarks.brain [CONNECTIONS [SEED [SPREAD]]]
+"""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks import codex, plain
+from benchmarks.commands import Memory, command, workspace
+from benchmarks.measure import report, seconds
+from bouton.connectome import Connectome
+from bouton.graph import meta
+from bouton.graph.shapes import CONNECTS_TO
+from bouton.pipeline import checksums
+from bouton.pipeline.manifest import Manifest
+
+
+def main(size: int = 15_000_000, seed: int = 0, spread: float = 1.0) -> None:
+    folder = codex.files(size, seed, spread)
+    neurons = [folder / f"{name}.csv.gz" for name in codex.NEURON_FILES]
+    print(f"\n{size:,} synthetic connections among the FlyWire neurons (seed {seed}, σ {spread})\n")
+
+    with workspace("afresh") as afresh:
+        first = command(afresh, "load", *neurons)
+        later = command(afresh, "load", folder / "next.csv.gz")
+        signing = command(afresh, "polarity")
+        expected, rows = _signed(afresh), plain.part_of(_connections(afresh))
+        plain_pull = plain.pull(afresh.workspace.graph) * size
+        plain_sign = plain.write(afresh.workspace.graph, plain.SIGN, rows) * size
+    plain_load = _own_server(neurons, folder / "next.csv.gz", rows, size)
+    report("load, neuron tables first", first + later, "plain", plain_load, "10×")
+
+    with workspace("brain") as brain, Memory(brain.workspace.root) as memory:
+        brain.workspace.create()
+        edges = shutil.copy(folder / "connections.csv.gz", brain.workspace.root)
+        loading = command(brain, "load", edges, *neurons)
+        report("load, from an empty folder", loading, "plain", plain_load, "10×")
+        report("whole graph into arrays", seconds(brain.subgraph, 3), "plain", plain_pull, "50×")
+        names = brain.subgraph(min_weight=10**6).names[:100_000]
+        report("subgraph of 100,000 ids", seconds(lambda: brain.subgraph(names=names)))
+        report("polarity, signs written", command(brain, "polarity"), "plain", plain_sign, "7×")
+        report("polarity, again", command(brain, "polarity"), target="20 s")
+        unchanged = command(brain, "polarity", "--method", "transmitter")
+        report("polarity, other options but the same signs", unchanged, target="20 s")
+        report("refresh, nothing changed", command(brain, "refresh"), target="2 s")
+        shutil.copy(folder / "next.csv.gz", edges)
+        anew = loading + signing
+        report("refresh, 1% changed", command(brain, "refresh"), "load and sign", anew, "3×")
+        if _signed(brain) != expected:
+            raise AssertionError("the refreshed graph differs from a fresh one")
+        command(brain, "strengths", "LC9")
+        report("strengths of one type", command(brain, "strengths", "LC10a"), target="3 s")
+        report("strengths of all types", command(brain, "strengths"), target="120 s")
+        print(f"| peak memory of bouton and Neo4j | {memory.gigabytes:.1f} GB | | | 8 GB |")
+        queries = [sys.executable, "-m", "benchmarks.queries", brain.workspace.root]
+        subprocess.run(queries, check=True)
+        report("backup", command(brain, "db", "backup"), target="40 s")
+
+
+def _own_server(neurons: list[Path], edges: Path, rows: list[dict], size: int) -> float:
+    """Time a load through NEO4J_URI, and return the plain way's time on the same server."""
+    with workspace("server") as host, workspace("client") as client:
+        command(host, "db", "start")
+        info, graph = host.info(), host.workspace.graph
+        own = {"NEO4J_URI": info["uri"], "NEO4J_PASSWORD": info["password"]}
+        nodes = command(client, "load", *neurons, **own)
+        plain_load = nodes + plain.write(graph, plain.LOAD, rows) * size
+        delete = "MATCH ()-[c]->() CALL (c) { DELETE c } IN TRANSACTIONS OF 20000 ROWS"
+        graph.ask(delete, {}, write=True)
+        ours = nodes + command(client, "load", edges, **own)
+    report("load into your own server", ours, "plain", plain_load, "2×")
+    return plain_load
+
+
+def _connections(connectome: Connectome) -> Path:
+    manifest = Manifest.of(meta.read(connectome.workspace.graph))
+    return connectome.workspace.tables / manifest.tables[str(CONNECTS_TO)]
+
+
+def _signed(connectome: Connectome) -> str:
+    cells = ["pre", "post", "type"]
+    part = connectome.subgraph(cell_properties=cells, properties=["sign", "signScore"])
+    return checksums.of_data(part)
+
+
+if __name__ == "__main__":
+    main(*(kind(given) for kind, given in zip((int, int, float), sys.argv[1:], strict=False)))
