@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from bouton import jobs
 from bouton.cypher import library
 from bouton.errors import InputError
+from bouton.graph.advice import advise
 from bouton.pipeline import cluster, config, writer
 from bouton.pipeline.workspace import Workspace
 from bouton.selector import Selector
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from bouton.graph.subgraph import Subgraph
     from bouton.pipeline.status import Status
     from bouton.pipeline.summary import Summary
+    from bouton.report.document import Report
 
 
 class Connectome:
@@ -70,13 +72,15 @@ class Connectome:
         self, query: str, parameters: dict[str, Any], *, write: bool = False
     ) -> tuple[list[str], Sequence[Sequence[Any]]]:
         """As `query`, but give the column names and the driver's own records."""
-        if library.is_name(query):
-            named = library.find(query)
-            query, parameters = named.cypher, named.bind(parameters)
+        named = library.find(query) if library.is_name(query) else None
+        cypher, bound = (named.cypher, named.bind(parameters)) if named else (query, parameters)
         writer.before_reading(self.workspace)
-        if not write:
-            return self.workspace.graph.ask(query, parameters)
-        return writer.edit(self.workspace, query, parameters)
+        if write:
+            return writer.edit(self.workspace, cypher, bound)
+        keys, rows = self.workspace.graph.ask(cypher, bound)
+        if named:
+            advise(self.workspace.graph, parameters, bound, len(rows))
+        return keys, rows
 
     def subgraph(
         self,
@@ -122,6 +126,61 @@ class Connectome:
         from bouton.pipeline import running
 
         return list(running.results(self.workspace, name))
+
+    def report(
+        self,
+        file: str | os.PathLike[str] | None = None,
+        *,
+        around: str | None = None,
+        force: bool = False,
+    ) -> Report:
+        """Write the figures of every result to one HTML file: by default, report.html here.
+
+        `around` adds the signed network around that neuron. Only `force` replaces a file that is
+        not a report.
+        """
+        from bouton.report import document
+
+        root, stored = self.workspace.root, self.results()
+        path = Path(file).expanduser().resolve() if file else root / "report.html"
+        return document.write(path, root.name, self.workspace.graph, stored, around, force)
+
+    def export(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        result: str | None = None,
+        table: str | None = None,
+        query: str | None = None,
+        parameters: dict[str, Any] | None = None,
+        unsigned: int = 0,
+        force: bool = False,
+        **selection: Any,
+    ) -> list[Path]:
+        """Write .csv, .csv.gz, .parquet, .graphml or .npz, and return the paths of the files.
+
+        It writes a `table` of the `result` of an analysis, the rows of a `query`, or else what
+        the keywords of `bouton.selector.Selector` choose. In .npz, a connection with no sign gets
+        the sign `unsigned`. Only `force` replaces a file.
+        """
+        from bouton.report.export import Export, Selection
+
+        export = Export(Path(file).expanduser(), force, unsigned)
+        selector = config.parse(Selection, selection, "export")
+        if (result is not None) + (query is not None) + (selector != Selection()) > 1:
+            raise InputError("Export one thing at a time: a result, a query or a selection.")
+        if (table and not result) or (parameters and not query):
+            raise InputError("A table goes with a result, and parameters go with a query.")
+        if result is not None:
+            stored = self.results(result if result in jobs.names() else None)
+            return export.result(stored, result, table)
+        if query is not None:
+            from bouton.graph.values import frame
+
+            return export.frame(frame(*self.records(query, parameters or {})))
+        writer.before_reading(self.workspace)
+        with self.workspace.locked():
+            return export.selection(self.workspace.graph, selector)
 
     def refresh(
         self, *, dry_run: bool = False, force: bool = False, scheduler: str | None = None

@@ -46,7 +46,7 @@ def command(
         library.find(query)
         print((library.FOLDER / f"{query}.cypher").read_text(encoding="utf-8"), end="")
     else:
-        parameters = dict(_parameter(each, query) for each in param or [])
+        parameters = parameters_of(query, param)
         with connectome(arrays=False) as opened:
             from bouton.graph.values import plain
 
@@ -59,6 +59,10 @@ def _library() -> list[list[str]]:
         [each.name, each.description, ", ".join(p.name for p in each.parameters), each.example]
         for each in map(library.find, library.names())
     ]
+
+
+def parameters_of(query: str, given: list[str] | None) -> dict[str, Any]:
+    return dict(_parameter(each, query) for each in given or [])
 
 
 def _parameter(given: str, query: str) -> tuple[str, Any]:

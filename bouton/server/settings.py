@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from bouton.files import write_atomically
+from bouton.server import browser
 from bouton.server.java import megabytes
 
 HOST = "127.0.0.1"
@@ -66,7 +67,9 @@ def configure(home: Path, access: Access) -> None:
         "db.tx_log.rotation.size": "64m",
         "db.tx_log.rotation.retention_policy": "keep_none",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+        **browser.settings(HOST, access.bolt, access.http),
     }
+    browser.install(home)
     local = home / "conf/local.conf"
     for line in local.read_text().splitlines() if local.exists() else []:
         if "=" in line and not line.lstrip().startswith("#"):

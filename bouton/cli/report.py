@@ -1,0 +1,44 @@
+"""Write one HTML file, which works offline, with the figures of each analysis that has run.
+
+Example: bouton report --around AVAL --open
+"""
+
+import webbrowser
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from bouton.cli._common import Flag, connectome
+
+
+def command(
+    file: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
+    *,
+    around: str | None = None,
+    figures: Path | None = None,
+    format: Literal["svg", "png"] = "svg",
+    open: Flag = False,
+    force: Flag = False,
+) -> None:
+    """
+    Parameters
+    ----------
+    file
+        Where to write it. By default report.html in the workspace.
+    around
+        Also draw the signed network around this neuron.
+    figures
+        Also save each figure in this folder.
+    format
+        The format of those figures.
+    open
+        Open the report in your web browser.
+    force
+        Replace a file that is not a report.
+    """
+    with connectome() as opened:
+        report = opened.report(file, around=around, force=force)
+    print(report.path, *(report.save_figures(figures, format) if figures else []), sep="\n")
+    if open:
+        webbrowser.open(report.path.as_uri())

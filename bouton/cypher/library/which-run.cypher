@@ -1,0 +1,20 @@
+// The analyses that wrote a property, and the files that gave it, each with its run.
+// $property: text  a property, such as sign, sMax or type
+// Example: property=sign
+WITH [end IN [',', ']'] | '"' + $property + '"' + end] AS listed
+CALL (listed) {
+  MATCH (run:Run)
+  WHERE run.status IN ['finished', 'stale'] AND any(text IN listed WHERE run.owns CONTAINS text)
+  RETURN run, null AS source
+  UNION ALL
+  MATCH (file:Source) WHERE any(text IN listed WHERE file.owns CONTAINS text)
+  CALL (file) {
+    MATCH (run:Run {analysis: 'load', status: 'finished'}) WHERE run.parameters CONTAINS file.checksum
+    RETURN run ORDER BY run.started DESC LIMIT 1
+  }
+  RETURN run, file.name AS source
+}
+RETURN run.id AS run, run.analysis AS analysis, source, run.status AS status,
+       run.finished AS finished, run.version AS version,
+       CASE WHEN source IS NULL THEN run.parameters END AS parameters
+ORDER BY finished DESC, source

@@ -1,0 +1,115 @@
+"""A report: the figures of each stored run, as charts and as files."""
+
+import importlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path, PurePath
+from typing import Any, Literal
+
+import altair as alt
+
+from bouton import jobs
+from bouton.cypher import library
+from bouton.errors import InputError, RefusedError
+from bouton.files import write_atomically
+from bouton.graph.client import Graph
+from bouton.graph.runs import Run
+from bouton.report import page
+from bouton.report.section import Section
+
+ORDER = ["polarity", "strengths", "topology", "cliques", "cavities", "recover"]
+"""The order of the sections. Any other analysis comes after these."""
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """A report that was written. In a notebook it shows itself."""
+
+    path: Path
+    sections: list[Section]
+
+    @property
+    def figures(self) -> dict[str, alt.TopLevelMixin]:
+        """Every figure as an Altair chart, under a name such as `polarity-balance`."""
+        return {key: chart for section in self.sections for key, chart in section.figures.items()}
+
+    def save_figures(self, folder: str | Path, format: Literal["svg", "png"] = "svg") -> list[Path]:
+        """Write each figure to a file of its name, and return the paths."""
+        if format not in ("svg", "png"):
+            raise InputError(f"format is {format!r}, but must be svg or png.")
+        paths = []
+        for key, chart in self.figures.items():
+            paths.append(Path(folder, f"{key}.{format}").expanduser())
+            write_atomically(paths[-1], _image(chart, format), 0o644)
+        return paths
+
+    def _repr_html_(self) -> str:
+        source = escape(self.path.read_text(encoding="utf-8"))
+        return f'<iframe srcdoc="{source}" style="width: 100%; height: 80vh; border: 0"></iframe>'
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"<Report of {len(self.figures)} figures in {self.path}>"
+
+
+def _image(chart: alt.TopLevelMixin, format: str) -> str | bytes:
+    import vl_convert
+
+    options: dict[str, Any] = {"vl_version": page.VEGA_LITE, "allowed_base_urls": []}
+    if format == "svg":
+        return vl_convert.vegalite_to_svg(page.specification(chart), **options)
+    return vl_convert.vegalite_to_png(page.specification(chart), scale=2, **options)
+
+
+def write(
+    path: Path,
+    title: str,
+    graph: Graph,
+    stored: Sequence[tuple[Run, Any]],
+    around: str | None,
+    force: bool,
+) -> Report:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file, such as {path / 'report.html'}.")
+    if path.exists() and not force and not page.is_report(path):
+        raise RefusedError(f"{path} is not a report. Give another name, or --force to replace it.")
+    if around is not None and all(run.analysis != "polarity" for run, _ in stored):
+        raise InputError("The network around a neuron shows signs. Run `bouton polarity` first.")
+    seen: Counter[str] = Counter()
+    sections = []
+    for run, result in sorted(stored, key=lambda pair: _place(pair[0].analysis)):
+        seen[run.analysis] += 1
+        key = run.analysis + (str(seen[run.analysis]) if seen[run.analysis] > 1 else "")
+        sections.append(_section(key, run, result, around))
+    write_atomically(path, page.render(title, _facts(graph), sections), 0o644)
+    return Report(path, sections)
+
+
+def _facts(graph: Graph) -> dict[str, Any]:
+    [overview] = graph.rows(library.find("overview").cypher)
+    sources = graph.rows("MATCH (source:Source) RETURN source.name ORDER BY source.name")
+    # A report gets passed on, and a source's folder or address may be private.
+    return dict(overview) | {"sources": [PurePath(name.split("?")[0]).name for [name] in sources]}
+
+
+def _place(analysis: str) -> int:
+    return [*ORDER, analysis].index(analysis)
+
+
+def _section(key: str, run: Run, result: Any, around: str | None) -> Section:
+    drawing = importlib.import_module(f"bouton.report.{run.analysis}")
+    # Checking a chart against Vega-Lite's schema takes longer than making it.
+    with alt.utils.schemapi.debug_mode(False):
+        figures = drawing.figures(result)
+        if around is not None and run.analysis == "polarity":
+            figures["around"] = drawing.network(result, str(around))
+    about = (jobs.find(run.analysis).__doc__ or "").partition("\n")[0]
+    named = {f"{key}-{slug}": chart for slug, chart in figures.items()}
+    return Section(key, run, about, str(result), named)

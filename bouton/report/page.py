@@ -1,0 +1,93 @@
+"""The report's one HTML file, which holds its scripts and data and may fetch nothing."""
+
+import base64
+import gzip
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import altair as alt
+import jinja2
+
+from bouton import __version__
+from bouton.files import write_atomically
+from bouton.progress import log
+from bouton.report.section import Section
+from bouton.server import jars
+from bouton.text import to_json
+
+ASSETS = Path(__file__).with_name("assets")
+GENERATOR = '<meta name="generator" content="bouton'
+VEGA_LITE = ".".join(alt.SCHEMA_VERSION.removeprefix("v").split(".")[:2])
+
+LIMIT = 15_000_000
+"""The most bytes in a report. Past it, the largest figures give way to a note."""
+
+
+def is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return GENERATOR.encode() in file.read(500)
+
+
+def specification(chart: alt.TopLevelMixin) -> dict[str, Any]:
+    with alt.data_transformers.enable("default", max_rows=None):
+        return chart.to_dict(validate=False)
+
+
+def render(title: str, facts: Mapping[str, Any], sections: Sequence[Section]) -> str:
+    packed = {key: _packed(chart) for each in sections for key, chart in each.figures.items()}
+    scripts = [_vega(), (ASSETS / "report.js").read_text(encoding="utf-8")]
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(ASSETS),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    templates.filters["json"] = to_json
+    values = {
+        "title": title,
+        "facts": facts,
+        "sections": sections,
+        "scripts": scripts,
+        "hashes": [base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts],
+        "version": __version__,
+        "now": datetime.now(UTC),
+    }
+    while True:
+        html = templates.get_template("report.html").render(values, packed=packed)
+        if len(html.encode()) < LIMIT or not packed:
+            return html
+        largest = max(packed, key=lambda key: len(packed[key]))
+        log.warning("The figure %s is left out, to keep the report small", largest)
+        del packed[largest]
+
+
+def _packed(chart: alt.TopLevelMixin) -> str:
+    """Compressed, a figure is a fifth of the size, and nothing in it can be taken for HTML."""
+    spec = specification(chart)
+    try:
+        text = json.dumps(spec, separators=(",", ":"), allow_nan=False)
+    except ValueError:
+        text = to_json(spec)
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+
+
+@cache
+def _vega() -> str:
+    """Vega, Vega-Lite and Vega-Embed as one script. Bundling takes a second, so it is kept."""
+    file = jars.cache().parent / f"vega-{VEGA_LITE}-{version('vl-convert-python')}.js"
+    with suppress(OSError):
+        return file.read_text(encoding="utf-8")
+    import vl_convert
+
+    script = vl_convert.javascript_bundle(vl_version=VEGA_LITE)  # type: ignore[call-arg]
+    with suppress(OSError):
+        write_atomically(file, script, 0o644)
+    return script
