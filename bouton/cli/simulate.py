@@ -1,6 +1,6 @@
-"""Simulate recordings of a random network or of the loaded wiring, as a file to load.
+"""Simulate recordings of a random network, or of the loaded wiring.
 
-The file holds the true weights too, and `bouton load` marks its recordings as simulated.
+The file holds the true weights too. `bouton load` marks it as simulated.
 
 Example: bouton simulate trial.npz --neurons 30 --noise 0.3
 """

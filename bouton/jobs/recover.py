@@ -1,8 +1,9 @@
 """Recover connectivity from the loaded recordings, and set it beside the anatomy.
 
-Pools recordings that each saw a part of one circuit, and writes :Drives relationships. Says
-whether the data support an estimate, and which neurons to record together next. Conditions on
-cells choose among the recorded neurons; those on connections choose the anatomy to compare with.
+Pools recordings that each saw a part of one circuit, and writes :Drives.
+Says whether the data support an estimate, and which neurons to record next.
+Conditions on cells choose among the recorded neurons. Those on connections
+choose the anatomy to compare with.
 
 Example: bouton recover --signed --prior soft
 """

@@ -37,6 +37,11 @@ class Observation:
     def regressor(self) -> Activation:
         return "identity" if self.linear else self.activation
 
+    @property
+    def undone(self) -> np.ndarray:
+        """What this frame's noise and the last one's add to a state, once the blur is undone."""
+        return self.noise * np.array([1, -self.blur]) / (1 - self.blur)
+
 
 @dataclass(frozen=True)
 class Design:
@@ -135,8 +140,7 @@ def design(
 
 
 def _noise(block: Moments, observation: Observation) -> _Noise:
-    activation, blur = ACTIVATIONS[observation.activation], observation.blur
-    undone = observation.noise * np.array([1, -blur]) / (1 - blur)
+    activation, undone = ACTIVATIONS[observation.activation], observation.undone
     amplified = float(undone @ undone)
     spread = np.sqrt(np.maximum(block.variance - amplified, 1e-3 * block.variance))
     states = block.mean[:, None] + spread[:, None] * NODES

@@ -23,6 +23,8 @@ PENALTIES = (32, 16, 11, 8, 5.6, 4, 2.8, 2)
 PROBING_PENALTIES = (np.inf, 11, 5.6, 2.8)
 MARGIN = 0.05
 """In heavy noise a bend is hard to tell from a line: a rival must gain this share more."""
+HEAVY_NOISE = 0.3
+"""In a state. With less noise, φ's bend must show in the traces to be believed."""
 DISCOUNTS = (1, 0.5, 0.25, 0.125)
 """What a soft prior may multiply the penalty by, on an anatomical connection."""
 PROBED_TARGETS = 48
@@ -84,7 +86,7 @@ class Estimator:
             trials = {d: _trial(self._sample(), self._priced(wired, d, 1)) for d in DISCOUNTS}
             discount, trial = min(trials.items(), key=lambda item: item[1].loss)
         weights, folds, losses = _fit_all(self.design, trial.rules, held_out=True)
-        alone = replace(trial.rules, price=np.where(np.eye(self.size), 1, np.inf))
+        alone = Rules(np.where(np.eye(self.size), 1, np.inf), trial.rules.penalties[-1:], False)
         baseline = _fit_all(self.design, alone, held_out=True)[2]
         settings = {
             "activation": self.observation.activation,
@@ -113,11 +115,9 @@ class Estimator:
         return tuned(best.activation) if ahead and self._beats(best, first) else first
 
     def _best_form(self, observation: Observation) -> Observation:
-        bent = observation.noise and observation.activation != "identity"
-        forms = [
-            replace(observation, linear=each) for each in ((False, True) if bent else (False,))
-        ]
-        return min(forms, key=self._loss)
+        if observation.activation == "identity" or np.linalg.norm(observation.undone) < HEAVY_NOISE:
+            return observation
+        return min((replace(observation, linear=each) for each in (False, True)), key=self._loss)
 
     def _loss(self, observation: Observation) -> float:
         return self._probe(observation).loss
