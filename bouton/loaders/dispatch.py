@@ -40,8 +40,11 @@ def read(source: Any, options: Options, into: Path) -> Reading:
         if not source.is_file():
             problem = "is a folder. Name the files in it" if source.is_dir() else "does not exist"
             raise InputError(f"{source} {problem}.")
-        if recording := _recording(source, options, into):
-            return recording
+        with explaining(source.name):
+            if recordings.claims(source, options):
+                return recordings.read(source, options, into)
+    elif options.kind == "recordings":
+        raise InputError("A recording is loaded from a file. Save it as CSV or .npz first.")
     where = source.name if isinstance(source, Path) else f"The {type(source).__name__}"
 
     with tempfile.TemporaryDirectory(prefix=".reading-", dir=into) as scratch:
@@ -57,9 +60,6 @@ def read(source: Any, options: Options, into: Path) -> Reading:
         tables = {k: path for k, path in reading.tables.items() if stored in (None, k)}
         if not tables:
             raise InputError(" ".join([f"{where} holds nothing to load.", *reading.notes]))
-        for kind in COLUMNS:
-            if kind not in tables and (stale := into / f"{kind}.parquet") != source:
-                stale.unlink(missing_ok=True)
         reading.tables = {
             k: tables[k].replace(into / tables[k].name) for k in COLUMNS if k in tables
         }
@@ -76,14 +76,6 @@ def _checked(options: Options) -> Options:
         raise InputError(f"--as {options.kind} is not a kind of file. Use one of {kinds}.")
     species = options.species and _SPECIES.get(key(options.species), options.species.lower())
     return replace(options, kind=options.kind and _KINDS[key(options.kind)], species=species)
-
-
-def _recording(path: Path, options: Options, into: Path) -> Reading | None:
-    ready = (Path(recordings.__file__).parent / "columns.py").exists()
-    if not (ready or path.suffix in (".nwb", ".json", ".npz")):
-        return None
-    with explaining(path.name):
-        return recordings.read(path, options, into) if recordings.claims(path, options) else None
 
 
 def _stored_kind(file: File, options: Options) -> Kind | None:

@@ -1,6 +1,7 @@
 """Long integer ids: whether they have lost digits, and which dataset they are from."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 import numpy as np
@@ -18,11 +19,15 @@ def lost(cell: object) -> str:
 
 def exact(cell: str) -> str:
     """An id written as a decimal, `29.0` or `1e+05`, as its digits. Other text stays as it is."""
+    if not cell.isascii() and cell.isdecimal():
+        return unicodedata.normalize("NFKC", cell)
+    if re.fullmatch(r"[1-9]\d{0,2}([.,'\s]\d{3})+([.,]0+)?", cell):
+        raise ValueError(f"{cell} has thousands separators. Write an id as digits alone.")
     if not re.fullmatch(r"[1-9]\d*[.,]0+|0[.,]0+|\d([.,]\d+[eE]\+?|[eE]\+)\d\d?", cell, re.ASCII):
         return cell
     number = Decimal(cell.replace(",", "."))
     # Spreadsheets write 12 digits or more with an exponent, and round them as they do.
-    rounded_off = number >= 10**11 and number != 0 and int(number.as_tuple().exponent) > 0
+    rounded_off = number >= 10**11 and int(number.as_tuple().exponent) > 0
     if number >= 2**53 or rounded_off:
         raise ValueError(lost(cell))
     return str(int(number)) if number == int(number) else cell

@@ -34,7 +34,7 @@ class Names:
         if codes is None:
             codes = values.codes(batch, column, lambda cell: self._code(cell, column), np.int64)
             limits.check(batch.table.where, "names that are not integers", len(self._codes))
-            self._refuse_placeholders(batch, column, codes)
+            self._refuse_strays(batch, column, codes)
         if (index := ids.rounded(codes)) is not None:
             raise batch.error(index, column, ids.lost(codes[index]))
         self._integers |= bool(codes.max() >= 0)
@@ -96,13 +96,19 @@ class Names:
             return int(name)
         return self._codes.setdefault(name, -1 - len(self._codes))
 
-    def _refuse_placeholders(self, batch: Batch, column: str, codes: np.ndarray) -> None:
-        """Among integer ids, NA is a missing id and no name."""
-        placeholders = [self._codes[name] for name in values.MISSING if name in self._codes]
-        missing = np.isin(codes, placeholders)
-        if missing.any() and (codes[~missing] >= 0).all() and (self._integers or not missing.all()):
-            cell = values.text(batch, column)[missing.argmax()]
-            raise batch.error(missing.argmax(), column, f"the id is missing ({cell}).")
+    def _refuse_strays(self, batch: Batch, column: str, codes: np.ndarray) -> None:
+        """Among integer ids, NA is a missing id, and among long ones no word is an id."""
+        if not (self._integers or codes.max() >= 0):
+            return
+        cells = values.text(batch, column)
+        words = (codes < 0) & ~values.matches(cells, r"-?\d+")
+        missing = values.mask(pc.is_in(cells, pa.array(values.MISSING)))
+        if missing.any() and not (words & ~missing).any():
+            index = missing.argmax()
+            raise batch.error(index, column, f"the id is missing ({cells[index]}).")
+        if words.any() and np.mean(codes >= 10**5) >= 0.9:
+            index = words.argmax()
+            raise batch.error(index, column, f"'{cells[index]}' is not an id, as the others are.")
 
 
 def checked(cell: str) -> str:

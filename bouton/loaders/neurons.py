@@ -33,9 +33,12 @@ def _transmitters(batch: Batch, column: str) -> pa.Array:
 
 
 def _doubles(batch: Batch, column: str) -> pa.Array:
+    found = values.numbers(batch, column)
+    if (bad := np.abs(found) >= 1e15).any():
+        raise batch.error(bad.argmax(), column, f"{found[bad.argmax()]:g} is no count or score.")
     if pa.types.is_floating(batch[column].type):
         return properties.Property(batch.table, column).read(batch)
-    return pa.array(values.numbers(batch, column), from_pandas=True)
+    return pa.array(found, from_pandas=True)
 
 
 def _counts(batch: Batch, column: str) -> pa.Array:
@@ -99,7 +102,7 @@ def read(
     hint = "Keep one row a cell. If these are connections, name the columns with --pre and --post."
     cells = runs.unique(columns, ["name"], table, batch.rows, out.notes, hint)
     if others := len(cells) - pc.sum(cells["neuron"]).as_py():
-        out.notes.append(f"{others:,} of the {len(cells):,} cells are marked as not neurons.")
+        out.notes.append(f"The table marks {others:,} of {len(cells):,} cells as not neurons.")
     if complete and (flag or neuron.any()):
         out.write("neurons", cells)
     else:
@@ -109,7 +112,7 @@ def read(
 def has_flags(table: Table, column: str) -> bool:
     """Whether a column holds true and false, and not names."""
     sample = table.sample(column)
-    return bool(sample) and all(cell.lower() in ("true", "false") for cell in sample)
+    return bool(sample) and all(cell.lower() in ("true", "false", "1", "0") for cell in sample)
 
 
 def _unmarked(batch: Batch) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Where a format puts its tidy tables and notes."""
 
+import re
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -18,6 +19,8 @@ from bouton.loaders.tidy import Kind, Reading
 
 MARK = b"bouton.kind"
 """The key under which a tidy Parquet file records its kind."""
+
+_ONE = re.compile(r"(?<![\w,.])(1 (row|cell|pair|rule|sign|synapse|connection|gap junction))s\b")
 
 
 class Output:
@@ -43,6 +46,7 @@ class Output:
                 self._write_cells()
                 self._wait()
         finally:
+            self.notes[:] = [_ONE.sub(r"\1", note) for note in self.notes]
             self._thread.shutdown()
             for writer in self._writers.values():
                 writer.close()
@@ -84,7 +88,7 @@ class Output:
         if others:
             self.describe({"name": list(others), "neuron": [False] * len(others)})
             self.notes.append(
-                f"{len(others):,} cells are muscles, glia or other tissue, and not neurons: "
+                f"Marked {len(others):,} cells of muscle, glia or other tissue as not neurons: "
                 f"{listing(others, 3)}."
             )
 

@@ -24,7 +24,7 @@ class Property:
 
     def __init__(self, table: Table, column: str) -> None:
         self.column = column
-        self.shouted = "".join(table.header).isupper()
+        self.name = column.lower() if "".join(table.header).isupper() else column
         self.filled = False
         self.lost_digits = False
         self._table = table
@@ -103,7 +103,7 @@ def named(
     kept = {}
     for found in properties:
         if found.filled and not found.lost_digits:
-            name = wanted = found.column.lower() if found.shouted else found.column
+            name = wanted = found.name
             while name.casefold() in used:
                 name = f"source_{name}"
             if name != wanted:

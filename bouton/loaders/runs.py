@@ -82,5 +82,5 @@ def unique(
                 f"in {table.unit} {rows[order[earlier]]}. {hint}",
             )
     if repeats := len(order) - len(runs):
-        notes.append(f"Merged {repeats:,} rows that repeat an earlier {' and '.join(keys)}.")
+        notes.append(f"Merged {repeats:,} rows repeating an earlier {' and '.join(keys)}.")
     return pa.table(merged)

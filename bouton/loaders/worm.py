@@ -44,7 +44,7 @@ def spelling(name: str) -> str:
 
 def neuron(name: str) -> str | None:
     """The usual spelling of a worm neuron or class typed in any case, if `name` is one."""
-    usual = spelling(unicodedata.normalize("NFKC", name).upper().rstrip("."))
+    usual = spelling(unicodedata.normalize("NFKC", name).upper().rstrip(".").replace(" ", "_"))
     known = usual in _names() or _MALE_NEURONS.fullmatch(usual) or _CLASS_PARTS.fullmatch(usual)
     return usual if known else None
 

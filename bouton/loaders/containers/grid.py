@@ -50,11 +50,10 @@ class Grid:
         top = [index for index, cells in enumerate(filled) if cells][:40]
         # A matrix, or a table with an index, has no name for its first column.
         missing = {i: len(set().union(*filled[i:]) - filled[i] - {first}) for i in top}
-        covering = [
-            i for i in top if not missing[i] and len(filled[i]) * 2 >= max(map(len, filled))
-        ]
+        covering = [i for i in top if not missing[i] and len(filled[i]) * 2 > max(map(len, filled))]
         fullest = max(top, key=lambda index: len(filled[index]))
-        widest = next(i for i in top if len(filled[i]) >= len(filled[fullest]) - 1)
+        enough = max(len(filled[fullest]) - 1, 2)
+        widest = next((i for i in top if len(filled[i]) >= enough), fullest)
         for index in sorted({*covering[:1], widest, fullest}) + covering[1:3]:
             yield self.table(index, first)
 

@@ -36,9 +36,12 @@ class Merger:
         what = self._kind.replace("_", " ")
         if pairs < spool.rows or not (layout.weight or self._kind == "signs"):
             unit = "rows" if layout.weight or self._kind == "signs" else "rows, a synapse each,"
-            kept = ", with each region's share in roiInfo" if rows.regions.words else ""
+            kept = ", with each region's share in roiInfo" if self._has("region") else ""
             self._out.notes.append(f"{spool.rows:,} {unit} gave {pairs:,} {what}{kept}.")
         self._out.notes += [note.replace("#", f"{n:,}", 1) for note, n in self._counts.items() if n]
+
+    def _has(self, column: str) -> bool:
+        return (self._kind, column) in self._rows.filled
 
     def _count(self, note: str, flags: np.ndarray) -> None:
         self._counts[note] += int(np.count_nonzero(flags))
@@ -58,7 +61,7 @@ class Merger:
                 if column:
                     self._agreed(chunk, pairs, name, column)
             first = pairs.is_first | values.mask(chunk["roiInfo"].is_null())
-        self._count("Counted once the # rows that repeat an earlier one.", ~first)
+        self._count("Left out # rows repeating an earlier one.", ~first)
         return chunk if first.all() else chunk.filter(first)
 
     def _agreed(self, chunk: pa.RecordBatch, pairs: Runs, name: str, column: str) -> pa.Array:
@@ -107,7 +110,7 @@ class Merger:
             forward = values.mask(chunk["forward"])
             one, other = pairs.sum(weight * forward), pairs.sum(weight * ~forward)
             both = (one > 0) & (other > 0)
-            self._count("# gap junctions are listed both ways, and count once.", both)
+            self._count("Counted once # gap junctions listed both ways.", both)
             self._count(
                 "The two ways differ for # of them, and the larger weight is kept.",
                 both & (one != other),
@@ -116,16 +119,16 @@ class Merger:
         else:
             total = pairs.sum(weight)
             if self._layout.weight and not self._layout.region:
-                self._count("Added up the weights of # rows that repeat a pair.", ~pairs.is_first)
+                self._count("Added up the weights of # rows repeating a pair.", ~pairs.is_first)
         return total.astype(np.int64) if self._whole else total
 
     def _regions(self, chunk: pa.RecordBatch, pairs: Runs, weight: np.ndarray) -> dict[str, Any]:
-        if self._layout.roi_info:
+        if self._has("roiInfo"):
             return {"roiInfo": pairs.agreed(chunk["roiInfo"])[0]}
-        if not (names := self._rows.regions.words):
+        if not self._has("region"):
             return {}
-        region = chunk["region"].to_numpy()
-        self._count("# rows name no region: they count in the weight alone.", region < 0)
+        region, names = chunk["region"].to_numpy(), self._rows.regions.words
+        self._count("Counted # rows with no region in the weight alone.", region < 0)
         if self._kind == "gap_junctions":
             # Only the way that gave the weight counts, as in `_weights`.
             forward = values.mask(chunk["forward"])
@@ -135,9 +138,12 @@ class Merger:
 
     def _properties(self, chunk: pa.RecordBatch, pairs: Runs, weight: np.ndarray) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        if words := self._rows.transmitters.words:
+        if self._has("transmitter"):
+            words = self._rows.transmitters.words
             found["nt_type"] = self._majority(chunk["transmitter"].to_numpy(), pairs, weight, words)
         for name, slot in self._rows.of_pairs.items():
+            if not self._has(slot):
+                continue
             found[name], differs = pairs.agreed(column := chunk[slot])
             if not differs.any():
                 continue
@@ -151,7 +157,7 @@ class Merger:
                     f"{name} is the mean over synapses for # pairs with several rows.", split
                 )
             else:
-                self._count(f"# pairs have no {name}, since their rows disagree.", split)
+                self._count(f"Left out the {name} of # pairs whose rows disagree.", split)
         return found
 
     def _majority(
@@ -169,7 +175,7 @@ class Merger:
             tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
             best[split] = np.where(tied, -1, votes.argmax(axis=1))
             self._count(
-                "# pairs have rows with different transmitters: nt_type is that of most synapses.",
+                "nt_type is that of most synapses for # pairs whose rows disagree.",
                 split,
             )
         return pa.DictionaryArray.from_arrays(pa.array(best, mask=best < 0), words)

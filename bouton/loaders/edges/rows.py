@@ -51,6 +51,8 @@ class Rows:
         self.table, self.layout = table, layout
         self.spools: dict[Kind, Spool] = {}
         self.fractional: set[Kind] = set()
+        self.filled: set[tuple[Kind, str]] = set()
+        """The spools' columns that hold any value."""
         self.regions = Codebook(regions.named)
         self.transmitters = Codebook(transmitters.named)
         self.of_pairs: dict[str, str] = {}
@@ -146,6 +148,10 @@ class Rows:
         if kind not in self.spools:
             self.spools[kind] = Spool(self._out.scratch / f"{kind}.rows")
         self.spools[kind].add(rows)
+        for name, cells in zip(rows.column_names, rows.columns, strict=True):
+            is_code = name in ("region", "transmitter")
+            if pc.max(cells).as_py() >= 0 if is_code else cells.null_count < len(cells):
+                self.filled.add((kind, name))
 
     def _ids(self, batch: Batch, column: str) -> np.ndarray:
         codes = self._out.names.encode(batch, column)

@@ -60,13 +60,16 @@ class Spool:
 
 
 def _whole_pairs(chunks: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Hold back each chunk's last pair, whose rows may go on in the next chunk."""
+    """Gather chunks, holding back each one's last pair, whose rows may go on in the next."""
     held: list[pa.RecordBatch] = []
-    for chunk in chunks:
-        chunk = pa.concat_batches([*held, chunk])
+    for part in chunks:
+        held.append(part)
+        if sum(map(len, held)) < CHUNK_ROWS:
+            continue
+        chunk = pa.concat_batches(held)
         pre, post = chunk["pre"].to_numpy(), chunk["post"].to_numpy()
         cut = int(np.argmax((pre == pre[-1]) & (post == post[-1])))
         held = [chunk.slice(cut)]
         if cut:
             yield chunk.slice(0, cut)
-    yield from held
+    yield pa.concat_batches(held)

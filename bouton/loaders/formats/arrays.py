@@ -85,6 +85,6 @@ def _load(file: File) -> tuple[Any, Any]:
             if len(arrays) == 1:
                 return archive[arrays[0]], names
     except (ValueError, KeyError) as error:
-        cause = "it holds Python objects; save names as text" if "pickle" in str(error) else error
-        raise InputError(f"{file.where} cannot be read as NumPy arrays: {cause}.") from error
+        cause = "it holds Python objects; save names as text." if "pickle" in str(error) else error
+        raise InputError(f"{file.where} is truncated or not plain arrays: {cause}") from error
     raise InputError(f"{file.where} holds {listing(arrays)}, and not one matrix with its `names`.")

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from bouton.loaders import expression, matrices, transmitters, values
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table
+from bouton.loaders.table import Table, listing
 from bouton.loaders.tidy import Options
 
 READS = Table
@@ -17,7 +17,13 @@ def _labelled(table: Table, options: Options) -> tuple[str, list[str], bool]:
     by_row = table.find(*expression.RECEPTOR, *expression.TRANSMITTER)
     label = by_row or (options.id and table.find(options.id)) or table.header[0]
     ids = table.matching("wormbaseid|geneid|flybaseid|seqnames?")
-    return label, [c for c in table.others(label, *ids) if c not in table.unnamed], not by_row
+    named = [column for column in table.others(label, *ids) if column not in table.unnamed]
+    return label, [column for column in named if _holds_levels(table, column)], not by_row
+
+
+def _holds_levels(table: Table, column: str) -> bool:
+    sample = table.sample(column)[:9]
+    return 2 * sum(map(values.is_number, sample)) >= len(sample)
 
 
 def _kind(table: Table, options: Options) -> expression.Expressed | None:
@@ -34,16 +40,19 @@ def _kind(table: Table, options: Options) -> expression.Expressed | None:
 
 
 def claims(table: Table, options: Options) -> bool:
-    if _kind(table, options) is None:
+    if options.kind not in (None, "transmitters", "receptors") or not _kind(table, options):
         return False
-    samples = [table.sample(column) for column in _labelled(table, options)[1][:200]]
-    numeric = [2 * sum(map(values.is_number, sample)) > len(sample) for sample in samples if sample]
-    return bool(numeric) and all(numeric)
+    levels = _labelled(table, options)[1]
+    if options.kind is None and 2 * len(levels) <= len(table.header):
+        return False
+    return any(map(table.sample, levels))
 
 
 def read(table: Table, options: Options, out: Output) -> None:
     out.identify("CeNGEN" if table.has("Wormbase_ID") else "expression matrix")
     label, levels, rows_are_cells = _labelled(table, options)
+    if others := table.others(label, *levels, *table.unnamed):
+        out.notes.append(f"Left out {listing(others)}, as not holding levels.")
     listed, found = matrices.entries(table, label, levels, "level")
     if table.has("AWC_ON", "AWC_OFF") and not table.has("AWC"):
         on, off = (levels.index(table.need(name)) for name in ("AWC_ON", "AWC_OFF"))

@@ -30,7 +30,7 @@ def read(table: Table, options: Options, out: Output) -> None:
     connector = values.text(batch, table.need("connector_id"))
     output_row, input_row = _sides(is_input, pre, post, connector)
     if twice := len(batch) - len(input_row):
-        out.notes.append(f"{twice:,} synapses are listed from both sides, and count once.")
+        out.notes.append(f"Counted once {twice:,} synapses listed from both sides.")
 
     columns = {"pre": pre.take(input_row), "post": post.take(input_row)}
     axes = [table.need(axis) for axis in "xyz"] if table.has(*"xyz") else []

@@ -18,23 +18,28 @@ def _header(rows: list[list[str]]) -> int | None:
     return next((i for i, row in enumerate(rows[:20]) if wanted <= set(map(key, row))), None)
 
 
+def _sheet(book: Workbook, options: Options) -> str | None:
+    sheets = [options.sheet] if options.sheet else book.sheets
+    return next((sheet for sheet in sheets if _header(book.rows(sheet)) is not None), None)
+
+
 def claims(book: Workbook, options: Options) -> bool:
-    return len(book.sheets) < 4 and _header(book.rows(options.sheet or book.sheets[0])) is not None
+    return _sheet(book, options) is not None
 
 
 def read(book: Workbook, options: Options, out: Output) -> None:
     out.identify("Wang 2024", "worm")
-    sheet = options.sheet or book.sheets[0]
+    sheet = _sheet(book, options) or ""
     rows = book.rows(sheet)
     top = _header(rows) or 0
     header = list(map(key, rows[top]))
     neuron, first = header.index("neuron"), header.index("neurotransmitters")
     # The label's heading is merged over three columns.
-    last = next((i for i in range(first + 1, len(header)) if header[i]), len(header))
+    spanned = [i for i in range(first - 2, first + 3) if i == first or not any(header[i : i + 1])]
     labels = [
         (number, row[neuron], label)
         for number, row in enumerate(rows[top + 1 :], top + 2)
-        for label in row[first:last]
+        for label in (row[i] for i in spanned if 0 <= i < len(row))
         if label and row[neuron]
     ]
     unnamed = re.compile("unknown|^male", re.IGNORECASE)

@@ -27,11 +27,11 @@ def read(table: Table, options: Options, out: Output) -> None:
             values.codes(batch, column, lambda c: key(c) not in ("nopair", ""), bool)
         )
         if len(present):
-            cells = {"id": out.names.read(present, column), "side": pa.repeat(side, len(present))}
+            cells = {"ID": out.names.read(present, column), "SIDE": pa.repeat(side, len(present))}
             parts.append(pa.table(cells | {c: present[c] for c in table.others(*columns.values())}))
             rows.append(present.rows)
     if parts:
         both = pa.concat_tables(parts), np.concatenate(rows)
         neurons.read(
-            Table.of(table.where, *both, typed=table.typed, delimiter=table.delimiter), "id", out
+            Table.of(table.where, *both, typed=table.typed, delimiter=table.delimiter), "ID", out
         )
