@@ -43,9 +43,9 @@ ON_LINKS = [
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parameters(Selector, Settings):
+class Parameters(Settings, Selector):  # In this order `types` is the first field.
     types: tuple[str, ...] = field(default=(), kw_only=False)
-    """The types to analyse. None means every type."""
+    """The types to analyse. By default, all."""
     min_sum: float | None = None
     """Link a group only to partners with this s_sum. By default 5, and 0 for named types."""
 

@@ -12,10 +12,10 @@ from bouton.analytics.strengths.curves import POPULATIONS
 from bouton.analytics.strengths.histogram import MARKS
 from bouton.analytics.strengths.partners import CLASSES
 
-GROUPS = 6
-POINTS = 50
+GROUPS = 8
+POINTS = 36
 """The most points of a curve."""
-PARTNERS = 800
+PARTNERS = 600
 """The most partners of a group in the scatter plots."""
 LISTED = 15
 
@@ -24,7 +24,6 @@ LINES = {"chords": "#222222", "two lines": "#edae49", "power law": "#6a4c93"}
 PALETTE = ["#30638e", "#edae49", "#6a4c93", "#66a182"]
 BENDS = ["flattening", "flattening then steepening", "steepening", "none"]
 LOG = alt.Scale(type="log", nice=False, padding=8)
-DECADES = [step * 10**power for power in range(8) for step in (1, 3)]
 
 
 def figures(result: Strengths) -> dict[str, alt.TopLevelMixin]:
@@ -48,7 +47,7 @@ def _ccdf(result: Strengths, shown: np.ndarray) -> Any:
     parts = []
     for key, curve in _labelled(result.ccdf_of(shown)).groupby(CURVE):
         values, shares = curve["value"].to_numpy(), curve["share"].to_numpy()
-        kept = np.unique(values.searchsorted(np.geomspace(values[0], values[-1], POINTS)))
+        kept = np.unique(values[:-1].searchsorted(np.geomspace(values[0], values[-1], POINTS)))
         lines = {"data": (values[kept], shares[kept])}
         if key in fits.index:
             lines |= _lines(fits.loc[key], values, shares, result.settings.marks)
@@ -164,14 +163,14 @@ def _slopes(result: Strengths, shown: np.ndarray) -> Any:
     )
     choice = _choice("population", POPULATIONS, _first_population(result))
     return (
-        alt.Chart(table.dropna().round(3), width=220, height=150)
+        alt.Chart(table.dropna().round(3), width=180, height=150)
         .transform_filter(alt.datum.population == choice)
         .mark_line(point=True)
         .encode(
             alt.X("span:O", scale=alt.Scale(domain=list(spans.values())), title="synapses"),
             alt.Y("slope:Q", title="Δ ln F / Δ ln m"),
             alt.Color("strength:N", scale=alt.Scale(range=PALETTE)),
-            alt.Facet("cells_of:N", columns=3, title=None),
+            alt.Facet("cells_of:N", columns=4, title=None),
             tooltip=["strength:N", "span:O", "slope:Q"],
         )
         .add_params(choice)
@@ -185,10 +184,9 @@ def _cutoffs(result: Strengths, shown: np.ndarray) -> Any:
     words = ["cells_of", "strength", "population", "status", "bend", "power_law_verdict"]
     table = _labelled(result.cutoffs_of(shown))[words + numbers]
     table = table.astype(dict.fromkeys(numbers, float)).round(3)
-    table["found"] = table["bend"].where(table["bend"] == "none", "found")
     groups = alt.Scale(domain=table["cells_of"].unique().tolist())
-    shapes = alt.Scale(domain=["ok", "at edge"], range=["circle", "diamond"])
-    shades = alt.Scale(domain=["found", "none"], range=[1, 0.3])
+    shapes = alt.Scale(domain=BENDS, range=["triangle-up", "diamond", "triangle-down", "circle"])
+    shades = alt.Scale(domain=["ok", "at edge"], range=[1, 0.35])
 
     def panels(strength: str) -> Any:
         base = alt.Chart(width=210, height=44 * len(shown)).encode(
@@ -198,13 +196,13 @@ def _cutoffs(result: Strengths, shown: np.ndarray) -> Any:
             tooltip=[f"{name}:N" for name in words] + [f"{name}:Q" for name in numbers],
         )
         base = base.transform_filter(alt.datum.strength == strength)
-        dots = base.mark_point(filled=True, size=55, opacity=1)
+        dots = base.mark_point(filled=True, size=70, opacity=1)
         knots = base.mark_rule(opacity=0.5).encode(
             _log(alt.X, "knot_low", "knot and 90% interval"), x2="knot_high:Q"
         ) + dots.encode(
             _log(alt.X, "knot", "knot and 90% interval"),
-            alt.Shape("status:N", scale=shapes, title="knot"),
-            alt.Opacity("found:N", scale=shades, title="bend"),
+            alt.Shape("bend:N", scale=shapes),
+            alt.Opacity("status:N", scale=shades, title="knot"),
         )
         return alt.hconcat(
             dots.encode(
@@ -261,7 +259,9 @@ def _choice(name: str, options: Any, first: str) -> alt.Parameter:
 
 
 def _log(channel: Any, column: str, title: str) -> Any:
-    axis = alt.Axis(values=DECADES, format="~s", labelExpr="format(datum.value, '~s')")
+    axis = alt.Axis(
+        labelExpr="format(datum.value, '~s')", labelOverlap="greedy", labelSeparation=6, grid=False
+    )
     return channel(f"{column}:Q", scale=LOG, title=title, axis=axis)
 
 

@@ -1,0 +1,46 @@
+import json
+
+import pandas as pd
+import pytest
+import vl_convert
+
+from bouton.analytics.strengths import partner_strengths
+from bouton.report.strengths import figures
+
+
+@pytest.fixture(scope="module")
+def lobe(real, analyse):
+    result = analyse(*real["fw_al"], draws=100)
+    return result, figures(result)
+
+
+def test_figures_are_small_and_keep_long_ids(lobe):
+    result, charts = lobe
+    assert list(charts) == ["ccdf", "partners", "slopes", "cutoffs", "knots"]
+    assert sum(len(chart.to_json(indent=None)) for chart in charts.values()) < 3e6
+    first = result.groups.iloc[result.leading(8)[0]]
+    rows = result.partners.query(f"group == {first.group!r} and side == {first.side!r}")
+    drawn = vl_convert.vegalite_to_svg(charts["partners"].to_dict())
+    assert len(rows.partner.iloc[0]) == 18 and f">{rows.partner.iloc[0]}<" in drawn
+
+
+def test_fitted_lines_lie_on_their_curves(lobe):
+    table = lobe[1]["ccdf"].data
+    data = table.query("line == 'data'").drop(columns="line")
+    both = table.query("line != 'data'").merge(data, on=["of", "strength", "population", "x"])
+    ratio = (both.y_x / both.y_y).groupby(both.line)
+    assert ratio.min()["chords"] == ratio.max()["chords"] == 1
+    assert ratio.median().tolist() == pytest.approx([1, 1, 1], abs=0.1)
+
+
+@pytest.mark.parametrize("weights", [[1, 12], [0.25, 3.5]])
+def test_a_tiny_result_with_odd_names_is_drawn(weights):
+    cells = pd.DataFrame({"name": ["a", "<b>"], "type": ["5th' + s-LNv", None], "neuron": False})
+    charts = figures(partner_strengths(cells, [0, 0], [0, 1], weights))
+    assert len(charts) == 4
+    drawn = {
+        name: vl_convert.vegalite_to_svg(json.loads(chart.to_json()))
+        for name, chart in charts.items()
+    }
+    assert "&lt;b&gt;" in drawn["partners"] and "5th' + s-LNv" in drawn["ccdf"]
+    assert figures(partner_strengths(cells, [], [], [])) == {}
