@@ -57,10 +57,12 @@ class Names:
         else:
             usual = written if reading.species else [worm.spelling(name) for name in written]
         if changed := [(a, b) for a, b in zip(written, usual, strict=True) if a != b]:
-            note = "Names were given their usual spelling, such as {1} for {0}."
-            if not any(earlier.startswith(note[:30]) for earlier in reading.notes):
-                reading.notes.append(note.format(*min(changed)))
+            self._note("Names were given their usual spelling", "{1} for {0}".format(*min(changed)))
         self.texts = sorted(set(usual))
+        folded = {name.casefold(): name for name in self.texts}
+        if twin := next((name for name in self.texts if folded[name.casefold()] != name), None):
+            example = f"{twin} and {folded[twin.casefold()]}"
+            self._note("Names that differ only in case are different cells", example)
         rank = {name: index - len(self.texts) for index, name in enumerate(self.texts)}
         self._settled = np.array([rank[name] for name in usual], np.int64)
 
@@ -85,6 +87,10 @@ class Names:
         codes = self.encode(batch, column)
         self.settle()
         return self.decode(self.settled(codes)).dictionary_decode()
+
+    def _note(self, note: str, example: str) -> None:
+        if not any(earlier.startswith(note) for earlier in self._reading.notes):
+            self._reading.notes.append(f"{note}, such as {example}.")
 
     def _code(self, cell: str, column: str) -> int:
         if cell in self._codes:

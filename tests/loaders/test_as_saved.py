@@ -111,6 +111,7 @@ def test_only_a_worms_names_are_respelled(load):
     assert load("pre,post\nda01,DA01\n", species="fly").pairs() == {("da01", "DA01"): 1}
     loaded = load("pre,post\nm1,M1\n")
     assert (loaded.pairs(), loaded.reading.species) == ({("m1", "M1"): 1}, None)
+    assert "differ only in case" in loaded.notes
 
 
 @pytest.mark.parametrize(

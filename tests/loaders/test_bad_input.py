@@ -54,6 +54,7 @@ BAD = {
     "pre,post,weight,weight\na,b,1,2\n": "has 2 columns named weight",
     "pre,post,synapses,count\na,b,1,2\n": "which column is the weight: synapses, count",
     "pre,post,dff\na,b,0.5\n": "which column is the weight: dff",
+    "id,type,pre,post\n1,T4,20,30\n": "could list synapses, or neurons",
     "neuron,type\nx,A\ny,B\nx,C\n": "row 4, column type: x has C here and A in row 2",
     "bodyId,pre\n1,inf\n": "row 2, column pre: inf is no count",
     "neuron,receptor,level\nx,glr-1,-1\n": "row 2, column level: the level -1 is negative",
@@ -151,7 +152,7 @@ def test_choices_are_asked_for(load, workbook):
         load(EDGES, "herm_gap_2019.csv")
     with pytest.raises(InputError, match="is undirected"):
         load(nx.Graph([("a", "b")]))
-    with pytest.raises(InputError, match="has no column size. Its columns are pre, post, weight"):  # noqa: RUF043
+    with pytest.raises(InputError, match=r"has no column size\. Its columns are pre, post, weight"):
         load(EDGES, weight="size")
     with pytest.raises(InputError, match="--as cats is not a kind"):
         load(EDGES, kind="cats")

@@ -6,6 +6,7 @@ import gzip
 import json
 import re
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -48,8 +49,7 @@ def undirected(weights):
 
 
 def test_every_sample_is_named_in_this_file(data):
-    with open(__file__, encoding="utf-8") as file:  # noqa: PTH123
-        source = file.read()
+    source = Path(__file__).read_text(encoding="utf-8")
     samples = [*(data / "formats").iterdir(), *(data / "worm/published").iterdir()]
     assert [path.name for path in samples if path.name not in source] == []
 

@@ -156,6 +156,15 @@ def test_matrices_from_python_and_numpy_files(load, tmp_path):
         assert load(source).pairs() == {("0", "1"): 2, ("1", "0"): 1}
 
 
+def test_an_exported_matrix_gives_plain_weights_and_gap_junctions(load, tmp_path):
+    wiring = {"indptr": [0, 1, 1], "indices": [1], "data": [-3], "weight": [3], "sign": [-1]}
+    gaps = {"gap_pre": [1], "gap_post": [0], "gap_weight": [2]}
+    np.savez(tmp_path / "m.npz", names=["a", "b"], neuron=[True, False], **wiring, **gaps)
+    loaded = load(tmp_path / "m.npz")
+    assert (loaded.pairs(), loaded.pairs("gap_junctions")) == ({("a", "b"): 3}, {("a", "b"): 2})
+    assert [cell["neuron"] for cell in loaded["neurons"]] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [

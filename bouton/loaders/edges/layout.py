@@ -23,7 +23,15 @@ ELECTRICAL = (
     "gj",
     "ej",
 )
-RESULTS = ("sign", "signBasis", "signScore", "signClass", "signPrecision", "signZ")
+RESULTS = (
+    "sign",
+    "signBasis",
+    "signScore",
+    "signClass",
+    "signPrecision",
+    "signPrecisionAgainst",
+    "signZ",
+)
 """What analyses write on connections."""
 
 _OF_CELLS = {"type": "type", "celltype": "type", "instance": "instance", "side": "side"}

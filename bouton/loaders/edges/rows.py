@@ -1,6 +1,6 @@
 """The first pass over an edge list: check every row, and put it aside as numbers."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -60,7 +60,7 @@ class Rows:
         """Each property's name, and its column in the spool."""
         self._out = out
         self._left_out: Counter[str] = Counter()
-        self._described: list[tuple[str, pa.Table]] = []
+        self._described: dict[str, list[pa.Table]] = defaultdict(list)
         others = dict.fromkeys([*layout.of_pairs, *layout.of_synapses])
         self._properties = {f"p{i}": properties.Property(table, c) for i, c in enumerate(others)}
 
@@ -78,7 +78,7 @@ class Rows:
         for batch in track(self.table.batches(wanted), f"Reading {self.table.where}"):
             self._add(batch)
         out.names.settle()
-        for name, described in self._described:
+        for name, [described] in self._described.items():
             cells = out.names.decode(out.names.settled(described["cell"].to_numpy()))
             out.describe({"name": cells.dictionary_decode(), name: described["value"]})
 
@@ -126,8 +126,8 @@ class Rows:
             said = pa.table(
                 {"cell": columns[end], "value": neurons.PROPERTIES[name][0](batch, column)}
             )
-            said = said.filter(keep).drop_null().group_by(["cell", "value"]).aggregate([])
-            self._described.append((name, said))
+            said = pa.concat_tables([*self._described[name], said.filter(keep).drop_null()])
+            self._described[name] = [said.group_by(["cell", "value"]).aggregate([])]
 
         electrical = np.zeros(len(batch), bool)
         if layout.junction:

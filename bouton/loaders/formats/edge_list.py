@@ -1,5 +1,6 @@
 """Any table with a row for each connection, or for each synapse."""
 
+from bouton.errors import InputError
 from bouton.loaders import edges
 from bouton.loaders.output import Output
 from bouton.loaders.table import Table
@@ -48,8 +49,18 @@ def claims(table: Table, options: Options) -> bool:
     if options.kind or options.pre or options.post or found[0] != "pre":
         return True
     # In a neuron table, `pre` and `post` count a cell's synapses.
-    of_a_cell = options.id or table.matching("bodyid|rootid|name|instance|neuron")
-    return not of_a_cell or (table.has("weight") and not options.id)
+    if options.id:
+        return False
+    if table.matching("weight|synapses|syncount|count"):
+        return True
+    if table.matching("(body|root|cell|neuron)(id)?|skid|name|instance"):
+        return False
+    if table.has("id") and table.matching("(cell)?type|side") and not table.matching("(pre)?x"):
+        raise InputError(
+            f"{table.where} could list synapses, or neurons with their counts of synapses. "
+            "Give --as synapses or --as neurons."
+        )
+    return True
 
 
 def read(table: Table, options: Options, out: Output) -> None:

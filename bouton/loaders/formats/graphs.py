@@ -63,7 +63,7 @@ def read(source: Any, options: Options, out: Output) -> None:
 def _filled(graph: Any, element: str, attributes: dict[str, Any]) -> dict[str, Any]:
     """An element's attributes, with GraphML's defaults and without what only lays out a drawing."""
     found = graph.graph.get(f"{element}_default", {}) | attributes
-    return {k: v for k, v in found.items() if k not in ("graphics", "LabelGraphics", "id")}
+    return {k: v for k, v in found.items() if k not in ("graphics", "LabelGraphics")}
 
 
 def _read_nodes(
