@@ -31,7 +31,7 @@ def settings(host: str, bolt: int, http: int) -> dict[str, str]:
         "default-src 'self' data: blob:",
         "script-src 'self' 'unsafe-inline' blob:",
         "style-src 'self' 'unsafe-inline'",
-        f"connect-src 'self' ws://{host}:{bolt} ws://localhost:{bolt}",
+        f"connect-src 'self' ws://{host}:{bolt} http://{host}:{bolt}",
         "object-src 'none'",
         "frame-ancestors 'none'",
     )

@@ -2,7 +2,7 @@
 // $name: text  the neuron
 // $region: text  the region
 // $limit: integer = 100  the most rows
-// Example: name=720575940624547622 region=AL_R
+// Example: name=720575940632403986 region=AL_R
 MATCH (n:Segment {name: $name})
 WITH n, '"' + $region + '":' AS key
 CALL (n) {

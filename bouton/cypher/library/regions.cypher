@@ -1,6 +1,6 @@
 // A neuron's input and output synapses in each region. Where regions nest, do not add the rows.
 // $name: text  the neuron
-// Example: name=720575940624547622
+// Example: name=720575940632403986
 MATCH (n:Segment {name: $name})
 CALL (n) {
   MATCH (n)<-[c:ConnectsTo]-() RETURN c.roiInfo AS roiInfo, count(*) AS inputs, 0 AS outputs

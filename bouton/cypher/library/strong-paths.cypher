@@ -1,22 +1,22 @@
 // Paths between two neurons, ranked by their weakest connection, each with its net sign.
 // $pre: text  where the paths start
 // $post: text  where they end
-// $steps: integer = 2  the most connections in a path: 1, 2 or 3. Three take longer around hubs
+// $three_steps: boolean = false  besides paths of one and two steps; slower around hubs
 // $min_weight: number = 0  the fewest synapses of each connection
 // $limit: integer = 20  the most rows
-// Example: pre=ASHL post=AVAL steps=3 min_weight=5
+// Example: pre=ASHL post=AVAL three_steps=true min_weight=5
 CALL () {
   MATCH (a:Segment {name: $pre})-[x:ConnectsTo]->(b:Segment {name: $post})
   RETURN [a, b] AS cells, [x] AS links
   UNION ALL
   MATCH (a:Segment {name: $pre})-[x:ConnectsTo]->(m)-[y:ConnectsTo]->(b:Segment {name: $post})
   USING JOIN ON m
-  WHERE $steps >= 2 AND NOT m IN [a, b]
+  WHERE NOT m IN [a, b]
   RETURN [a, m, b] AS cells, [x, y] AS links
   UNION ALL
   MATCH (a:Segment {name: $pre})-[x:ConnectsTo]->(m)-[y:ConnectsTo]->(n)-[z:ConnectsTo]->(b:Segment {name: $post})
   USING JOIN ON n
-  WHERE $steps >= 3 AND x.weight >= $min_weight AND z.weight >= $min_weight
+  WHERE $three_steps AND x.weight >= $min_weight AND z.weight >= $min_weight
     AND NOT m IN [a, b] AND NOT n IN [a, m, b]
   RETURN [a, m, n, b] AS cells, [x, y, z] AS links
 }
