@@ -150,11 +150,12 @@ def _random(result: Topology) -> alt.TopLevelMixin:
 def _count_axis(field: str, title: str, values: pd.Series) -> alt.Y:
     digits = len(f"{max(values, default=1):.0f}")
     ticks = [0, *(10.0**power for power in range(0, digits + 1, 1 + digits // 9))]
+    style = "datum.value < 1e7 ? ',.0f' : '.0e'"
     return alt.Y(
         f"{field}:Q",
         title=f"{title} (logarithmic)",
         scale=alt.Scale(type="symlog", domain=[0, 10.0**digits]),
-        axis=alt.Axis(values=ticks, format="," if digits < 8 else "~e"),
+        axis=alt.Axis(values=ticks, labelExpr=f"format(datum.value, {style})"),
     )
 
 

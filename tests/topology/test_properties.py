@@ -52,6 +52,29 @@ def test_against_gudhi(arcs):
     assert (found.cliques, found.betti) == want
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_dense_graphs_with_holes_of_high_order(seed):
+    joined = np.triu(np.random.default_rng(seed).random((32, 32)) < 0.78, 1)
+    found = topology.survey(topology.undirected(32, *np.nonzero(joined)))
+    assert (found.cliques, found.betti) == oracles.by_gudhi(32, np.argwhere(joined).tolist(), 32)
+    assert any(found.betti[4:])
+
+
+def test_a_join_multiplies_the_holes_of_its_parts():
+    """By Künneth's formula, which reaches orders that are too large to check by listing."""
+    random, joined, product = np.random.default_rng(0), np.ones((40, 40), bool), [1]
+    for start in range(0, 40, 10):
+        part = joined[start : start + 10, start : start + 10] = random.random((10, 10)) < 0.42
+        holes = oracles.betti(oracles.simplices(10, np.argwhere(np.triu(part)).tolist()))
+        product = np.convolve(product, [0, holes[0] - 1, *holes[1:]])
+    shuffle = random.permutation(40)
+    betti = topology.betti_numbers(
+        topology.undirected(40, *shuffle[np.argwhere(np.triu(joined)).T])
+    )
+    assert betti == [1, *product[2:]]
+    assert any(betti[6:])
+
+
 @pytest.mark.parametrize(("dimensions", "radius"), [(2, 0.07), (3, 0.17), (5, 0.42)])
 def test_spatial_graphs_where_boundaries_flow_far(dimensions, radius):
     points = np.random.default_rng(dimensions).random((700, dimensions))

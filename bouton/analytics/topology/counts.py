@@ -45,7 +45,7 @@ def deepen(
     so a caller can stop as soon as it has seen enough.
     """
     top, allowed = _highest(network, max_order), int(effort.meter[LEFT])
-    effort.allow(leap)
+    effort.allow(min(leap, allowed))
     try:
         counts = count(network, top, effort)
     except OutOfEffortError:
@@ -85,13 +85,13 @@ def members(network: Network, counts: list[int], effort: Effort) -> np.ndarray:
 
 
 def of_order(network: Network, order: int, number: int, effort: Effort) -> np.ndarray:
-    """The `number` undirected cliques of one order, with no others made on the way."""
+    """The `number` undirected cliques of one order, unsorted, with no others made on the way."""
     if order < 2:
         return network.edges if order else np.arange(network.size, dtype=np.int32)[:, None]
     listed = np.empty((number, order + 1), np.int32)
     if number:
         _leaves(network, order, effort, listed=listed)
-    return np.sort(network.forward.nodes[listed], axis=1)
+    return network.forward.nodes[listed]
 
 
 def _highest(network: Network, max_order: int | None) -> int:

@@ -73,9 +73,7 @@ def maximal_cliques(network: Network, order: int | None = None) -> CliqueList:
         counts = check(network, effort)
         nodes = np.full((sum(counts), max(len(counts), 1)), -1, np.int32)
         maximal.search(network.forward, order, _most, nodes, effort)
-        nodes = np.append(network.forward.nodes, np.int32(-1))[nodes]
-        nodes.view(np.uint32).sort(axis=1)  # so that −1 stays last
-        return _ranked(network, nodes)
+        return _ranked(network, np.append(network.forward.nodes, np.int32(-1))[nodes])
 
     return refusing(network, work, check, "--order")
 
@@ -114,7 +112,14 @@ def _ranked(network: Network, nodes: np.ndarray) -> CliqueList:
     orders = np.count_nonzero(nodes >= 0, axis=1) - 1
     weights = np.zeros(len(nodes))
     _weigh(*from_edges(network.size, network.edges)[:2], network.weight, nodes, orders, weights)
-    rank = np.lexsort((*nodes.T[::-1], -orders, -weights))
+    nodes.view(np.uint32).sort(axis=1)  # so that −1 stays last
+    # Sorting takes a pass for each key, so each key holds as many columns as it can.
+    base, keys = network.size + 1, []
+    columns = 63 // base.bit_length()
+    for start in range(0, nodes.shape[1], columns):
+        part = nodes[:, start : start + columns]
+        keys.append(part @ base ** np.arange(part.shape[1])[::-1])
+    rank = np.lexsort((*keys[::-1], -orders, -weights))
     return CliqueList(nodes[rank], orders[rank], weights[rank])
 
 
@@ -127,9 +132,21 @@ def _weigh(
     orders: np.ndarray,
     weights: np.ndarray,
 ) -> None:
+    """A search lists cliques that start alike together, so keep the weight of each beginning."""
+    beginnings = np.zeros(nodes.shape[1])
     for clique in range(len(nodes)):
-        for first in range(orders[clique]):
-            edge, end = starts[nodes[clique, first]], starts[nodes[clique, first] + 1]
-            for second in range(first + 1, orders[clique] + 1):
-                edge = find(targets, edge, end, nodes[clique, second])
-                weights[clique] += weight[edge]
+        shared = 0
+        while (
+            clique
+            and shared < orders[clique]
+            and nodes[clique, shared] == nodes[clique - 1, shared]
+        ):
+            shared += 1
+        for last in range(max(shared, 1), orders[clique] + 1):
+            total = beginnings[last - 1]
+            for other in range(last):
+                one, two = nodes[clique, other], nodes[clique, last]
+                low = min(one, two)
+                total += weight[find(targets, starts[low], starts[low + 1], max(one, two))]
+            beginnings[last] = total
+        weights[clique] = beginnings[orders[clique]]

@@ -53,21 +53,25 @@ class Tree(NamedTuple):
 def match(graph: Adjacency, top: int, effort: Effort) -> Tree:
     """The tree for the cliques up to order `top`, sized before its memory is taken."""
     limit = min(memory_budget() // _BYTES_A_BRANCH, 2**31 - 1)
-    guess = min(len(graph.nodes) + 2 * len(graph.targets), limit)
-    tree, size = _attempt(graph, top, max(guess, len(graph.nodes)), limit, effort)
-    if size > limit:
-        fits = 0
-        while (
-            fits + 1 < top
-            and _attempt(graph, fits + 1, len(graph.nodes), limit, effort)[1] <= limit
-        ):
-            fits += 1
-        raise OutOfSpaceError(
-            f"Up to order {fits + 1}, over {limit:,} cliques remain after pairing them off", fits
-        )
-    if size > len(tree.nodes):
-        tree, _ = _attempt(graph, top, size, limit, effort)
+    room = max(min(len(graph.nodes) + 2 * len(graph.targets), limit), len(graph.nodes))
+    tree, size = _attempt(graph, top, room, room, effort)
+    if size > room:
+        size = _size(graph, top, limit, effort)
+        tree, _ = _attempt(graph, top, size, size, effort)
     return Tree(tree.nodes[:size], tree.branches[:size])
+
+
+def _size(graph: Adjacency, top: int, limit: int, effort: Effort) -> int:
+    """Count the branches an order at a time, so that the first order past `limit` ends it."""
+    size = len(graph.nodes)
+    for order in range(1, top + 1):
+        before, size = size, _attempt(graph, order, 0, limit, effort)[1]
+        if size > limit:
+            reason = f"Up to order {order}, over {limit:,} cliques remain after pairing them off"
+            raise OutOfSpaceError(reason, order - 1)
+        if size == before:
+            break
+    return size
 
 
 def _attempt(graph: Adjacency, top: int, room: int, limit: int, effort: Effort) -> tuple[Tree, int]:
@@ -103,7 +107,7 @@ def _grow(
     for root in range(len(starts) - 1):
         words = load_link(starts, targets, root, True, local, link, sets, meter)
         first, size = starts[root], starts[root + 1] - starts[root]
-        path[0], nodes[root], depth, parent = root, root, 0, -1
+        path[0], depth, parent, held = root, 0, -1, root
         while depth >= 0:
             if spend(meter, 30 + 4 * size * words) or total > limit:
                 return total
@@ -124,9 +128,11 @@ def _grow(
             if branch < len(nodes):
                 branches[branch, PIVOT], branches[branch, ORDER] = pivot, depth
                 branches[branch, FIRST], branches[branch, END] = total, total + children
-                branches[branch, PARENT] = parent
+                branches[branch, PARENT], nodes[branch] = parent, held
             left[depth], cursor[depth] = children, total
             total += children
+            if not len(nodes) and depth + 1 == top:  # only counting, and these have no children
+                left[depth] = 0
 
             while depth >= 0 and not left[depth]:
                 if path[depth] < len(nodes):
@@ -149,8 +155,7 @@ def _grow(
                 size = narrow(sets, row, link, node, words)
                 remove(sets, row, node)
                 parent, path[depth + 1] = path[depth], cursor[depth]
-                if cursor[depth] < len(nodes):
-                    nodes[cursor[depth]] = targets[first + node]
+                held = targets[first + node]
                 cursor[depth] += 1
                 depth += 1
     return total

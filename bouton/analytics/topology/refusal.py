@@ -92,7 +92,7 @@ def _fitting_weight(
     """Raise the threshold, dropping at least a fifth of the arcs each time, until one passes."""
     weights = np.sort((network.arcs or network).weight)
     while len(weights) and len(weights := weights[weights > weights[len(weights) // 5]]):
-        effort.allow(GLANCE)
+        effort.allow(GLANCE // 2 + 200 * len(weights))
         try:
             check(network.at_least(weights[0]), effort)
         except (OutOfSpaceError, OutOfEffortError):
