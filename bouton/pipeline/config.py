@@ -69,7 +69,8 @@ def parse(kind: type[T], given: Entry, where: str) -> T:
     from pydantic import ConfigDict, TypeAdapter, ValidationError
 
     hints = get_type_hints(kind)
-    _require_known(given, list(hints), f"{where} has an option")
+    options = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]
+    _require_known(given, options, f"{where} has an option")
     values = {}
     for key, value in given.items():
         if hasattr(value, "tolist"):
