@@ -48,28 +48,25 @@ def _precision_figures(result: Polarity) -> dict[str, alt.TopLevelMixin]:
         by_method[result.method] = [fit.calibration.curve]
         by_share |= {"100%": [fit.calibration.curve]} if by_share else {}
     groups = {
-        "precision-by-method": (by_method, "method", "method", "tableau10"),
-        "precision-by-alpha": (by_alpha, f"α ({result.method})", "α", "viridis"),
+        "precision-by-method": (by_method, "method", "method"),
+        "precision-by-alpha": (by_alpha, f"α ({result.method})", "α"),
         "precision-by-share": (
             by_share,
             f"share of the known signs trained on ({result.method}, median of the draws)",
             "share",
-            "viridis",
         ),
     }
     against = f"Measured against {reference.description}"
     return {
-        slug: _precision(curves, legend, scheme, result.options.precision).properties(
+        slug: _precision(curves, legend, result.options.precision).properties(
             title=alt.Title(f"Precision against rank, by {subject}", subtitle=against)
         )
-        for slug, (curves, subject, legend, scheme) in groups.items()
+        for slug, (curves, subject, legend) in groups.items()
         if curves
     }
 
 
-def _precision(
-    groups: Mapping[str, Sequence[Curve]], legend: str, scheme: str, target: float
-) -> alt.LayerChart:
+def _precision(groups: Mapping[str, Sequence[Curve]], legend: str, target: float) -> alt.LayerChart:
     points = pd.concat(_median(curves).assign(group=name) for name, curves in groups.items())
     first = next(iter(groups.values()))[0]
     lowest = np.floor(10 * np.min(points["precision"].to_numpy(), initial=first.chance) - 0.3) / 10
@@ -82,7 +79,7 @@ def _precision(
             x=alt.X("rank:Q", title="Rank by |score|").scale(domain=[0, first.pairs], nice=False),
             y=precision,
             color=alt.Color("group:N", title=legend, sort=list(groups))
-            .scale(scheme=scheme)
+            .scale(scheme="tableau10" if legend == "method" else "viridis")
             .legend(offset=48),
             tooltip=[
                 alt.Tooltip("group:N", title=legend),
@@ -95,7 +92,7 @@ def _precision(
     guides = alt.Chart(pd.DataFrame(levels)).encode(y=precision)
     labels = guides.mark_text(x="width", align="left", dx=4, color="#555").encode(text="label:N")
     dashes = guides.mark_rule(strokeDash=[5, 4], color="#555")
-    return alt.layer(dashes, labels, lines).properties(width=560, height=300)
+    return alt.LayerChart(layer=[dashes, labels, lines], width=560, height=300)
 
 
 def _median(curves: Sequence[Curve]) -> pd.DataFrame:

@@ -61,17 +61,13 @@ def _whole(result: Polarity) -> alt.LayerChart:
         part.mark_text(dy=-8, fontSize=10, fontWeight="bold").encode(*_at("x", "y"), text="name:N")
         for part in (hubs, partners)
     ]
-    return (
-        alt.layer(
-            _lines(drawn, "polarity_around ? 0.85 : 0.25"),
-            _arrows(focused),
-            _dots(cells),
-            *labels,
-            title=_title("The signed network", len(edges), len(wiring)),
-        )
-        .add_params(alt.param("polarity_around", value=None, bind=menu))
-        .properties(width=720, height=640)
-    )
+    lines = _lines(drawn, "polarity_around ? 0.85 : 0.25")
+    return alt.LayerChart(
+        layer=[lines, _arrows(focused), _dots(cells), *labels],
+        title=_title("The signed network", len(edges), len(wiring)),
+        width=720,
+        height=640,
+    ).add_params(alt.param("polarity_around", value=None, bind=menu))
 
 
 def _around(result: Polarity, name: str) -> alt.LayerChart:
@@ -97,14 +93,13 @@ def _around(result: Polarity, name: str) -> alt.LayerChart:
     centre = pd.DataFrame({"name": [name], "x": 0, "y": 0})
     label = alt.Chart(centre).mark_text(dy=-34, fontSize=13, fontWeight="bold")
     title = f"The inputs (left) and outputs (right) of {name}"
-    return alt.layer(
-        _lines(drawn, "0.85"),
-        _arrows(drawn),
-        _dots(centre),
-        partners,
-        label.encode(*_at("x", "y"), text="name:N"),
+    label = label.encode(*_at("x", "y"), text="name:N")
+    return alt.LayerChart(
+        layer=[_lines(drawn, "0.85"), _arrows(drawn), _dots(centre), partners, label],
         title=_title(title, len(left) + len(right), inputs.sum() + outputs.sum()),
-    ).properties(width=720, height=max(240, 12 * max(len(left), len(right))))
+        width=720,
+        height=max(240, 12 * max(len(left), len(right))),
+    )
 
 
 def _title(text: str, drawn: int, available: int) -> alt.Title:

@@ -76,66 +76,76 @@ def alpha_grid(model: Model) -> list[Model]:
 
 @dataclass(frozen=True)
 class Calibration:
-    """A model's precision against a reference."""
+    """A model's precision against a reference, and the threshold that follows."""
 
     reference: Reference
-    scores: np.ndarray
     curve: Curve
-    held_out: tuple[int, int]
+    threshold: float | None = None
+    problem: str | None = None
+    """Why there is no threshold, if there is none."""
+    held_out: tuple[int, int] = (0, 0)
     """Right and all signs, with each fold of postsynaptic cells judged by the others' threshold."""
+    unfair: bool = False
+    """Whether the reference is easier than the connections to sign, which raises the threshold."""
+
+
+def best(candidates: Sequence[np.ndarray], truth: np.ndarray, target: float) -> int:
+    """Of some candidate scores, the first with the largest reach."""
+    return int(np.argmax([precision_curve(c, truth).reach(target) for c in candidates]))
 
 
 def calibrate(
-    reference: Reference, candidates: Sequence[np.ndarray], target: float
-) -> tuple[int, Calibration]:
-    """Of some candidate scores of the reference, find the first with the largest reach.
+    reference: Reference, candidates: Sequence[np.ndarray], unsigned: np.ndarray, target: float
+) -> Calibration:
+    """Calibrate the `best` candidate, whose scores of the connections to sign are `unsigned`.
 
     That choice is made again without each fold of cells, so that `held_out` pays for it too.
     """
-    truth = reference.truth
+    truth, measured = reference.truth, reference.against == "measured"
+    # The paper takes the majority's precision as it is. Measured signs are a sample, often a small
+    # one, and the largest rank that is precise enough in it is usually a lucky one.
+    errors = 1.28 if measured else 0
+    scores = candidates[best(candidates, truth, target)]
+    curve = precision_curve(scores, truth)
+    # Where the measured connections are the easy ones, their precision at low scores does not
+    # carry over. Only a connection that scores as well as a typical one of them may pass.
+    unfair = measured and _outscores(scores, unsigned)
+    floor = float(np.median(np.abs(scores))) if unfair else 0
 
-    def best(among: np.ndarray) -> tuple[int, Curve]:
-        curves = [precision_curve(scores[among], truth[among]) for scores in candidates]
-        return max(enumerate(curves), key=lambda candidate: candidate[1].reach(target))
+    def lowest(curve: Curve) -> float:
+        thresholds = curve.thresholds(target, errors)
+        return float(thresholds[thresholds >= floor].min(initial=np.inf))
+
+    threshold = lowest(curve)
+    if not curve.beats_chance(threshold):
+        problem = (
+            f"no threshold {'safely ' * measured}reaches {100 * target:g}%"
+            if threshold == np.inf
+            else f"a reach of {curve.above(threshold)[1]:,} could be chance"
+        )
+        return Calibration(
+            reference, curve, problem=f"{problem} against {reference.description}", unfair=unfair
+        )
 
     fold = deal(reference.wiring.post[reference.pairs], reference.folds, reference.seed)
-    verdicts = []
+    margins = []
     for number in np.unique(fold):
-        choice, curve = best(fold != number)
-        scores = candidates[choice]
-        passing = (fold == number) & (np.abs(scores) >= (curve.threshold(target) or np.inf))
-        verdicts.append(scores[passing] * truth[passing] > 0)
-    right = np.concatenate(verdicts)
-    choice, curve = best(np.ones(len(truth), bool))
-    return choice, Calibration(reference, candidates[choice], curve, (int(right.sum()), len(right)))
+        held = fold == number
+        scores = candidates[best([each[~held] for each in candidates], truth[~held], target)]
+        passing = np.abs(scores) >= lowest(precision_curve(scores[~held], truth[~held]))
+        margins.append((scores * truth)[held & passing])
+    right = np.concatenate(margins) > 0
+    return Calibration(reference, curve, threshold, None, (int(right.sum()), len(right)), unfair)
 
 
-def objection(calibration: Calibration, open_scores: np.ndarray, target: float) -> str | None:
-    """Why no threshold follows from a calibration, if none does."""
-    curve, reference = calibration.curve, calibration.reference
-    if not curve.reach(target):
-        return f"no threshold reaches {100 * target:g}% against {reference.description}"
-    if not curve.beats_chance(target):
-        return (
-            f"a reach of {curve.reach(target):,} against {reference.description} is no better "
-            "than guessing the commoner sign"
-        )
-    if reference.against == "measured" and _outscores(calibration.scores, open_scores):
-        return (
-            "the measured connections score higher than the unmeasured ones even when held out, "
-            "so their precision would not carry over"
-        )
-    return None
-
-
-def _outscores(held_out: np.ndarray, others: np.ndarray) -> bool:
+def _outscores(held_out: np.ndarray, unsigned: np.ndarray) -> bool:
     """Whether the |scores| of the held-out connections are clearly larger than the others'.
 
     If the measured connections were a fair sample, the two would have one distribution. This is
     the one-sided Kolmogorov–Smirnov distance, with 0.1 allowed beyond its sampling noise.
     """
-    if not len(others):
+    if not len(unsigned):
         return False
-    ours, theirs = np.sort(np.abs(held_out)), np.sort(np.abs(others))
+    ours, theirs = np.sort(np.abs(held_out)), np.sort(np.abs(unsigned))
     gaps = np.searchsorted(theirs, ours) / len(theirs) - np.searchsorted(ours, ours) / len(ours)
     return bool(gaps.max() > 0.1 + np.sqrt(1 / len(ours) + 1 / len(theirs)))

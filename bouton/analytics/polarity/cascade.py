@@ -11,13 +11,13 @@ from bouton.analytics.polarity.calibration import (
     MIN_PAIRS,
     Reference,
     alpha_grid,
+    best,
     calibrate,
-    objection,
 )
 from bouton.analytics.polarity.choice import choose
 from bouton.analytics.polarity.evidence import Evidence, Ground
 from bouton.analytics.polarity.expression import COMPLEX, KNOWN
-from bouton.analytics.polarity.models import ALPHAS, LEARNERS, Model
+from bouton.analytics.polarity.models import LEARNERS, Model
 from bouton.analytics.polarity.options import Options
 from bouton.analytics.polarity.result import BASES, Fit, Polarity
 from bouton.analytics.polarity.transmitter import (
@@ -82,16 +82,15 @@ def _calls(evidence: Evidence, options: Options) -> Calls:
 def _fit(method: str, ground: Ground, options: Options) -> tuple[Fit, np.ndarray]:
     """Train and calibrate. The scores are NaN where a connection is settled or gets no vote."""
     wiring, target = ground.wiring, options.precision
-    model = Model(method, ground.expression, options.alpha or ALPHAS.get(method, 0), options.seed)
+    model = Model.of(method, ground, options.alpha, options.seed)
     reference = Reference.find(ground, method, options.folds, options.seed)
-    calibration = None
+    candidates = []
     if options.search:
         if not reference:
             raise InputError(f"search cannot choose alpha: {_NO_REFERENCE}.")
         models = alpha_grid(model)
         candidates = spread(reference.scores, models, "Searching α")
-        choice, calibration = calibrate(reference, candidates, target)
-        model = models[choice]
+        model = models[best(candidates, reference.truth, target)]
 
     rules = None
     if ground.expression and method in LEARNERS:
@@ -101,18 +100,25 @@ def _fit(method: str, ground: Ground, options: Options) -> tuple[Fit, np.ndarray
         scores = model(wiring, ground.known)
 
     by_majority = reference and reference.against == "majority"
-    if reference and not calibration:
-        unseen = scores[reference.pairs] if by_majority else reference.scores(model)
-        _, calibration = calibrate(reference, [unseen], target)
     # The majority says nothing of connections that lack a transmitter or a receptor.
     eligible = ground.open & ground.covered if by_majority or method in LEARNERS else ground.open
-    problem = objection(calibration, scores[eligible], target) if calibration else _NO_REFERENCE
-    fit = Fit(model, rules, calibration, options.threshold, problem)
-    if calibration and not problem and options.threshold is None:
-        fit = replace(fit, threshold=calibration.curve.threshold(target))
+    fit = Fit(model, rules, None, options.threshold, _NO_REFERENCE)
+    if reference:
+        if not candidates:
+            candidates = [scores[reference.pairs] if by_majority else reference.scores(model)]
+        calibration = calibrate(reference, candidates, scores[eligible], target)
+        if calibration.unfair and method not in (*LEARNERS, "ensemble"):
+            # A single count of neighbouring signs misleads even at its highest scores.
+            calibration = replace(calibration, threshold=None, problem=_UNFAIR)
+        threshold = options.threshold or calibration.threshold
+        fit = Fit(model, rules, calibration, threshold, calibration.problem)
     return fit, np.where(eligible & (scores != 0), scores, np.nan)
 
 
+_UNFAIR = (
+    "the measured connections score higher than the unmeasured ones even when held out, so their "
+    "precision would not carry over"
+)
 _NO_REFERENCE = (
     f"calibration takes {MIN_PAIRS} measured signs, or {MIN_PAIRS} connections that rules of both "
     "signs settle by majority"

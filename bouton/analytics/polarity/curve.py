@@ -29,18 +29,25 @@ class Curve:
         """The largest rank with at least this precision."""
         return int(self.rank[self.precision >= precision].max(initial=0))
 
-    def threshold(self, precision: float = 0.95) -> float | None:
-        """The |score| at the reach, or None if no rank is that precise."""
-        passing = self.score[self.precision >= precision]
-        return float(passing[-1]) if len(passing) else None
+    def thresholds(self, precision: float = 0.95, errors: float = 0) -> np.ndarray:
+        """The |scores| at which the precision is at least this, smallest first.
 
-    def beats_chance(self, precision: float = 0.95) -> bool:
-        """Whether guessing the commoner sign would do as well at the reach under one time in 20.
+        With `errors`, it must be so by that many standard errors.
+        """
+        margin = errors * np.sqrt(precision * (1 - precision) / self.rank)
+        return self.score[self.precision >= precision + margin][::-1]
+
+    def above(self, threshold: float) -> tuple[int, int]:
+        """How many connections with at least this |score| are right, and how many there are."""
+        passing = self.score >= threshold
+        return int(self.correct[passing].max(initial=0)), int(self.rank[passing].max(initial=0))
+
+    def beats_chance(self, threshold: float) -> bool:
+        """Whether guessing the commoner sign would do as well above it under one time in 20.
 
         The probability is Chernoff's bound on the binomial tail.
         """
-        rank = self.reach(precision)
-        correct = int(self.correct[self.rank == rank].sum())
+        correct, rank = self.above(threshold)
         if correct <= self.chance * rank:
             return False
         outcomes = (correct, self.chance), (rank - correct, 1 - self.chance)

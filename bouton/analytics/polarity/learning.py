@@ -5,6 +5,7 @@ Both have a row `xᵢ ⊗ yⱼ` for each known connection and no intercept. Thos
 
 import numpy as np
 
+from bouton.analytics.polarity.folds import deal
 from bouton.analytics.polarity.wiring import Wiring
 from bouton.errors import BoutonError, TooLargeError
 
@@ -77,6 +78,30 @@ def logistic_rules(
                 break
         rules, margins = rules + length * step, margins + length * change
     raise BoutonError(f"The logistic model did not converge at α = {alpha:g}. Try a larger α.")
+
+
+def logistic_alpha(
+    wiring: Wiring, signs: np.ndarray, left: np.ndarray, right: np.ndarray, seed: int = 0
+) -> float:
+    """The least α that predicts held-out postsynaptic cells' known signs about as well as any.
+
+    Signs that follow from rules need almost no penalty. Noisy measurements need much more.
+    """
+    sample = np.sort(np.random.default_rng(seed).permutation(np.flatnonzero(signs))[:5000])
+    cells, ends = np.unique([wiring.pre[sample], wiring.post[sample]], return_inverse=True)
+    pre, post = ends.reshape(2, -1)
+    known, truth = Wiring(len(cells), pre, post, wiring.weight[sample]), signs[sample]
+    left, right, fold = left[cells], right[cells], deal(post, 5, seed)
+
+    def loss(alpha: float) -> float:
+        margins = np.zeros(len(known))
+        for number in np.unique(fold):
+            rules = logistic_rules(known, truth * (fold != number), left, right, alpha)
+            margins += (fold == number) * truth * known.dots(left, right @ rules.T)
+        return np.logaddexp(0, -margins).mean()
+
+    losses = {alpha: loss(alpha) for alpha in (LOGISTIC_ALPHA, 0.01, 0.1, 1.0, 10.0)}
+    return next(alpha for alpha in losses if losses[alpha] <= min(losses.values()) + 0.01)
 
 
 def _solve(system: np.ndarray, alpha: float, target: np.ndarray) -> np.ndarray:

@@ -6,10 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from bouton.analytics.polarity.evidence import Ground
 from bouton.analytics.polarity.expression import Expression
 from bouton.analytics.polarity.learning import (
     LOGISTIC_ALPHA,
     PAPER_ALPHA,
+    logistic_alpha,
     logistic_rules,
     ridge_rules,
 )
@@ -32,6 +34,15 @@ class Model:
     expression: Expression | None = None
     alpha: float = 0
     seed: int = 0
+
+    @classmethod
+    def of(cls, method: str, ground: Ground, alpha: float | None, seed: int) -> "Model":
+        """The method with this α or, given None, with its default."""
+        expression = ground.expression
+        if alpha is None and method == "logistic" and expression:
+            levels = expression.releases, expression.expresses
+            alpha = logistic_alpha(ground.wiring, ground.known, *levels, seed)
+        return cls(method, expression, alpha or ALPHAS.get(method, 0), seed)
 
     def __call__(self, wiring: Wiring, signs: np.ndarray) -> np.ndarray:
         if self.method in LEARNERS:

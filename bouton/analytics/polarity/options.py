@@ -32,7 +32,7 @@ class Options:
     method: MethodName = "auto"
     """How to sign what measurements and rules leave open. auto picks the best for the data."""
     alpha: float | None = None
-    """The penalty on learned rules: by default 31.92 for scm, 0.001 for logistic, 9025 for gcm."""
+    """The penalty: by default 31.92 for scm, 9025 for gcm, and cross-validated for logistic."""
     search: bool = False
     """Take the alpha with the largest reach, as the paper does."""
     precision: float = 0.95

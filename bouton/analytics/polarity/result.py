@@ -75,7 +75,8 @@ class Polarity:
         }
         if self.ground.has_rules:
             columns["signClass"] = pd.Categorical.from_codes(self.ground.classes[chosen], CLASSES)
-        if self.fit and (calibration := self.fit.calibration) and not self.fit.problem:
+        calibration = self.fit.calibration if self.fit else None
+        if calibration and not (calibration.problem or calibration.unfair):
             inferred = basis >= BASES.index("model")
             columns["signPrecision"] = precision = np.full(len(signs), np.nan)
             precision[inferred] = calibration.curve.precision_of(scores[inferred])
@@ -187,16 +188,19 @@ class Polarity:
             return None
         curve, (right, signed) = calibration.curve, calibration.held_out
         threshold = None if self.fit.problem else self.fit.threshold
-        passing = curve.precision[curve.score >= (threshold or np.inf)]
+        correct, rank = curve.above(threshold or np.inf)
         calibrated = threshold and self.options.threshold is None
         return {
             "against": calibration.reference.against,
             "description": calibration.reference.description,
             "pairs": curve.pairs,
+            "fair_sample": not calibration.unfair
+            if calibration.reference.against == "measured"
+            else None,
             "chance": curve.chance,
             "target": self.options.precision,
             "reach_at_100": curve.reach(1),
-            "precision": float(passing[-1]) if len(passing) else None,
+            "precision": correct / rank if rank else None,
             "held_out_precision": right / signed if signed and calibrated else None,
             "held_out_pairs": signed if calibrated else None,
         }

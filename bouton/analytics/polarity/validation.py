@@ -34,11 +34,11 @@ class Validation:
         if ground.known.any():
             methods += ["ensemble"] if len(ground.wiring) <= MAX_ENSEMBLE else []
             methods += ["spa", "gcm", "sl3", "sl2"]
-        models = {
-            method: Model(method, ground.expression, ALPHAS.get(method, 0), self.options.seed)
-            for method in methods
-        }
-        return list((models | ({self.model.method: self.model} if self.model else {})).values())
+        own = {self.model.method: self.model} if self.model else {}
+        return [
+            own.get(method) or Model.of(method, ground, None, self.options.seed)
+            for method in dict.fromkeys([*methods, *own])
+        ]
 
     @cached_property
     def reference(self) -> Reference | None:

@@ -68,6 +68,11 @@ def _confidence(summary: dict[str, Any]) -> Iterator[str]:
         )
         if calibration["against"] == "majority":
             yield "  That is agreement with the rules, not with physiology."
+        elif not calibration["fair_sample"]:
+            yield (
+                "  The measured connections score higher than the rest, so the threshold is at "
+                "least their median,\n  and no precision is claimed for the signs that it gives."
+            )
     if summary["searched"]:
         yield "α was chosen on the connections that score it, which flatters the reach."
     if rule := summary.get("transmitter_rule"):
