@@ -88,6 +88,16 @@ def test_one_of_several_files_or_sheets(load, workbook):
     assert load(path, sheet="TWO")["connections"] == EXPECTED
 
 
+def test_cooks_layout_under_a_title(load, workbook):
+    names = [None, None, "ADAL", "VB01", "hyp", "RID", "RIH"]
+    weights = [[None, 2, 1, None, None], [3, *[None] * 4], *[[None] * 5] * 3]
+    body = [[None, name, *row, name] for name, row in zip(names[2:], weights, strict=True)]
+    rows = [["Title"], [None, None, "SENSORY"], names, *body, names]
+    path = workbook(**{"hermaphrodite chemical": rows, "male chemical": rows})
+    expected = {("ADAL", "VB1"): 2, ("ADAL", "hyp"): 1, ("VB1", "ADAL"): 3}
+    assert load(path, sheet="male chemical").pairs() == expected
+
+
 def test_no_header(load):
     loaded = load("1 2 5\n2 3 1\n", pre="column1", post="column2", weight="column3")
     assert loaded.pairs() == {("1", "2"): 5, ("2", "3"): 1}

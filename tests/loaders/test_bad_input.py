@@ -69,6 +69,7 @@ BAD = {
     "1,2,5\n2,3,1\n": "seems to have no header",
     "0,1,0\n1,0,0\n0,2,0\n": "A matrix needs names",
     "u,v,w\na,b,1\n": "does not show what it holds: u, v, w. Name the columns",
+    "id,u,v,w\n1,5,6,1\n": "does not show what it holds: id, u, v, w",
     "pre,post,weight\n": "has a header and no rows",
     "pre,post,weight\na,b,0\n": "nothing to load. Left out 1 row with a weight of 0",
     "": "is empty",

@@ -172,6 +172,7 @@ def test_an_exported_matrix_gives_plain_weights_and_gap_junctions(load, tmp_path
         ((MATRIX, ["a", "b", "a"]), "a labels both name 1 and name 3"),
         ((-MATRIX, ["a", "b", "c"]), "row a, column b: the weight -2 is negative"),
         (MATRIX[:2], "not a square matrix"),
+        (np.array([0.5, 1.5]), "not a square matrix"),
         ({"a": "b"}, "The dict cannot be loaded"),
         (pd.DataFrame({"pre": [1, None], "post": [2, 3]}), "row 2, column pre: the id is missing"),
     ],

@@ -46,7 +46,7 @@ class Grid:
         filled = [{i for i, cell in enumerate(row) if cell} for row in self.head]
         if not any(filled):
             raise InputError(f"{self.where} is empty.")
-        first = min(min(cells) for cells in filled if cells)
+        first = min(self.width - 1, *(min(cells) for cells in filled if cells))
         top = [index for index, cells in enumerate(filled) if cells][:40]
         # A matrix, or a table with an index, has no name for its first column.
         missing = {i: len(set().union(*filled[i:]) - filled[i] - {first}) for i in top}

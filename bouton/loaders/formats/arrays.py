@@ -34,7 +34,7 @@ def read(source: Any, options: Options, out: Output) -> None:
             "The matrix",
             source if isinstance(source, tuple) else (source, None),
         )
-    if matrix.ndim == 1 and names is None:
+    if matrix.ndim == 1 and names is None and (matrix.dtype.kind != "f" or not any(matrix % 1)):
         out.identify("list of neurons")
         neurons.read(Table.of(where, {"id": columnar.column(matrix)}), "id", out)
         return

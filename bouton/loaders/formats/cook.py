@@ -1,5 +1,7 @@
 """Cook et al. 2019's matrices: chemical and gap junction sheets for each sex."""
 
+from collections.abc import Iterable, Sequence
+
 import pyarrow as pa
 
 from bouton.errors import InputError
@@ -13,7 +15,6 @@ from bouton.loaders.tidy import Kind, Options
 READS = Workbook
 
 _SEXES = ("hermaphrodite", "male")
-_NAMES_ROW = _NAMES_COLUMN = 2
 
 
 def claims(book: Workbook, options: Options) -> bool:
@@ -40,12 +41,23 @@ def read(book: Workbook, options: Options, out: Output) -> None:
 
 def _read_sheet(book: Workbook, sheet: str, kind: Kind, out: Output) -> None:
     rows, where = book.rows(sheet), book.place(sheet)
+    top, left = _first_with_names(rows), _first_with_names(zip(*rows, strict=True))
+    if top is None or left is None:
+        raise InputError(f"{where} has no row and column of cell names.")
     # The names are repeated below the last row and after the last column, where they label nothing.
-    header = rows[_NAMES_ROW]
-    named = [row if row[_NAMES_COLUMN] or row is header else [""] * len(row) for row in rows]
-    table = Grid.of(where, sheet, named).table(_NAMES_ROW, _NAMES_COLUMN)
+    header = rows[top]
+    named = [row if row[left] or row is header else [""] * len(row) for row in rows]
+    table = Grid.of(where, sheet, named).table(top, left)
     label, columns = table.header[0], [c for c in table.header if c not in table.unnamed]
     listed, found = matrices.entries(table, label, columns, "weight")
     pre = matrices.names(where, listed[label], out, "row", listed.rows)
     post = matrices.names(where, pa.array(columns), out, "column")
     matrices.connections(where, pre, post, found, kind, out)
+
+
+def _first_with_names(lines: Iterable[Sequence[str]]) -> int | None:
+    """The first row or column that is mostly names. Those before it hold a few group headings."""
+    for index, line in enumerate(lines):
+        if 2 * sum(cell[:1].isalpha() for cell in line) > len(line):
+            return index
+    return None

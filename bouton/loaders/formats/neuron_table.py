@@ -32,12 +32,19 @@ def claims(table: Table, options: Options) -> bool:
         or options.weight
     ):
         return False
-    # A second cell in a row, or a weight, suggests connections whose columns must be named.
-    joins = "(source|target|partner|pre|post)(pt)?(root|body)?id|partner|target"
-    joins += "|weight|nsynapses|syncount"
-    return id_column(table, options) is not None and bool(
-        options.kind or options.id or not table.matching(joins)
-    )
+    if (column := id_column(table, options)) is None:
+        return False
+    return bool(options.kind or options.id) or not _may_be_connections(table, column)
+
+
+def _may_be_connections(table: Table, column: str) -> bool:
+    """Whether the rows show a second cell or a weight, so that their columns must be named."""
+    partners = "(source|target|partner|pre|post)(pt)?(root|body)?id|partner|target"
+    if table.matching(f"{partners}|weight|nsynapses|syncount"):
+        return True
+    # A bare `id` may number anything, unless another column describes a cell.
+    describes = table.matching(".*(type|class|side|name|label|soma.*)|instance|kind|group|[xyz]")
+    return key(column) == "id" and len(table.others(column)) > 1 and not describes
 
 
 def read(table: Table, options: Options, out: Output) -> None:
