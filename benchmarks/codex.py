@@ -19,7 +19,7 @@ REGIONS = [f"{name}_{side}" for name in ("ME", "LO", "LOP", "AL", "LH", "SMP") f
 
 
 def files(connections: int, seed: int = 0, spread: float = 1.0) -> Path:
-    """A folder with three neuron tables, connections.csv.gz, and next.csv.gz, which differs in 1%."""
+    """A folder of three neuron tables, connections.csv.gz, and next.csv.gz with 1% changed."""
     folder = WORK / f"codex-{connections}-{seed}-{spread}"
     if not (folder / "next.csv.gz").exists():
         folder.mkdir(parents=True, exist_ok=True)

@@ -16,7 +16,12 @@ from bouton.graph.client import Graph
 from bouton.server import jars, java
 from bouton.server.settings import Access, configure
 
-SIGN = "import sys, bouton, bouton.demo as d; w = bouton.open(sys.argv[1]); d.load(w); w.polarity(method='scm')"
+SIGN = """
+import sys, bouton, bouton.demo
+worm = bouton.open(sys.argv[1])
+bouton.demo.load(worm)
+worm.polarity(method="scm")
+"""
 
 
 def bare() -> float:

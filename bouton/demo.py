@@ -3,12 +3,19 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from bouton.connectome import Connectome
 from bouton.pipeline.summary import Summary
 
 DATA = Path(__file__).parent / "data/worm"
 TABLES = ("neurons", "connections", "nt_expression", "receptor_expression", "rules")
+ANALYSES: dict[str, dict[str, Any]] = {
+    "polarity": {"method": "scm"},
+    "strengths": {},
+    "topology": {},
+    "cavities": {},
+}
 
 
 def load(connectome: Connectome) -> Summary:

@@ -1,4 +1,4 @@
-"""Make a workspace with the C. elegans connectome, and analyse it.
+"""Make a workspace with the C. elegans connectome, analyse it, and write its report.
 
 Example: bouton demo worm
 """
@@ -12,7 +12,7 @@ NEXT = """
 Next:
   {bouton} query 'MATCH (:Neuron {{name: "AVAL"}})-[c:ConnectsTo]->(m) RETURN m.name, c.sign'
   {bouton} query      lists the query library
-  {bouton} db info    shows how to connect
+  {bouton} browse     draws the graph in Neo4j Browser
   {bouton} db stop    stops Neo4j"""
 
 
@@ -30,5 +30,7 @@ def command(folder: Path | None = None, /) -> None:
         from bouton import demo
 
         print(demo.load(worm), end="\n\n")
-        print(worm.polarity(method="scm"))
+        for name, parameters in demo.ANALYSES.items():
+            print(f"{name.title()}\n{worm.analyse(name, **parameters)}", end="\n\n", flush=True)
+        print(f"The report: {worm.report().path}")
     print(NEXT.format(bouton=f"bouton -C {shlex.quote(str(folder))}"))

@@ -147,7 +147,8 @@ def test_additions_survive_and_stop_a_removal(connectome):
 
     connectome.query(
         "MATCH (a {name: 'n0'})-[c]->(b {name: 'n1'}), (x {name: 'x'}) SET a.note = 1, a:Starred, "
-        "c.note = 2, x.note = 3 CREATE (b)-[:ConnectsTo {weight: 9}]->(a), (:Neuron:Segment {name: 'own'})",
+        "c.note = 2, x.note = 3 CREATE (b)-[:ConnectsTo {weight: 9}]->(a), "
+        "(:Neuron:Segment {name: 'own'})",
         write=True,
     )
     table(connectome, "edges.csv", RING.replace("n0,n1,1", "n0,n1,6"))
