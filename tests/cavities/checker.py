@@ -67,7 +67,7 @@ class Checker:
                 assert np.allclose(cavity.weights, list(map(self.weight, cavity.faces.tolist())))
 
     def best_basis(self, order, most=18):
-        """The lengths and weights of the best basis, from every cycle; None if there are too many."""
+        """The best basis's lengths and weights, from every cycle; None if there are too many."""
         cliques = list(self.cliques[order])
         size = len(cliques)
         span = Span(each << size | 1 << i for i, each in enumerate(self.boundaries(order)))

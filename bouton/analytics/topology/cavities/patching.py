@@ -33,12 +33,12 @@ def short_cycle(
 
 
 def _first_cycle(trees: Trees, odd: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Grow a set of nodes from a clique of the cocycle, until it holds an odd cycle."""
-    level = trees.level
-    nodes = level.nodes[random.choice(np.flatnonzero(odd.view(np.bool_)))].astype(np.int64)
-    size, favour = 2 * len(nodes), random.uniform(1, 2, level.node_count)
+    """Grow ever larger sets of nodes from cliques of the cocycle, until one holds an odd cycle."""
+    level, seeds = trees.level, np.flatnonzero(odd.view(np.bool_))
+    size = 2 * (level.order + 1)
     while True:
-        size = min(size * 3 // 2, level.node_count)
+        size = min(size * 5 // 4 + 1, level.node_count)
+        nodes, favour = level.nodes[random.choice(seeds)], random.uniform(1, 3, level.node_count)
         cycles = trees.cycles(trees.around(nodes, size, favour))
         if len(cycles.items) and (meets := cycles.sums(odd) & 1).any():
             ranking = level.ranking(cycles)

@@ -15,11 +15,14 @@ from bouton.analytics.topology.cavities.search import Search
 from bouton.analytics.topology.cavities.trees import Trees
 from bouton.analytics.topology.effort import Effort
 
-FIRST_ALLOWANCE, GROWTH = 2_000_000, 30
+FIRST_ALLOWANCE, GROWTH = 300_000, 30
 """A search may take this many steps, or this many times as many as its cocycle's last one."""
 
-FORMS = 12
-"""How many forms of a cocycle are tried before a long search."""
+LONG, FORMS = 2_000_000, 12
+"""After a search of this many steps, this many forms of its cocycle are tried for the next."""
+
+CAVITIES = 1000
+"""An order with more cavities than this gets more steps, in proportion."""
 
 STEPS_A_PATCH = 100_000
 """Patching gets one try for this many steps of the search's budget."""
@@ -34,6 +37,7 @@ def shortest_shells(
     level: Level, classes: Classes, steps: int, effort: Effort
 ) -> tuple[list[np.ndarray], int]:
     """A basis, and a lower bound on the total length of every basis."""
+    steps = steps * max(classes.rank, CAVITIES) // CAVITIES
     shells = _Shells(level, classes, steps, effort)
     shells.search_all()
     shells.guess_rest(steps // STEPS_A_PATCH)
@@ -48,8 +52,8 @@ class _Shells:
         self.bounds = np.full(classes.rank, least_length(level.order))
         """No cycle that is odd on a cocycle is shorter than its bound."""
         self.pending = np.ones(classes.rank, np.bool_)
-        self.costs = np.zeros(classes.rank, np.int64)
-        """The steps of each cocycle's last search."""
+        self.costs = np.bitwise_count(self.cocycles).sum(axis=1, dtype=np.int64)
+        """The steps of each cocycle's last search, or before the first, its size."""
         self.found: dict[int, np.ndarray] = {}
         """For some cocycles, an odd cycle as short as the bound."""
         self.solved = np.zeros(classes.rank, np.bool_)
@@ -111,7 +115,7 @@ class _Shells:
         """
         odd, cost = self.search.thin(self._cocycle(index)), int(self.costs[index])
         others = np.flatnonzero(self.pending & (self.bounds >= self.bounds[index]))
-        if cost > max(FIRST_ALLOWANCE, 4 * len(others) * len(odd)):
+        if cost > max(LONG, 4 * len(others) * len(odd)):
             random, forms = np.random.default_rng(cost), [odd]
             draws = min(cost // (20 * max(len(others), FORMS)), 100_000)
             for other in np.resize(others, max(len(others), FORMS)).tolist():

@@ -1,0 +1,25 @@
+// One cavity's neurons and connections, as a graph for Neo4j Browser to draw
+// $key: text = null  the cavity's key; the other parameters are then ignored
+// $order: integer = null  its order; by default the highest
+// $rank: integer = 1  its place in that order, shortest first
+// $complex: text = null  a complex's key or description; by default that of the latest run
+// Example: order=2 rank=1
+CALL {
+  MATCH (cavity:Cavity {key: $key})<-[:HasCavity]-(complex:Complex)
+  RETURN complex, cavity
+  UNION
+  MATCH (complex:Complex {analysis: 'cavities'})-[:FromRun]->(run:Run)
+  WHERE $key IS NULL AND ($complex IS NULL OR $complex IN [complex.key, complex.description])
+  WITH complex ORDER BY run.started DESC LIMIT 1
+  MATCH (complex)-[:HasCavity]->(cavity:Cavity {rank: $rank})
+  WHERE $order IS NULL OR cavity.order = $order
+  RETURN complex, cavity ORDER BY cavity.order DESC LIMIT 1
+}
+UNWIND range(0, size(cavity.pre) - 1) AS i
+MATCH (a:Segment {name: cavity.pre[i]})-[link:ConnectsTo|GapJunction]-(b:Segment {name: cavity.post[i]})
+WHERE CASE type(link)
+  WHEN 'GapJunction' THEN complex.connections <> 'chemical'
+  ELSE complex.connections <> 'gap' AND startNode(link) = a
+    AND (complex.sign IS NULL OR link.sign = complex.sign)
+END
+RETURN DISTINCT startNode(link) AS pre, link AS connection, endNode(link) AS post

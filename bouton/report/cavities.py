@@ -1,0 +1,164 @@
+"""The cavities' lengths, and a gallery that draws each cavity with its cells' names."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from bouton.errors import InputError
+
+if TYPE_CHECKING:
+    from bouton.analytics.topology.cavities import Cavity
+    from bouton.jobs.cavities import Cavities
+
+WIDTH, CAPTION, MARGIN = 900, 16, 24
+MOST, MOST_MARKS = 500, 12_000
+"""The most cavities, and the most edges, in one gallery. A browser draws that many at once."""
+
+LONGEST_NAME = 8
+
+
+def figures(result: Cavities) -> dict[str, alt.TopLevelMixin]:
+    orders = [order for order, basis in enumerate(result.map.cavities) if basis]
+    charts = {f"order-{order}": gallery(result, order) for order in orders}
+    return {"lengths": _lengths(result), **charts} if orders else {}
+
+
+def _lengths(result: Cavities) -> alt.TopLevelMixin:
+    counts = result.table.groupby(["order", "length"]).size().reset_index(name="cavities")
+    bars = alt.Chart().encode(
+        x=alt.X("length:O", title="Length (cliques)", axis=alt.Axis(labelAngle=0)),
+        y=alt.Y("cavities:Q", title="Cavities", axis=alt.Axis(tickMinStep=1)),
+    )
+    header = alt.Header(labelExpr="'Order ' + datum.value", labelFontSize=11)
+    numbers = bars.mark_text(dy=-6, fontSize=10).encode(text="cavities:Q")
+    return (
+        alt.layer(bars.mark_bar(color="#55606e"), numbers, data=counts)
+        .properties(width=alt.Step(26), height=140)
+        .facet(
+            facet=alt.Facet("order:O", title=None, header=header),
+            columns=4,
+            title="Cavities by length",
+        )
+        .resolve_scale(x="independent", y="independent")
+    )
+
+
+def gallery(result: Cavities, order: int, first: int = 1) -> alt.TopLevelMixin:
+    """Draw the cavities of one order from the rank `first` on, as many as fit in one figure."""
+    basis = result.map.cavities[order] if 0 < order < len(result.map.cavities) else []
+    if not 1 <= first <= len(basis):
+        raise InputError(f"Order {order} has {len(basis):,} cavities, so none of rank {first}.")
+    shown = basis[first - 1 : first - 1 + MOST]
+    pairs = [np.searchsorted(cavity.nodes, cavity.edges) for cavity in shown]
+    count = max(1, int(np.searchsorted(np.cumsum(list(map(len, pairs))), MOST_MARKS, "right")))
+    shown, pairs = shown[:count], pairs[:count]
+
+    corners, sides = _tiles([len(cavity.nodes) for cavity in shown])
+    places = [
+        corner + [side / 2, CAPTION + side / 2] + shape * (side / 2 - MARGIN)
+        for corner, side, shape in zip(corners, sides, _shapes(shown, pairs), strict=True)
+    ]
+    height = int((corners[:, 1] + sides).max() + CAPTION)
+    x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, WIDTH], nice=False))
+    y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[height, 0], nice=False))
+
+    ends = [place[edges].reshape(-1, 4) for place, edges in zip(places, pairs, strict=True)]
+    edges = _chart(pd.DataFrame(np.concatenate(ends), columns=["x", "y", "x2", "y2"]))
+    texts = [
+        f"#{rank}  length {cavity.length}, weight {cavity.weight:,.6g}"
+        for rank, cavity in enumerate(shown, first)
+    ]
+    captions = _chart(
+        pd.DataFrame({"x": corners[:, 0] + sides / 2, "y": corners[:, 1] + 14, "text": texts})
+    )
+    cells = _chart(_cells(result, shown, places)).encode(x, y)
+    kinds = alt.Scale(domain=sorted(set(_kinds(result.members))))
+    legend = alt.Legend(title="Kind", orient="top", columns=6)
+    part = f": ranks {first:,} to {first + count - 1:,} drawn" if count < len(basis) else ""
+    noun = "cavity" if len(basis) == 1 else "cavities"
+    return alt.layer(
+        edges.mark_rule(color="#c3c8cf", aria=False).encode(x, y, x2="x2", y2="y2"),
+        cells.mark_point(filled=True, size=70, opacity=1, aria=False).encode(
+            color=alt.Color("kind:N", scale=kinds, legend=legend),
+            shape=alt.Shape("kind:N", scale=kinds, legend=legend),
+            tooltip=["name:N", "type:N", "kind:N"],
+        ),
+        cells.mark_text(
+            fontSize=9, dy=alt.expr("datum.above == '1' ? -10 : 11"), aria=False
+        ).encode(text="label:N"),
+        captions.mark_text(fontSize=9, color="#6b7480").encode(x, y, text="text:N"),
+        title=f"{len(basis):,} {noun} of order {order}{part}",
+        width=WIDTH,
+        height=height,
+        view=alt.ViewBackground(stroke=None),
+    )
+
+
+def _chart(table: pd.DataFrame) -> alt.Chart:
+    """As CSV the data are a quarter of the size, and Altair does not check each row."""
+    numbers = dict.fromkeys(table.select_dtypes("float").columns, "number")
+    text = table.to_csv(index=False, float_format="%.0f")
+    return alt.Chart(alt.InlineData(text, format=alt.DataFormat(type="csv", parse=numbers)))
+
+
+def _kinds(cells: pd.DataFrame) -> list[str]:
+    return [str(kind) if pd.notna(kind) else "unknown" for kind in cells["kind"]]
+
+
+def _cells(result: Cavities, shown: Sequence[Cavity], places: list[np.ndarray]) -> pd.DataFrame:
+    """A long name, such as a FlyWire id, is labelled by its end."""
+    cells = result.cells.iloc[np.concatenate([cavity.nodes for cavity in shown])]
+    x, y = np.concatenate(places).T
+    above = np.concatenate([place[:, 1] <= place[:, 1].mean() for place in places]).astype(int)
+    labels = [name if len(name) <= LONGEST_NAME else f"…{name[-6:]}" for name in cells["name"]]
+    return cells.assign(x=x, y=y, above=above, label=labels, kind=_kinds(cells))
+
+
+def _tiles(sizes: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The top left corner and the side of a square for each cavity, laid out like words."""
+    sides = WIDTH / np.maximum(WIDTH // (56 * np.sqrt(sizes)), 1)
+    corners, left, top, tallest = [], 0.0, 0.0, 0.0
+    for side in sides:
+        if left + side > WIDTH + 1:
+            left, top, tallest = 0, top + tallest + CAPTION, 0
+        corners.append((left, top))
+        left, tallest = left + side, max(tallest, side)
+    return np.array(corners), sides
+
+
+def _shapes(cavities: Sequence[Cavity], pairs: list[np.ndarray]) -> list[np.ndarray]:
+    """Each cavity's nodes within −1 to 1. Those of one size are laid out together."""
+    by_size = defaultdict(list)
+    shapes: dict[int, np.ndarray] = {}
+    for index, cavity in enumerate(cavities):
+        by_size[len(cavity.nodes)].append(index)
+    for size, indices in by_size.items():
+        hops = np.tile(np.where(np.eye(size), 0.0, np.inf), (len(indices), 1, 1))
+        for table, index in zip(hops, indices, strict=True):
+            first, second = pairs[index].T
+            table[first, second] = table[second, first] = 1
+        for via in range(size):
+            hops = np.minimum(hops, hops[:, :, via, None] + hops[:, None, via])
+        shapes |= dict(zip(indices, _embed(np.minimum(hops, size)), strict=True))
+    return [shapes[index] for index in range(len(cavities))]
+
+
+def _embed(hops: np.ndarray) -> np.ndarray:
+    """Classical scaling, then stress majorisation, which parts nodes that start at one place."""
+    squares = hops**2 - (hops**2).mean(1, keepdims=True)
+    _, vectors = np.linalg.eigh(squares - squares.mean(2, keepdims=True))
+    points = vectors[..., 0] + 1j * vectors[..., 1] + 0.01 * np.exp(1j * np.arange(hops.shape[1]))
+    for _ in range(60):
+        apart = points[:, :, None] - points[:, None]
+        points = (hops * apart / (abs(apart) + 1e-9)).mean(2)
+    farthest = np.take_along_axis(points, abs(points).round(3).argmax(1, keepdims=True), 1)
+    points = points / farthest * np.exp(0.25j * np.pi)
+    places = np.stack([points.real, points.imag], 2)
+    places -= (places.max(1, keepdims=True) + places.min(1, keepdims=True)) / 2
+    return places / abs(places).max((1, 2), keepdims=True)
