@@ -39,6 +39,8 @@ class Graph:
 
     def connect(self, address: Address) -> None:
         self.address = address
+        self.halted = False
+        """Whether Neo4j said that it does no more work until it is restarted."""
         routed = address.uri.startswith("neo4j")
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager() if routed else None
         try:
@@ -88,6 +90,7 @@ class Graph:
         """
         turn = ExitStack()
 
+        @neo4j.unit_of_work({"bouton": "write"} if self.writer else None)
         def work(transaction: neo4j.ManagedTransaction) -> list[neo4j.Record]:
             turn.close()
             records = list(transaction.run(cypher, parameters))
@@ -167,6 +170,14 @@ class Graph:
             code = error.code or ""
             if code.endswith("DatabaseNotFound"):
                 raise ServerError(f"{error.message} Check NEO4J_DATABASE.") from error
+            if code.endswith("TransactionLogError") or "needs to be restarted" in str(error):
+                self.halted = True
+                raise ServerError(
+                    f"Neo4j at {uri} halted, as it does when its disk is full: {error.message}\n"
+                    "Make room. The next command restarts a managed server; restart your own."
+                ) from error
+            if self.writer and code.endswith("ClientError.Transaction.Terminated"):
+                raise BusyError("Another writer or a person ended this write. Try again.") from None
             if users_cypher and code.endswith("AccessMode"):
                 raise InputError(
                     "This query writes, and queries are read-only by default. "

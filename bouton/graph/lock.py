@@ -2,7 +2,7 @@
 
 The lock is a transaction left open on the :Lock node, so Neo4j frees it when its holder dies.
 A holder whose connection merely dropped is stopped by the token on :Meta, which each of its
-writes checks and the next writer replaces.
+writes checks and the next writer replaces. That one also ends any write that is past the check.
 """
 
 import secrets
@@ -18,9 +18,16 @@ from bouton.graph.client import Graph
 from bouton.progress import log
 
 TAKE = "MERGE (lock:Lock {name: 'writer'}) SET lock.held = true"
-HELD = """
-SHOW TRANSACTIONS YIELD metaData, database WHERE metaData.bouton = 'writer' AND database = $name
-RETURN count(*)
+CLAIM = """
+MERGE (meta:Meta {formatVersion: $version})
+WITH meta, meta.writer IS NOT NULL AS abandoned
+SET meta.writer = $token
+RETURN abandoned
+"""
+OPEN = """
+SHOW TRANSACTIONS YIELD transactionId, metaData, database, status
+WHERE metaData.bouton = $kind AND database = $name AND NOT status STARTS WITH 'Terminated'
+RETURN collect(transactionId)
 """
 
 
@@ -41,8 +48,8 @@ def writing(graph: Graph, patience: float, *, restoring: bool = False) -> Iterat
             lock = session.begin_transaction({"bouton": "writer"}, timeout=0)
             lock.run(TAKE).consume()
         token = secrets.token_hex(8)
-        claim = "MERGE (meta:Meta {formatVersion: $version}) SET meta.writer = $token"
-        graph.write(claim, version=meta.FORMAT_VERSION, token=token)
+        if graph.write(CLAIM, version=meta.FORMAT_VERSION, token=token)[0][0]:
+            _end_writes(graph)
         graph.writer = token
         try:
             yield
@@ -57,8 +64,19 @@ def writing(graph: Graph, patience: float, *, restoring: bool = False) -> Iterat
 
 def held(graph: Graph) -> bool:
     """Whether a live transaction holds the lock. A token alone may be a dead writer's."""
+    return bool(_open(graph, "writer"))
+
+
+def _open(graph: Graph, kind: str) -> list[str]:
     name = graph.rows("CALL db.info() YIELD name")[0][0]
-    return bool(graph.ask(HELD, {"name": name}, write=True)[1][0][0])
+    return graph.ask(OPEN, {"name": name, "kind": kind}, write=True)[1][0][0]
+
+
+def _end_writes(graph: Graph) -> None:
+    """Return once each transaction of the last writer has committed or never will."""
+    while transactions := _open(graph, "write"):
+        graph.ask("TERMINATE TRANSACTIONS $ids", {"ids": transactions}, write=True)
+        time.sleep(0.05)
 
 
 def _wait(graph: Graph, patience: float) -> None:

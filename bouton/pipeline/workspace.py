@@ -7,12 +7,13 @@ from pathlib import Path
 
 import psutil
 
-from bouton.errors import BusyError, InputError
+from bouton.cypher import statement
+from bouton.errors import BusyError, InputError, ServerError
 from bouton.files import write_atomically
 from bouton.graph.address import Address
 from bouton.graph.client import Graph
 from bouton.progress import log
-from bouton.server.process import Server
+from bouton.server.process import Server, alive
 
 
 def patience() -> float:
@@ -64,7 +65,7 @@ class Workspace:
     @property
     def graph(self) -> Graph:
         """The connection, after starting the managed server if it is not running."""
-        if self._process and not self._process.is_running():
+        if self._graph and (self._graph.halted or (self._process and not alive(self._process))):
             self.close()
         if self._graph is None:
             self.require()
@@ -74,7 +75,24 @@ class Workspace:
                 self.server.start()
                 self._process = self.server.process()
             self._graph = Graph(self.own or Address.of(self.server), self.tables)
+            if not self.own:
+                self._revive(self._graph)
         return self._graph
+
+    def _revive(self, graph: Graph) -> None:
+        """A server whose disk was full goes on running, but refuses everything."""
+        try:
+            graph.rows(statement("meta/read"))
+        except ServerError:
+            if not graph.halted:
+                raise
+            log.info("Restarting Neo4j, which had halted")
+            with self.server.exclusive():
+                graph.close()
+                self.server.stop()
+                self.server.start(quietly=True)
+            graph.connect(Address.of(self.server))
+            self.restarted()
 
     @property
     def connected(self) -> bool:

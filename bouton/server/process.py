@@ -39,7 +39,7 @@ class Server:
         with self.exclusive():
             if process := self.process():
                 self._await(process)
-                if _alive(process):
+                if alive(process):
                     return False
             self.finish_swap()
             access = self.access.on_free_ports()
@@ -59,7 +59,7 @@ class Server:
                     start_new_session=True,
                 )
             self._await(process)
-            if not _alive(process):
+            if not alive(process):
                 raise ServerError(
                     f"Neo4j did not start: {java.cause(console.read_text(errors='replace'))}\n"
                     f"Its log is {console}. {self.free_space()}"
@@ -77,7 +77,7 @@ class Server:
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
             deadline = time.monotonic() + PATIENCE
-            while _alive(process):
+            while alive(process):
                 if time.monotonic() > deadline:
                     raise ServerError(f"Neo4j (process {process.pid}) has not stopped yet.")
                 time.sleep(0.02)
@@ -95,7 +95,7 @@ class Server:
         for main in (java.SERVER, java.ADMIN):
             if process := self.process(main):
                 process.kill()
-                while _alive(process):
+                while alive(process):
                     time.sleep(0.02)
         shutil.rmtree(self.home, ignore_errors=True)
 
@@ -131,7 +131,7 @@ class Server:
     def _await(self, process: psutil.Process) -> None:
         """Wait until the server listens or has died."""
         address, deadline = (HOST, self.access.bolt), time.monotonic() + PATIENCE
-        while _alive(process):
+        while alive(process):
             with suppress(OSError), socket.create_connection(address, timeout=1):
                 return
             if time.monotonic() > deadline:
@@ -139,7 +139,7 @@ class Server:
             time.sleep(0.03)
 
 
-def _alive(process: psutil.Process) -> bool:
+def alive(process: psutil.Process) -> bool:
     """A dying JVM shows as a zombie while its last threads still hold the store's lock."""
     try:
         dead = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
