@@ -34,23 +34,22 @@ def exact(cell: str) -> str:
 
 
 def rounded(ids: np.ndarray) -> int | None:
-    """The place of an id that was rounded and then written in full, if the column shows that.
-
-    Any one id may end in zeros, or be exact as a double, by chance. This answers only when so
-    many are that chance would give them less than once in 100,000 columns.
-    """
-    long = np.unique(ids[:2000][ids[:2000] >= 10**15])
+    """The place of an id that was rounded and then written in full, if a column's ids show that."""
+    long = np.unique(ids[ids >= 10**15])
     digits = np.searchsorted(10 ** np.arange(19), long, side="right")
-    steps = (
-        10 ** (digits - 15),  # a spreadsheet keeps 15 digits
-        10 ** np.maximum(digits - 16, 0),  # JavaScript prints about 16
-        np.maximum(np.spacing(long.astype(float)), 1).astype(np.int64),  # a double keeps 53 bits
-    )
-    for step in steps:
+    # A spreadsheet keeps 15 digits, and JavaScript prints about 16. Any one id may end in zeros,
+    # so this takes more of them than chance gives once in 100,000 columns.
+    for step in (10 ** (digits - 15), 10 ** (digits - 16)):
         suspect = long % step == 0
         ways_to_choose = 0 if suspect.all() else len(long) * np.log(2)
         if np.log(step[suspect]).sum() - ways_to_choose > np.log(1e5):
-            return int(np.isin(ids[:2000], long[suspect]).argmax())
+            return int(np.isin(ids, long[suspect]).argmax())
+    # A double keeps 53 bits. Real ids are dealt out in strides of a power of two, so neighbours
+    # often share their last bits. Rounding shows in all ids, and leaves the next bit varying.
+    step = np.maximum(np.spacing(long.astype(float)), 1).astype(np.int64)
+    odd = np.count_nonzero(long // step % 2)
+    if not (long % step).any() and np.log2(step).sum() >= 56 and 0 < odd < len(long):
+        return int((ids >= 10**15).argmax())
     return None
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bouton.loaders import ids, limits, values, worm
-from bouton.loaders.table import Batch
+from bouton.loaders.table import Batch, Table
 from bouton.loaders.tidy import Reading
 
 LONGEST = 500
@@ -25,6 +25,7 @@ class Names:
         self._reading = reading
         self._codes: dict[str, int] = {}
         self._integers = False
+        self._samples: dict[str, tuple[Table, list[np.ndarray]]] = {}
         self._settled = np.empty(0, np.int64)
         self.texts: list[str] = []
 
@@ -35,8 +36,9 @@ class Names:
             codes = values.codes(batch, column, lambda cell: self._code(cell, column), np.int64)
             limits.check(batch.table.where, "names that are not integers", len(self._codes))
             self._refuse_strays(batch, column, codes)
-        if (index := ids.rounded(codes)) is not None:
-            raise batch.error(index, column, ids.lost(codes[index]))
+        some = slice(None, None, len(codes) // 1000 + 1)
+        _, sampled = self._samples.setdefault(column, (batch.table, []))
+        sampled.append(np.stack([codes[some], batch.rows[some]]))
         self._integers |= bool(codes.max() >= 0)
         self.identify(codes)
         return codes
@@ -49,6 +51,7 @@ class Names:
 
     def settle(self) -> None:
         """Give each name its usual spelling, which may make one cell of two names."""
+        self._refuse_rounded()
         reading, written = self._reading, list(self._codes)
         if reading.species is None and not self._integers and worm.recognised(written):
             reading.species = "worm"
@@ -87,6 +90,14 @@ class Names:
         codes = self.encode(batch, column)
         self.settle()
         return self.decode(self.settled(codes)).dictionary_decode()
+
+    def _refuse_rounded(self) -> None:
+        """Judge each column by ids from all along it, since neighbours in a sorted one are alike."""
+        samples, self._samples = self._samples, {}
+        for column, (table, sampled) in samples.items():
+            codes, rows = np.concatenate(sampled, axis=1)
+            if (index := ids.rounded(codes)) is not None:
+                raise table.error(rows[index], column, ids.lost(codes[index]))
 
     def _note(self, note: str, example: str) -> None:
         if not any(earlier.startswith(note) for earlier in self._reading.notes):

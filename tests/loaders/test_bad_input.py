@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from bouton.errors import InputError, TooLargeError
-from bouton.loaders import Options, limits, read
+from bouton.loaders import Options, ids, limits, read
 
 EDGES = "pre,post,weight\na,b,1\n"
 IDS = [720575940602398473 + 7919 * n for n in range(12)]
@@ -135,6 +135,17 @@ def test_long_ids_held_as_floats(load, workbook):
         load(pd.DataFrame({"pre": [1], "post": np.float32([1977579449])}))
     with pytest.raises(InputError, match=r"book.xlsx, row 2, column post: .* has lost digits"):
         load(workbook(edges=[["pre", "post"], [1, IDS[0]]]))
+
+
+def test_real_ids_never_pass_for_rounded_ones(data):
+    fly = pd.read_parquet(data / "fly/flywire783_neurons.parquet")["root_id"]
+    mouse = pd.read_parquet(data / "mammal/microns_minnie_edges.parquet")[["pre", "post"]]
+    for real in (np.unique(fly), np.unique(mouse)):
+        # The likeliest to deceive are the neighbours of an id that happens to be round.
+        for start in np.flatnonzero((real % 128 == 0) | (real % 100 == 0)):
+            assert all(ids.rounded(real[start : start + n]) is None for n in (2, 3, 5, 8, 20))
+        assert ids.rounded(real) is None
+        assert ids.rounded(real[::97][:20].astype(float).astype(np.int64)) == 0
 
 
 def test_another_column_whose_ids_lost_digits_is_left_out(load):
