@@ -75,7 +75,7 @@ class Export:
     def result(self, stored: Sequence[tuple[Any, Any]], name: str, table: str | None) -> list[Path]:
         """A table of the latest run of the analysis `name`, or of the run whose id starts so."""
         found = [pair for pair in stored if pair[0].id.startswith(name)]
-        named = [pair for pair in found if pair[0].analysis == name]
+        named = [pair for pair in stored if pair[0].analysis == name]
         if not named and len(found) != 1:
             raise InputError(
                 f"The graph holds no result of {name}. Name an analysis that has run, or the "
