@@ -49,8 +49,20 @@ def check(table, rate=2, values=VALUES):
         (FRAME.assign(t=TIMES).to_csv(index=False, sep=";", decimal=","), 2),
         ("\ufeffDay 1\n\n" + FRAME.assign(time_s=TIMES).to_csv(index=False), 2),
         (FRAME.set_axis(["aval", " AVAR", "VB02"], axis=1).to_csv(index=False), None),
+        (FRAME.assign(time=TIMES, stimulus=["on", "off"] * 20).to_csv(index=False), 2),
     ],
-    ids=["plain", "index", "spaced", "frames", "time", "ms", "commas", "title", "spelling"],
+    ids=[
+        "plain",
+        "index",
+        "spaced",
+        "frames",
+        "time",
+        "ms",
+        "commas",
+        "title",
+        "spelling",
+        "remarks",
+    ],
 )
 def test_text(tmp_path, read, text, rate):
     (file := tmp_path / "day1.csv").write_bytes(text.encode())
@@ -111,6 +123,13 @@ def test_text_that_is_refused(tmp_path, read, text, message):
     (file := tmp_path / "day1.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         read(file, kind="recording")
+
+
+def test_one_bad_cell_is_named(tmp_path, read):
+    text = FRAME.to_csv(index=False).replace(str(VALUES[2, 1]), "lost")
+    (file := tmp_path / "day1.csv").write_text(text)
+    with pytest.raises(InputError, match="row 4, column AVAR: 'lost' is not a number"):
+        read(file)
 
 
 def test_counts_need_to_be_called_a_recording(tmp_path, read):

@@ -23,6 +23,7 @@ SECOND: dict[str, float] = {
 """One second, in each unit that a column of times may name."""
 TIME = rf"t|seconds|(?:elapsed)?time(?:stamp)?s?(?:in)?(?P<unit>{'|'.join(SECOND)})s?"
 COUNTER = r"(frames?|volume|step|timestep|timepoint|sample)(index|number|no|id)?|index"
+CELLS = r"(pre|post|source|target|from|to|name|neuron|cell|id).*"
 FEWEST_ROWS = 20
 
 
@@ -38,8 +39,7 @@ def recognises(path: Path, options: Options) -> bool:
 
 
 def _holds_traces(table: Table) -> bool:
-    clocks = _clocks(table)
-    named = [name for name in table.header if name not in clocks]
+    named = _neurons(table)
     if len(named) < 2 or len(table.head) < FEWEST_ROWS or any(map(values.is_number, named)):
         return False
     if not table.matching(f"{TIME}|{COUNTER}") and len(named) == len(table.head):
@@ -47,9 +47,7 @@ def _holds_traces(table: Table) -> bool:
     fractional = 0
     for name in named:
         cells = set(table.sample(name)) - set(values.MISSING)
-        if not all(map(values.is_number, cells)):
-            return False
-        if any(float(cell.replace(",", ".")) % 1 for cell in cells):
+        if any(float(cell.replace(",", ".")) % 1 for cell in filter(values.is_number, cells)):
             fractional += 1
         elif len(cells) > 1:
             return False
@@ -59,14 +57,14 @@ def _holds_traces(table: Table) -> bool:
 def read(path: Path, options: Options) -> list[Traces]:
     table = _table(File.at(path, path.name), options)
     clocks = _clocks(table)
-    named = [name for name in table.header if name not in clocks]
+    named = _neurons(table)
     if any(values.is_number(name) and not name.isdigit() for name in named):
         raise InputError(
             f"{table.where} seems to have no header: it starts with {listing(table.header, 4)}. "
             "Add a first row with each neuron's name."
         )
     counts = Counter(table.header)
-    wanted = [name for name in table.header if counts[name] == 1 or name in clocks]
+    wanted = [*clocks, *(name for name in named if counts[name] == 1)]
     batches = list(table.batches(wanted or None))
 
     def numbers(name: str) -> np.ndarray:
@@ -82,7 +80,9 @@ def read(path: Path, options: Options) -> list[Traces]:
     # With no clock, an empty row is a missing frame.
     times = numbers(clocks[0]) if clocks else rows
     timed = re.fullmatch(TIME, key(clocks[0])) if clocks else None
-    return [Traces(labels, traces, times, SECOND[timed["unit"] or ""] if timed else None)]
+    second = SECOND[timed["unit"] or ""] if timed else None
+    note = f"Left out the text in {listing(remarks)}." if (remarks := _remarks(table)) else None
+    return [Traces(labels, traces, times, second, note=note)]
 
 
 def _table(file: File, options: Options) -> Table:
@@ -93,6 +93,25 @@ def _table(file: File, options: Options) -> Table:
             raise InputError(f"{file.where} has several sheets, {sheets}. Name one with --sheet.")
         content = content.grid(options.sheet or content.sheets[0])
     return content if isinstance(content, Table) else next(content.tables())
+
+
+def _neurons(table: Table) -> list[str]:
+    others = {*_clocks(table), *_remarks(table)}
+    return [name for name in table.header if name not in others]
+
+
+def _remarks(table: Table) -> list[str]:
+    """Columns of words beside a clock, such as a stimulus, unless they may hold cells' names."""
+    if not table.matching(f"{TIME}|{COUNTER}"):
+        return []
+    spared = {*table.matching(f"{TIME}|{COUNTER}|{CELLS}"), table.header[0]}
+    return [
+        name
+        for name in table.header
+        if name not in spared
+        and (cells := set(table.sample(name)) - set(values.MISSING))
+        and not any(map(values.is_number, cells))
+    ]
 
 
 def _clocks(table: Table) -> list[str]:
