@@ -92,7 +92,7 @@ class Names:
         return self.decode(self.settled(codes)).dictionary_decode()
 
     def _refuse_rounded(self) -> None:
-        """Judge each column by ids from all along it, since neighbours in a sorted one are alike."""
+        """Judge each column by ids from all along it, since sorted neighbours are alike."""
         samples, self._samples = self._samples, {}
         for column, (table, sampled) in samples.items():
             codes, rows = np.concatenate(sampled, axis=1)

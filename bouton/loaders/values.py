@@ -46,7 +46,8 @@ def is_number(cell: str) -> bool:
 
 def trimmed(cell: str) -> str:
     """One cell, cleaned as `text` cleans a column."""
-    return re.sub(GUARD, r"\1", unicodedata.normalize("NFC", cell.strip(_SPACE)))
+    cell = unicodedata.normalize("NFC", cell.strip(_SPACE))
+    return re.sub(GUARD, r"\1", cell) if cell.startswith("'") else cell
 
 
 def as_text(cells: pa.Array) -> pa.Array:

@@ -123,8 +123,8 @@ def _scan(
             for batch in reader:
                 rows = np.arange(skip + 1, skip + 1 + len(batch))
                 skip += len(batch)
-                # Each blank line that was skipped moves the rows after it down by one.
-                rows += np.searchsorted(np.array(blank) - np.arange(len(blank)), rows, "right")
+                if blank:  # Each blank line that was skipped moves the rows after it down by one.
+                    rows += np.searchsorted(np.array(blank) - np.arange(len(blank)), rows, "right")
                 _refuse_open_quote(where, batch[names[-1]], rows)
                 yield [batch[name] for name in wanted], rows
     except pa.ArrowInvalid as error:

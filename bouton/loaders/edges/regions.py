@@ -59,12 +59,13 @@ def added_up(
     located = region[parts.starts] >= 0
     rows, counts = parts.starts[located], parts.sum(weight)[located]
     pair = pairs.of_row[rows]
-    opens, closes = np.diff(pair, prepend=-1) > 0, np.diff(pair, append=len(pairs)) > 0
+    opens = Runs(pair).is_first
+    closes = np.roll(opens, -1)
 
     # A piece of text depends on its region, its count and its place in the pair. Few are distinct.
     count = pa.array(counts.astype(np.int64) if whole else counts).dictionary_encode()
     code = (count.indices.to_numpy().astype(np.int64) * len(names) + region[rows]) * 4
-    coded = pa.array(code + opens * 2 + closes).dictionary_encode()
+    coded = pa.array(code + (opens.view(np.int8) * 2 + closes)).dictionary_encode()
     distinct = coded.dictionary.to_numpy()
     starts = pa.array([f'{json.dumps(name, ensure_ascii=False)}: {{"post": ' for name in names])
     pieces = pc.binary_join_element_wise(
