@@ -10,10 +10,10 @@ Example: bouton recover --signed --prior soft
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -59,7 +59,7 @@ def pull(graph: Graph, parameters: Parameters) -> Inputs:
     recordings = [
         recording
         for table in dict.fromkeys(tables.values())
-        for recording in _read(graph.tidy_file(table), list(tables), names)
+        for recording in _read(graph.tidy_file(table), tables, names)
     ]
     wired = sorted(name for name in names if seen[name])
     [[has_anatomy]] = graph.rows(statement("recover/has-anatomy"))
@@ -79,18 +79,21 @@ def _chosen(tables: dict[str, str], patterns: tuple[str, ...]) -> dict[str, str]
     return {name: table for name, table in tables.items() if name in chosen}
 
 
-def _read(file: Path, recordings: list[str], neurons: set[str]) -> Iterator[Recording]:
+def _read(file: Path, recordings: Container[str], neurons: set[str]) -> Iterator[Recording]:
     import pyarrow.parquet as pq
 
-    table = pq.read_table(file, filters=[("recording", "in", recordings)])
-    traces = table["trace"]
-    cells = table.drop_columns("trace").to_pylist()
-    rows = sorted((cell["recording"], cell["name"], row) for row, cell in enumerate(cells))
-    for name, group in groupby((each for each in rows if each[1] in neurons), lambda each: each[0]):
-        _, names, places = zip(*group, strict=True)
-        values = np.array([traces[place].values.to_numpy() for place in places], np.float32)
-        first = cells[places[0]]
-        yield Recording(name, names, values.T.copy(), first["rate"], first["simulated"])
+    traces: dict[tuple[str, float | None, bool], dict[str, np.ndarray]] = defaultdict(dict)
+    with pq.ParquetFile(file) as table:
+        for batch in table.iter_batches(batch_size=200, use_threads=False):
+            cells = batch.drop_columns("trace").to_pylist()
+            for cell, trace in zip(cells, batch["trace"], strict=True):
+                if cell["recording"] in recordings and cell["name"] in neurons:
+                    recording = cell["recording"], cell["rate"], cell["simulated"]
+                    traces[recording][cell["name"]] = np.array(trace.values, np.float32)
+    while traces:
+        (name, rate, simulated), columns = traces.popitem()
+        names = sorted(columns)
+        yield Recording(name, names, np.column_stack([columns[n] for n in names]), rate, simulated)
 
 
 def compute(inputs: Inputs, parameters: Parameters) -> Recovery:

@@ -139,7 +139,7 @@ class Recovery:
         )
         yield (
             f"Record next       {_listed(found.record_next)}"
-            + f" ({found.newly_seen_pairs:,} new pairs)" * bool(found.newly_seen_pairs)
+            + f" (unseen pairs covered: {found.newly_seen_pairs:,})" * bool(found.newly_seen_pairs)
         )
         if match := self.agreement:
             yield f"\nAgainst the anatomy, on {match.pairs:,} ordered pairs:"

@@ -3,22 +3,17 @@
 // $limit: integer = 1000  the most rows
 // Example: limit=20
 CALL () {
-  MATCH (n:Segment {name: $name}) RETURN n
-  UNION
-  WITH 1 AS everyone WHERE $name IS NULL
-  MATCH (:Recording)-[:Saw]->(n:Segment) RETURN n
+  MATCH (recording:Recording) WITH recording
+  MATCH (recording)-[:Saw]->(n) RETURN collect(DISTINCT n) AS recorded
 }
-// A trace that the latest recovery left out, as constant or full of gaps, does not count.
-CALL (n) {
-  MATCH (n)<-[:Saw]-(recording:Recording)
-  OPTIONAL MATCH (recording)<-[pooled:Pooled]-(:Recovery)
-  WITH recording, coalesce(pooled.leftOut, []) AS leftOut WHERE NOT n.name IN leftOut
-  MATCH (recording)-[:Saw]->(other) WHERE NOT other.name IN leftOut
-  RETURN collect(DISTINCT other) AS together
+UNWIND [n IN recorded WHERE $name IS NULL OR n.name = $name] AS a
+UNWIND [n IN recorded WHERE n <> a AND ($name IS NOT NULL OR n.name > a.name)] AS b
+WITH a, b WHERE NOT EXISTS {
+  MATCH (a)<-[:Saw]-(recording)
+  // A trace that the latest recovery left out, as constant or full of gaps, does not count.
+  WHERE NOT EXISTS {
+    (recording)<-[pooled:Pooled]-() WHERE a.name IN pooled.leftOut OR b.name IN pooled.leftOut
+  } AND EXISTS { (b)<-[:Saw]-(recording) }
 }
-CALL () { MATCH (:Recording)-[:Saw]->(other) RETURN collect(DISTINCT other) AS recorded }
-UNWIND recorded AS other
-WITH n, other WHERE other <> n AND ($name IS NOT NULL OR n.name < other.name) AND NOT other IN together
-RETURN n.name AS first, other.name AS second,
-       EXISTS { (n)-[:ConnectsTo|GapJunction]-(other) } AS connected
+RETURN a.name AS first, b.name AS second, EXISTS { (a)-[:ConnectsTo|GapJunction]-(b) } AS connected
 ORDER BY first, second LIMIT $limit

@@ -9,7 +9,7 @@ from bouton.errors import InputError
 from bouton.loaders.recordings.traces import Traces
 from bouton.loaders.tidy import Options
 
-FORMAT = "recordings (npz)"
+FORMAT = "npz"
 VALUES = ("Y", "traces")
 NAMES = ("names", "neurons")
 
