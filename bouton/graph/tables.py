@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bouton.cypher import quote, statement
+from bouton.errors import BusyError
 from bouton.graph import scan
 from bouton.graph.client import Graph
 from bouton.graph.shapes import CONNECTS_TO, GAP_JUNCTION, Shape
@@ -21,6 +22,7 @@ KIND = "connectionType"
 """The column that tells chemical connections from electrical ones."""
 
 RESERVED = ("pre", "post", "weight", KIND)
+ANY_GAP = "MATCH ()-[x:GapJunction]->() RETURN count(x) > 0"
 
 
 def network(
@@ -28,6 +30,8 @@ def network(
 ) -> tuple[pa.Table, pa.Table]:
     """The cells, and a row for each connection and gap junction with its `keys`, or all it has."""
     links = []
+    if selector.connections == "both" and not graph.rows(ANY_GAP)[0][0]:
+        selector = replace(selector, connections="chemical")
     for shape, kind in ((CONNECTS_TO, "chemical"), (GAP_JUNCTION, "gap")):
         if selector.connections in (kind, "both"):
             part = graph.subgraph(replace(selector, connections=kind))  # type: ignore[arg-type]
@@ -105,8 +109,10 @@ def _links(
     if not chemical:
         starts, ends = np.minimum(starts, ends), np.maximum(starts, ends)
     pairs = np.where(ends < 0, -1, starts * len(ids) + ends)
-    order = np.argsort(pairs)
-    places = order[np.searchsorted(pairs[order], pre.astype(np.int64) * len(ids) + post)]
+    order, wanted = np.argsort(pairs), pre.astype(np.int64) * len(ids) + post
+    places = order.take(np.searchsorted(pairs[order], wanted), mode="clip")
+    if not np.array_equal(pairs[places], wanted):
+        raise BusyError("Someone deleted part of the graph as bouton exported it. Try again.")
     for key in keys:
         if (values := properties[key].take(places)).null_count < len(values):
             table = table.append_column(key, values)

@@ -38,6 +38,7 @@ def test_sign_in_and_draw_a_cavity(managed, cli, tab, monkeypatch, tmp_path):
     demo.load(managed)
     cavities = managed.cavities(min_weight=3)
     [key] = cavities.table.query("order == 2 and rank == 1")["key"]
+    members = cavities.members["name"][cavities.members["key"] == key]
     opened = []
     monkeypatch.setattr(webbrowser, "open", opened.append)
     details = json.loads(cli(managed, "browse", "cavity", "-p", "order=2", "--json").out)
@@ -52,7 +53,6 @@ def test_sign_in_and_draw_a_cavity(managed, cli, tab, monkeypatch, tmp_path):
     page.click("[data-testid=connect]")
     page.wait_for_selector("text=Your connectome")
     page.click("[data-testid=editor-Run]")
-    members = cavities.members.query("key == @key")["name"]
     assert nodes(page) == dict.fromkeys(members, "#f2c14e")
     captions = page.locator("g.relationship text").all_text_contents()
     assert captions and all(map(str.isdigit, captions))

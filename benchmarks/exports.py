@@ -1,0 +1,41 @@
+"""Exports and the report of a workspace that has signs.
+
+python -m benchmarks.exports WORKSPACE
+"""
+
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import bouton
+from benchmarks.measure import report, seconds
+
+PART = 200_000
+ROWS = (
+    "MATCH (a)-[c:ConnectsTo]->(b) WITH a, c, b LIMIT $part "
+    "RETURN a.name AS pre, b.name AS post, properties(c) AS properties"
+)
+
+
+def main(workspace: str) -> None:
+    with bouton.open(workspace) as connectome, tempfile.TemporaryDirectory() as folder:
+        [count] = connectome.query("overview")["connections"]
+
+        def plainly() -> None:
+            with connectome.workspace.graph.session() as session:
+                rows = session.run(ROWS, part=PART).to_df(expand=True)
+            rows.to_parquet(Path(folder, "plain.parquet"))
+
+        peer = f"the driver's `to_df`, timed on {min(PART, count):,} rows"
+        theirs = seconds(plainly) * count / min(PART, count)
+        for suffix, beside in (("parquet", peer), ("csv", ""), ("npz", "")):
+            ours = seconds(partial(connectome.export, Path(folder, f"all.{suffix}")))
+            report(f"Export {count:,} connections as .{suffix}", ours, beside, theirs)
+        page = Path(folder, "report.html")
+        ours = seconds(partial(connectome.report, page))
+        report(f"The report, of {page.stat().st_size / 1e6:.1f} MB", ours, target="under 15 MB")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
