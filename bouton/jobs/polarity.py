@@ -27,7 +27,7 @@ from bouton.analytics.polarity import (
 from bouton.cypher import statement
 from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, OnConnections
-from bouton.loaders.transmitters import canonical
+from bouton.loaders.transmitters import canonical, known
 from bouton.selector import Selector
 
 if TYPE_CHECKING:
@@ -119,6 +119,11 @@ def _predictions(cells: pd.DataFrame) -> Predictions:
 
 def compute(inputs: tuple[Evidence, pd.DataFrame | None], parameters: Parameters) -> Polarity:
     evidence, outside = inputs
+    if mistyped := {name for name in parameters.overrides() if not known(name)}:
+        mistyped -= set(evidence.expression.transmitters if evidence.expression else ())
+        mistyped -= set(evidence.predictions.transmitter if evidence.predictions else ())
+    if mistyped:
+        raise InputError(f"transmitter_signs names {min(mistyped)}, which no cell releases.")
     return replace(infer(evidence, parameters), outside=outside)
 
 

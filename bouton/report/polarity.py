@@ -99,11 +99,12 @@ def _median(curves: Sequence[Curve]) -> pd.DataFrame:
     """The median precision at each rank that most curves get to. Ties share their last rank's."""
     ranks = np.unique(np.concatenate([curve.rank for curve in curves]))
     ranks = ranks[np.unique(np.linspace(0, len(ranks) - 1, min(len(ranks), _POINTS)).astype(int))]
-    values = pd.DataFrame(
-        np.append(curve.precision, np.nan)[np.searchsorted(curve.rank, ranks)] for curve in curves
+    values = np.array(
+        [np.append(curve.precision, np.nan)[np.searchsorted(curve.rank, ranks)] for curve in curves]
     )
-    table = pd.DataFrame({"rank": ranks, "precision": values.median().round(4)})
-    return table[2 * values.count() > len(curves)]
+    most = np.isnan(values).mean(axis=0) < 0.5
+    median = np.nanmedian(values[:, most], axis=0) if most.any() else np.zeros(0)
+    return pd.DataFrame({"rank": ranks[most], "precision": median.round(4)})
 
 
 def _rules(result: Polarity) -> alt.Chart:

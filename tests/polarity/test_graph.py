@@ -131,6 +131,7 @@ def test_predicted_transmitters(connectome, cli):
     assert why[["basis", "transmitter", "confidence"]].to_numpy().tolist() == [
         ["none", "GABA", 0.3]
     ]
+    assert "Gul, which no cell" in cli(connectome, "polarity", "--transmitter-signs", "Gul=1").err
     cli(connectome, "polarity", "--transmitter-signs", "glutamate=+1", "ACh=0", "DA=-1")
     assert [sign for sign, _ in stored(connectome).values()] == [None, 1, None, -1]
 

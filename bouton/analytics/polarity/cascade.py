@@ -20,6 +20,7 @@ from bouton.analytics.polarity.expression import COMPLEX, KNOWN
 from bouton.analytics.polarity.models import LEARNERS, Model
 from bouton.analytics.polarity.options import Options
 from bouton.analytics.polarity.result import BASES, Fit, Polarity
+from bouton.analytics.polarity.threads import one_thread
 from bouton.analytics.polarity.transmitter import (
     SPECIES_RULES,
     Calls,
@@ -29,6 +30,7 @@ from bouton.analytics.polarity.transmitter import (
 from bouton.errors import InputError
 
 
+@one_thread()
 def infer(evidence: Evidence, options: Options | None = None) -> Polarity:
     """Sign as many connections as the evidence supports, and leave the rest without a sign."""
     options = options or Options()

@@ -17,6 +17,7 @@ from bouton.analytics.parallel import spread
 from bouton.analytics.polarity.folds import deal
 from bouton.analytics.polarity.kernels import MAX_TRAINING, kernel_ridge, leading
 from bouton.analytics.polarity.network import signed_matrix, sl3, spa
+from bouton.analytics.polarity.threads import one_thread
 from bouton.analytics.polarity.wiring import Wiring, settle
 
 _FOLDS = 5
@@ -43,6 +44,7 @@ class Profiles:
     both: np.ndarray
 
     @classmethod
+    @one_thread()
     def of(cls, wiring: Wiring) -> "Profiles":
         weights = wiring.matrix(np.log1p(wiring.weight))
         return cls(
@@ -52,6 +54,7 @@ class Profiles:
         )
 
 
+@one_thread()
 def _members(
     wiring: Wiring, signs: np.ndarray, profiles: Profiles, hidden: np.ndarray | None
 ) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array, sparray
 
+from bouton.analytics.polarity.threads import one_thread
 from bouton.analytics.polarity.wiring import Wiring
 
 MAX_TRAINING = 4000
@@ -40,6 +41,7 @@ def leading(matrix: sparray, rank: int, *, or_all: bool = False) -> np.ndarray:
     return result
 
 
+@one_thread()
 def kernel_ridge(
     wiring: Wiring, signs: np.ndarray, terms: Sequence[Term], alpha: float
 ) -> np.ndarray:

@@ -13,6 +13,7 @@ from bouton.analytics.polarity.evidence import Ground
 from bouton.analytics.polarity.folds import deal, out_of_fold
 from bouton.analytics.polarity.models import ALPHAS, LEARNERS, MAX_ENSEMBLE, Model
 from bouton.analytics.polarity.options import Options
+from bouton.analytics.polarity.threads import one_thread
 
 _DRAWS = {"ensemble": 2, "gcm": 5, "logistic": 5}  # fewer for the methods that are slow to fit
 
@@ -27,6 +28,7 @@ class Validation:
     options: Options
 
     @cached_property
+    @one_thread()
     def models(self) -> list[Model]:
         """Every method that the evidence allows: the run's as it ran, the others at defaults."""
         ground = self.ground
@@ -46,6 +48,7 @@ class Validation:
         return Reference.find(self.ground, method, self.options.folds, self.options.seed)
 
     @cached_property
+    @one_thread()
     def by_method(self) -> dict[str, Curve]:
         if not self.reference:
             return {}
@@ -53,6 +56,7 @@ class Validation:
         return {model.method: curve for model, curve in zip(self.models, curves, strict=True)}
 
     @cached_property
+    @one_thread()
     def by_alpha(self) -> dict[float, Curve]:
         if not (self.reference and self.model and self.model.method in ALPHAS):
             return {}
@@ -61,6 +65,7 @@ class Validation:
         return {model.alpha: curve for model, curve in zip(models, curves, strict=True)}
 
     @cached_property
+    @one_thread()
     def by_share(self) -> dict[tuple[float, bool], list[Curve]]:
         """The draws for each share, with α as it was and with α scaled by the share."""
         if not (self.reference and self.model):
@@ -72,6 +77,7 @@ class Validation:
         return dict(zip(cases, spread(trial, cases, "Training shares"), strict=True))
 
     @cached_property
+    @one_thread()
     def cross_validation(self) -> pd.DataFrame:
         """The share of held-out known signs that each method gets right. Abstaining is wrong."""
         wiring, known = self.ground.wiring, self.ground.known
