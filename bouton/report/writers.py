@@ -18,6 +18,7 @@ from bouton.text import FORMULA_STARTS
 ROWS_A_BATCH = 250_000
 FORMULA = f"^('*[{re.escape(''.join(FORMULA_STARTS))}])"
 """Text that only looks guarded gets an apostrophe too, since the loaders take one away."""
+NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "\t": "#9", "\n": "#10", "\r": "#13"}
 
 
@@ -100,7 +101,7 @@ def _wrapped(before: str, column: pa.ChunkedArray, after: str) -> pa.Array:
         values = pa.array(map(text, values.to_pylist()), pa.string())
     coded = values.dictionary_encode()
     texts = coded.dictionary.cast(pa.string())
-    if len(bad := texts.filter(pc.match_substring_regex(texts, r"[\x00-\x08\x0b\x0c\x0e-\x1f]"))):
+    if len(bad := texts.filter(pc.match_substring_regex(texts, NOT_XML))):
         raise InputError(
             f"GraphML cannot hold the control character in {bad[0].as_py()!r}. Use Parquet or CSV."
         )
