@@ -41,6 +41,7 @@ def codex_file(connections: int) -> Path:
             "nt_type": TRANSMITTERS.take(pre[pair] % len(TRANSMITTERS)),
         }
         partial = path.with_suffix(".part")
+        duckdb.execute("SET enable_progress_bar = false")
         duckdb.from_arrow(pa.table(rows)).write_csv(str(partial), compression="gzip")
         partial.replace(path)
     return path
@@ -77,6 +78,7 @@ def ours(path: Path, into: Path) -> None:
 
 def plain_duckdb(path: Path, into: Path) -> None:
     """The same table from one query, which checks nothing and has no limit on memory."""
+    duckdb.execute("SET enable_progress_bar = false")
     duckdb.read_csv(str(path)).query(
         "rows",
         """SELECT pre_root_id::VARCHAR AS pre, post_root_id::VARCHAR AS post,

@@ -293,6 +293,7 @@ def test_fenyves_alone_gives_connections_expression_and_rules(load, data):
     assert list(load(path, sheet="1. NT expr")) == ["transmitters"]
 
 
+@pytest.mark.filterwarnings("ignore:Unknown extension")  # openpyxl, on the sheet's formatting
 def test_wang(load, data):
     loaded = load(path := data / "worm/published/elife-95402-supp2-v1.xlsx")
     names = {"DA": "dopamine", "5-HT": "serotonin"}
