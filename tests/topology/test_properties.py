@@ -143,6 +143,17 @@ def test_arcs_are_summed_then_thresholded_then_merged():
     assert topology.undirected(2, [0], [1], [0]).edges.tolist() == []
 
 
+@given(oracles.arcs(8, 0.6))
+def test_the_order_of_rows_does_not_matter_and_they_are_left_alone(arcs):
+    pre, post, weight = (np.repeat(column, 2) for column in arcs[1:])
+    weight, shuffle = weight / 2, np.random.default_rng(0).permutation(len(pre))
+    for rows in (slice(None), shuffle):
+        network = topology.directed(arcs[0], pre[rows], post[rows], weight[rows])
+        assert network.edges.tolist() == np.transpose(arcs[1:3])[arcs[1] != arcs[2]].tolist()
+        assert network.weight.tolist() == arcs[3][arcs[1] != arcs[2]].tolist()
+    assert (weight == np.repeat(arcs[3], 2) / 2).all()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

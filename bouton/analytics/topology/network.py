@@ -102,27 +102,32 @@ def _summed(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The distinct pairs in order with their total weights, less loops and weights of 0.
 
-    It is a counting sort by the second node and then by the first.
+    It is a counting sort by the second node and then by the first. Ordered pairs that need no
+    sorting are merged in place.
     """
-    places = np.zeros((2, size + 1), np.int64)
+    places, previous, needed = np.zeros((2, size + 1), np.int64), -1, unordered
     for row in range(len(pairs)):
         first, second = _ends(pairs, row, unordered)
         places[0, first + 1] += 1
         places[1, second + 1] += 1
-    for node in range(size):
-        places[0, node + 1] += places[0, node]
-        places[1, node + 1] += places[1, node]
-    by_second = np.empty(len(pairs), np.uint32)
-    for row in range(len(pairs)):
-        second = _ends(pairs, row, unordered)[1]
-        by_second[places[1, second]] = row
-        places[1, second] += 1
-    edges, totals = np.empty((len(pairs), 2), np.int32), np.empty(len(pairs), np.float64)
-    for source in by_second:
-        first, second = _ends(pairs, source, unordered)
-        place = np.uint64(places[0, first])
-        edges[place, 0], edges[place, 1], totals[place] = first, second, weight[source]
-        places[0, first] += 1
+        key = np.int64(first) << 32 | second
+        needed, previous = needed or key < previous, key
+    edges, totals = pairs, weight
+    if needed:
+        for node in range(size):
+            places[0, node + 1] += places[0, node]
+            places[1, node + 1] += places[1, node]
+        by_second = np.empty(len(pairs), np.uint32)
+        for row in range(len(pairs)):
+            second = _ends(pairs, row, unordered)[1]
+            by_second[places[1, second]] = row
+            places[1, second] += 1
+        edges, totals = np.empty((len(pairs), 2), np.int32), np.empty(len(pairs), np.float64)
+        for source in by_second:
+            first, second = _ends(pairs, source, unordered)
+            place = np.uint64(places[0, first])
+            edges[place, 0], edges[place, 1], totals[place] = first, second, weight[source]
+            places[0, first] += 1
     kept, previous = 0, -1
     for row in range(len(edges)):
         first, second, amount = edges[row, 0], edges[row, 1], totals[row]
