@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 import altair as alt
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
 from bouton.errors import InputError
 
@@ -139,12 +141,8 @@ def _shapes(cavities: Sequence[Cavity], pairs: list[np.ndarray]) -> list[np.ndar
     for index, cavity in enumerate(cavities):
         by_size[len(cavity.nodes)].append(index)
     for size, indices in by_size.items():
-        hops = np.tile(np.where(np.eye(size), 0.0, np.inf), (len(indices), 1, 1))
-        for table, index in zip(hops, indices, strict=True):
-            first, second = pairs[index].T
-            table[first, second] = table[second, first] = 1
-        for via in range(size):
-            hops = np.minimum(hops, hops[:, :, via, None] + hops[:, None, via])
+        graphs = (csr_array((np.ones(len(pairs[i])), pairs[i].T), (size, size)) for i in indices)
+        hops = np.stack([dijkstra(graph, directed=False) for graph in graphs])
         shapes |= dict(zip(indices, _embed(np.minimum(hops, size)), strict=True))
     return [shapes[index] for index in range(len(cavities))]
 

@@ -55,6 +55,10 @@ def test_the_papers_worm_is_proven_shortest(data):
     assert [cavity.length for cavity in found.cavities[2]].count(8) == 61
     assert [cavity.length for cavity in found.cavities[3]] == [16, 16, 16, 28]
 
+    numbers = np.random.default_rng(0).permutation(network.size)
+    again = cavity_map(undirected(network.size, *numbers[network.edges.T], network.weight))
+    assert list(map(profile, again.cavities)) == list(map(profile, found.cavities))
+
 
 def test_the_demos_worm_is_proven_shortest_and_repeatable():
     network, graph = read(demo.DATA / "connections.csv")
@@ -143,6 +147,12 @@ def test_any_effort_and_either_method_give_a_basis_within_its_bounds(seed):
         assert (np.array(found.lower_bounds) <= exact.lengths).all()
         assert (np.array(found.lengths) >= exact.lengths).all()
         assert faces(cavity_map(network, **options)) == faces(found)
+
+
+def test_a_dense_graph_with_thick_cocycles_gets_a_basis():
+    checker = Checker(graph := weighted(nx.gnp_random_graph(45, 0.5, 0), 0))
+    checker.check_map(found := cavity_map(network_of(graph), effort=0.02))
+    assert found.betti[3] > 10
 
 
 def test_cycles_that_are_not_spheres():

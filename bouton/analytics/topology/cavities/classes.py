@@ -92,7 +92,13 @@ class Plan:
 
     @property
     def used_blocks(self) -> np.ndarray:
-        return self.source[self.source >= 0]
+        sources = self.source[self.sequence]
+        return sources[sources >= 0]
+
+    @property
+    def carriers(self) -> np.ndarray:
+        """The tree and then the free cliques, which between them hold a cycle of every class."""
+        return self.sequence[self.source[self.sequence] < 0].astype(np.int32)
 
     def carry_out(self, level: Level, effort: Effort) -> tuple[Classes, np.ndarray]:
         """The classes of the level's homology, and a spanning tree of its blocks."""

@@ -141,8 +141,9 @@ def _map(
     for order in range(1, flags.max_order):
         show(effort, f"Labelling order {order}")
         level = level_of(flags, order, marks)
-        classes, tree = Plan.of(level.blocks, level.blocks_at, tree).carry_out(level, effort)
-        basis, bound = _basis(level, classes, method, steps, effort)
+        plan = Plan.of(level.blocks, level.blocks_at, tree)
+        classes, tree = plan.carry_out(level, effort)
+        basis, bound = _basis(level, classes, plan, method, steps, effort)
         basis = [np.sort(basis[index]) for index in level.ranking(Lists.of(basis))]
         cavities.append([Cavity(level.nodes[rows], flags.weights[order][rows]) for rows in basis])
         betti.append(classes.rank)
@@ -152,13 +153,13 @@ def _map(
 
 
 def _basis(
-    level: Level, classes: Classes, method: Method, steps: int, effort: Effort
+    level: Level, classes: Classes, plan: Plan, method: Method, steps: int, effort: Effort
 ) -> tuple[list[np.ndarray], int]:
     if not classes.rank:
         return [], 0
     if method == "spanning-tree":
         return spanning_tree_basis(level, classes, effort), classes.rank * least_length(level.order)
     if level.order > 1:
-        return shortest_shells(level, classes, steps, effort)
+        return shortest_shells(level, classes, plan.carriers, steps, effort)
     rings = shortest_rings(level, classes, effort)
     return rings, sum(map(len, rings))

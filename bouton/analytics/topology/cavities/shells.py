@@ -8,18 +8,16 @@ so every basis has a separate odd cycle for each, and the sum of their bounds is
 import numpy as np
 
 from bouton.analytics.topology.cavities.classes import Classes
-from bouton.analytics.topology.cavities.level import Level
+from bouton.analytics.topology.cavities.cocycles import Cocycles
+from bouton.analytics.topology.cavities.level import Level, Lists
 from bouton.analytics.topology.cavities.pace import show
-from bouton.analytics.topology.cavities.patching import short_cycle
+from bouton.analytics.topology.cavities.patching import best_odd, short_cycle
 from bouton.analytics.topology.cavities.search import Search
 from bouton.analytics.topology.cavities.trees import Trees
 from bouton.analytics.topology.effort import Effort
 
 FIRST_ALLOWANCE, GROWTH = 300_000, 30
 """A search may take this many steps, or this many times as many as its cocycle's last one."""
-
-LONG, FORMS = 2_000_000, 12
-"""After a search of this many steps, this many forms of its cocycle are tried for the next."""
 
 CAVITIES = 1000
 """An order with more cavities than this gets more steps, in proportion."""
@@ -34,13 +32,16 @@ def least_length(order: int) -> int:
 
 
 def shortest_shells(
-    level: Level, classes: Classes, steps: int, effort: Effort
+    level: Level, classes: Classes, carriers: np.ndarray, steps: int, effort: Effort
 ) -> tuple[list[np.ndarray], int]:
-    """A basis, and a lower bound on the total length of every basis."""
+    """A basis, and a lower bound on the total length of every basis.
+
+    The cliques `carriers` hold a cycle of every class.
+    """
     steps = steps * max(classes.rank, CAVITIES) // CAVITIES
     shells = _Shells(level, classes, steps, effort)
     shells.search_all()
-    shells.guess_rest(steps // STEPS_A_PATCH)
+    shells.guess_rest(carriers, steps // STEPS_A_PATCH)
     return shells.basis, int(shells.bounds.sum())
 
 
@@ -48,11 +49,11 @@ class _Shells:
     def __init__(self, level: Level, classes: Classes, steps: int, effort: Effort) -> None:
         self.steps = steps
         self.level, self.effort, self.search = level, effort, Search.of(level)
-        self.cocycles = classes.cocycles()
+        self.cocycles = Cocycles(classes, self.search, effort)
         self.bounds = np.full(classes.rank, least_length(level.order))
         """No cycle that is odd on a cocycle is shorter than its bound."""
         self.pending = np.ones(classes.rank, np.bool_)
-        self.costs = np.bitwise_count(self.cocycles).sum(axis=1, dtype=np.int64)
+        self.costs = self.cocycles.sizes.copy()
         """The steps of each cocycle's last search, or before the first, its size."""
         self.found: dict[int, np.ndarray] = {}
         """For some cocycles, an odd cycle as short as the bound."""
@@ -74,23 +75,29 @@ class _Shells:
                 continue
             waiting = np.flatnonzero(self.pending & ~self.solved)
             index = int(waiting[self.costs[waiting].argmin()])
-            if self.steps <= self.costs[index]:
+            left = self.steps - self.cocycles.spent
+            if left <= self.costs[index]:
                 return
-            allowed = min(self.steps, max(FIRST_ALLOWANCE, GROWTH * int(self.costs[index])))
+            allowed = min(left, max(FIRST_ALLOWANCE, GROWTH * int(self.costs[index])))
             self._deepen(index, allowed)
             self.steps -= int(self.costs[index]) + len(self.level.nodes) // 8
 
-    def guess_rest(self, tries: int) -> None:
+    def guess_rest(self, carriers: np.ndarray, tries: int) -> None:
         if not self.pending.any():
             return
         trees = Trees(self.level, self.effort)
+        closed = trees.cycles(carriers)
+        pool = Lists.of([*self.found.values(), *closed.pick(np.arange(len(closed.starts) - 1))])
+        ranking = self.level.ranking(pool)
         patience = int(np.clip(tries // max(self.pending.sum() - self.solved.sum(), 1), 3, 1000))
         while self.pending.any():
             self._show("Patching")
             index = int(self._lowest().argmax())
             if index not in self.found:
-                odd, random = self.search.thin(self._cocycle(index)), np.random.default_rng(index)
-                self.found[index] = short_cycle(trees, odd, self.bounds[index], patience, random)
+                self.costs[index] = 0
+                odd, random = self._cheapest(index), np.random.default_rng(index)
+                start, bound = best_odd(trees, pool, ranking, odd)[0], self.bounds[index]
+                self.found[index] = short_cycle(trees, odd, start, bound, patience, random)
             self._accept(index, self.found[index])
 
     def _lowest(self) -> np.ndarray:
@@ -105,31 +112,11 @@ class _Shells:
         elif finished:  # each face is met evenly, so (k + 1) × length is even
             self.bounds[index] += 2 - self.level.order % 2
 
-    def _cocycle(self, index: int) -> np.ndarray:
-        return np.unpackbits(self.cocycles[index], count=len(self.level.nodes), bitorder="little")
-
     def _cheapest(self, index: int) -> np.ndarray:
-        """Thin a cocycle. Before a long search, try other forms of it on a much shorter one.
-
-        A form may include another cocycle, if that has no lower a bound.
-        """
-        odd, cost = self.search.thin(self._cocycle(index)), int(self.costs[index])
-        others = np.flatnonzero(self.pending & (self.bounds >= self.bounds[index]))
-        if cost > max(LONG, 4 * len(others) * len(odd)):
-            random, forms = np.random.default_rng(cost), [odd]
-            draws = min(cost // (20 * max(len(others), FORMS)), 100_000)
-            for other in np.resize(others, max(len(others), FORMS)).tolist():
-                slacks = np.linspace(1, 0, draws) * random.exponential(size=draws)
-                added = 0 if other == index else self._cocycle(other)
-                forms.append(self.search.thin(odd ^ added, slacks))
-            self.steps -= 4 * draws * len(forms)
-            length, least = int(self.bounds[index]) - 3 * self.level.order, cost // 4
-            for form in forms[:1] + sorted(forms[1:], key=np.count_nonzero)[:FORMS]:
-                _, taken = self.search.best(form, length, least, self.effort)
-                self.steps -= taken
-                if taken < least:
-                    odd, least = form, taken
-        self.cocycles[index] = np.packbits(odd, bitorder="little")
+        """Reform a cocycle. It keeps its bound, since it may add only those with no lower a one."""
+        bound = int(self.bounds[index])
+        others = np.flatnonzero(self.pending & (self.bounds >= bound))
+        odd = self.cocycles.reform(index, others, int(self.costs[index]), bound)
         if index in self.found and not odd[self.found[index]].sum() & 1:
             del self.found[index]
         return odd
@@ -139,8 +126,7 @@ class _Shells:
         self.basis.append(cycle)
         self.pending[index] = self.solved[index] = False
         rest = np.flatnonzero(self.pending)
-        bits = self.cocycles[rest[:, None], cycle >> 3] >> (cycle & 7) & 1
-        for other in rest[bits.sum(axis=1) & 1 == 1]:
+        for other in rest[self.cocycles.overlaps(rest, cycle) & 1 > 0]:
             self.cocycles[other] ^= self.cocycles[index]
             self.solved[other] = False
             self.found.pop(other, None)
