@@ -3,13 +3,14 @@
 The managed server's store is copied while it is stopped. Any other database is read in Cypher.
 """
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from bouton.errors import BusyError, InputError, RefusedError
+from bouton.errors import BoutonError, BusyError, InputError, RefusedError
 from bouton.graph import lock, meta
 from bouton.graph.address import Address
 from bouton.pipeline import archive
@@ -86,7 +87,11 @@ def _of_store(workspace: Workspace, file: Path) -> None:
     if not has_store(workspace):
         raise InputError(f"{workspace.root} has no database yet, so there is nothing to back up.")
     home = workspace.server.home
-    with _creating(workspace, file) as output, stopped(workspace):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    free = shutil.disk_usage(file.parent).free
+    if free < 1e6 + sum(part.stat().st_size for part in home.glob(f"{STORE[0]}/*.db")) / 20:
+        raise BoutonError(f"{file.parent} has {free / 1e6:,.0f} MB free: too little for a backup.")
+    with stopped(workspace), _creating(workspace, file) as output:
         parts = [part for folder in STORE for part in (home / folder).rglob("*") if part.is_file()]
         for part in track(sorted(parts), "Copying the store"):
             output.add(part, part.relative_to(home).as_posix())

@@ -11,11 +11,13 @@ import psutil
 
 from bouton.errors import ServerError
 from bouton.progress import log
-from bouton.server import java
+from bouton.server import java, torn
 from bouton.server.settings import HOST, Access, configure
 
 PATIENCE = 900
 """Seconds to wait for a start or a stop. Recovering a large store after a crash takes minutes."""
+UNFINISHED = "data/unfinished"
+"""This file exists from before a server's first start until it first answers."""
 
 
 class Server:
@@ -42,13 +44,16 @@ class Server:
                 if alive(process):
                     return False
             self.finish_swap()
+            self._prepare_first_store()
+            torn.trim(self.home / "data/transactions/neo4j")
             access = self.access.on_free_ports()
             configure(self.home, access)
             command = java.command(
                 self.home, java.SERVER, f"--home-dir={self.home}", f"--config-dir={self.home}/conf"
             )
             (log.debug if quietly else log.info)("Starting Neo4j at %s", access.uri)
-            console = self.home / "console.log"
+            console, own = self.home / "console.log", self.home / "logs/neo4j.log"
+            earlier = own.stat().st_size if own.exists() else 0
             with console.open("wb") as output:
                 process = psutil.Popen(
                     command,
@@ -60,9 +65,10 @@ class Server:
                 )
             self._await(process)
             if not alive(process):
+                said = console.read_bytes() + (own.read_bytes()[earlier:] if own.exists() else b"")
                 raise ServerError(
-                    f"Neo4j did not start: {java.cause(console.read_text(errors='replace'))}\n"
-                    f"Its log is {console}. {self.free_space()}"
+                    f"Neo4j did not start: {java.cause(said.decode(errors='replace'))}\n"
+                    f"Its logs are {console} and {own}. {self.free_space()}"
                 )
             return True
 
@@ -76,10 +82,14 @@ class Server:
                 return False
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
-            deadline = time.monotonic() + PATIENCE
+            began = time.monotonic()
             while alive(process):
-                if time.monotonic() > deadline:
+                waited = time.monotonic() - began
+                if waited > PATIENCE:
                     raise ServerError(f"Neo4j (process {process.pid}) has not stopped yet.")
+                if waited > 5 and shutil.disk_usage(self.home).free < 1e6:
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()  # it would try for ever to write what its logs already hold
                 time.sleep(0.02)
             return True
 
@@ -102,7 +112,7 @@ class Server:
     def take_accounts(self, other: "Server") -> None:
         """Have the users and passwords of another server, if it has any. Both are stopped."""
         for accounts in ("data/databases/system", "data/transactions/system"):
-            if (other.home / accounts).exists():
+            if (other.home / accounts).exists() and not (other.home / UNFINISHED).exists():
                 shutil.rmtree(self.home / accounts)
                 shutil.copytree(other.home / accounts, self.home / accounts)
 
@@ -128,11 +138,22 @@ class Server:
     def free_space(self) -> str:
         return f"Its disk has {shutil.disk_usage(self.home).free / 1e6:,.0f} MB free."
 
+    def _prepare_first_store(self) -> None:
+        """Neo4j never opens a store that it was killed while making. Such a one is set aside."""
+        data, mark = self.home / "data", self.home / UNFINISHED
+        if mark.exists():
+            shutil.rmtree(self.home / "unfinished", ignore_errors=True)
+            data.rename(self.home / "unfinished")
+        if not (data / "databases").exists():
+            data.mkdir(exist_ok=True)
+            mark.touch()
+
     def _await(self, process: psutil.Process) -> None:
         """Wait until the server listens or has died."""
         address, deadline = (HOST, self.access.bolt), time.monotonic() + PATIENCE
         while alive(process):
             with suppress(OSError), socket.create_connection(address, timeout=1):
+                (self.home / UNFINISHED).unlink(missing_ok=True)
                 return
             if time.monotonic() > deadline:
                 raise ServerError(f"Neo4j is not answering. Its logs are in {self.home / 'logs'}.")

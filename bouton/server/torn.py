@@ -1,0 +1,34 @@
+"""Cutting an uncommitted transaction off the end of Neo4j's log.
+
+When its disk fills in the middle of a transaction, Neo4j 5.26 writes that part a second time as it
+shuts down, and can then never read the log again. What follows the last commit was never
+acknowledged, so nothing is lost with it.
+"""
+
+import os
+import re
+from pathlib import Path
+
+COMMIT = b"\x14\x05"
+"""The log's version and the entry's type. An id and a time of 8 bytes follow, and a checksum."""
+COMMIT_BYTES = 22
+BOUNDARY = re.compile(COMMIT + rb"(.{8}).{8}(.{4})(?=\x14\x01.{16}\2)", re.DOTALL)
+"""A commit, known for one because the start of the next transaction repeats its checksum."""
+
+
+def trim(folder: Path) -> None:
+    """Mend the newest log of a stopped database. One that is not understood is left alone."""
+    logs = list(folder.glob("neostore.transaction.db.[0-9]*"))
+    if not logs:
+        return
+    with max(logs, key=lambda log: int(log.suffix[1:])).open("r+b") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - COMMIT_BYTES, 0))
+        if file.read().startswith(COMMIT):
+            return
+        file.seek(0)
+        content = file.read()
+        if boundaries := list(BOUNDARY.finditer(content)):
+            last = boundaries[-1]
+            following = (int.from_bytes(last[1], "little") + 1).to_bytes(8, "little")
+            commit = content.rfind(COMMIT + following, last.end())
+            file.truncate(last.end() if commit < 0 else min(commit + COMMIT_BYTES, len(content)))
