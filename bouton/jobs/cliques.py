@@ -1,7 +1,7 @@
 """List cliques, the groups of cells that are all connected, heaviest first.
 
 Direction is dropped, and a clique's weight is the sum of its connections' weights. The first are
-printed and more are stored; `bouton export cliques` gives them all.
+printed and more are stored; `bouton export cliques.csv --result cliques` gives them all.
 
 Example: bouton cliques --maximal --order 5
 """
@@ -31,6 +31,7 @@ __all__ = ["Cliques", "Parameters", "compute", "elements", "pull", "slot"]
 
 SHOWN = 20
 MOST_STORED = 1_000_000
+EXPORT = "`bouton export cliques.csv --result cliques` gives them all."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,9 +46,7 @@ class Parameters(Selector):
     def __post_init__(self) -> None:
         _complex.at_least(self, order=0, store=0)
         if self.store > MOST_STORED:
-            raise TooLargeError(
-                f"--store takes at most {MOST_STORED:,}. `bouton export cliques` gives them all."
-            )
+            raise TooLargeError(f"--store takes at most {MOST_STORED:,}. {EXPORT}")
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,7 +107,7 @@ class Cliques:
         if count > min(SHOWN, len(self.stored)):
             lines.append(
                 f"The heaviest {len(rows):,} are shown, and the graph takes {len(self.stored):,} "
-                "(--store). `bouton export cliques` gives them all."
+                f"(--store). {EXPORT}"
             )
         return "\n".join(lines)
 

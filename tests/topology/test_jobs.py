@@ -6,6 +6,7 @@ from itertools import combinations, permutations
 from math import comb
 
 import networkx as nx
+import pandas as pd
 import pytest
 
 from bouton.cypher import library
@@ -109,6 +110,9 @@ def test_cliques_of_the_worm(worm, cli):
     printed = cli(worm, "cliques", "--maximal", "--order", 5, "--store", 40).out
     assert f"{len(every):,} maximal cliques" in printed
     assert ", ".join(every[0]) in printed
+    file = worm.workspace.root / "cliques.csv"
+    assert cli(worm, "export", file, "--result", "cliques").code == 0
+    assert [tuple(json.loads(cells)) for cells in pd.read_csv(file)["cells"]] == every
     plain = json.loads(cli(worm, "cliques", "--json").out)
     assert (plain["by_order"], plain["stored"]) == (reference(worm)[0], 1000)
     assert value(worm, "MATCH (:Complex)-[:HasClique]->(c) RETURN count(DISTINCT c)") == 1040
