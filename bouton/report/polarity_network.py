@@ -201,5 +201,6 @@ def _layout(edges: pd.DataFrame) -> pd.DataFrame:
     places[:] = core @ np.linalg.eigh(bearings.T @ bearings)[1][:, ::-1]
     places = ((2 * places.rank(method="first") - 1) / len(places) - 1).round(3)
     degrees = pd.Series(dict(graph.degree), dtype=int)
-    hub = degrees.rank(method="first", ascending=False) <= _LABELS
+    short = degrees.index.map(len) <= 10  # long ids would cover each other
+    hub = (degrees.rank(method="first", ascending=False) <= _LABELS) & short
     return places.assign(hub=hub).rename_axis("name").reset_index()

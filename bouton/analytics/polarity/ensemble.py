@@ -16,7 +16,7 @@ from scipy.special import expit
 from bouton.analytics.parallel import spread
 from bouton.analytics.polarity.folds import deal
 from bouton.analytics.polarity.kernels import MAX_TRAINING, kernel_ridge, leading
-from bouton.analytics.polarity.network import signed_matrix, sl3, spa
+from bouton.analytics.polarity.network import sl3, spa
 from bouton.analytics.polarity.threads import one_thread
 from bouton.analytics.polarity.wiring import Wiring, settle
 
@@ -25,6 +25,7 @@ _FOLDS = 5
 
 def ensemble(wiring: Wiring, signs: np.ndarray, seed: int = 0) -> np.ndarray:
     """The mean of the members' scores, each divided by its spread on held-out known signs."""
+    wiring, _ = wiring.compact()
     known = np.flatnonzero(signs)
     fold = deal(np.arange(len(known)), _FOLDS, seed)
     hidden = [known[fold == number] for number in range(_FOLDS)]
@@ -76,10 +77,10 @@ def _members(
 
 def cell_logistic(wiring: Wiring, signs: np.ndarray, rank: int) -> np.ndarray:
     """Log odds from a term for each presynaptic and postsynaptic cell, plus a low-rank product."""
-    known, truth = wiring.select(signs != 0), signs[signs != 0]
-    vectors = np.zeros((2, wiring.size, 1 + rank))  # pre and post; a cell's own term comes first
+    (known, cells), truth = wiring.select(signs != 0).compact(), signs[signs != 0]
+    vectors = np.zeros((2, known.size, 1 + rank))  # pre and post; a cell's own term comes first
     if rank:
-        matrix = signed_matrix(wiring, signs)
+        matrix = known.matrix(truth)
         left = leading(matrix, rank)
         values = np.linalg.norm(left, axis=0)
         vectors[:, :, 1 : 1 + len(values)] = left / values**0.5, matrix.T @ left / values**1.5
@@ -97,8 +98,12 @@ def cell_logistic(wiring: Wiring, signs: np.ndarray, rank: int) -> np.ndarray:
         gradient = np.stack([slopes @ partners[1], slopes.T @ partners[0]]) + penalty * ends
         return np.logaddexp(0, -margins).sum() + (penalty * ends**2).sum() / 2, gradient.ravel()
 
+    if not len(known):
+        return np.zeros(len(wiring))
     fit = minimize(loss, vectors.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 300})
-    return log_odds(wiring, *fit.x.reshape(vectors.shape))
+    fitted = np.zeros((2, wiring.size, 1 + rank))
+    fitted[:, cells] = fit.x.reshape(vectors.shape)
+    return log_odds(wiring, *fitted)
 
 
 def similar_wiring(wiring: Wiring, signs: np.ndarray, profiles: Profiles) -> np.ndarray:

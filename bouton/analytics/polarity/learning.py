@@ -88,10 +88,8 @@ def logistic_alpha(
     Signs that follow from rules need almost no penalty. Noisy measurements need much more.
     """
     sample = np.sort(np.random.default_rng(seed).permutation(np.flatnonzero(signs))[:5000])
-    cells, ends = np.unique([wiring.pre[sample], wiring.post[sample]], return_inverse=True)
-    pre, post = ends.reshape(2, -1)
-    known, truth = Wiring(len(cells), pre, post, wiring.weight[sample]), signs[sample]
-    left, right, fold = left[cells], right[cells], deal(post, 5, seed)
+    (known, cells), truth = wiring.select(sample).compact(), signs[sample]
+    left, right, fold = left[cells], right[cells], deal(known.post, 5, seed)
 
     def loss(alpha: float) -> float:
         margins = np.zeros(len(known))

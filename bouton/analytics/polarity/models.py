@@ -22,7 +22,7 @@ LEARNERS = {"scm": ridge_rules, "logistic": logistic_rules}
 """The methods that learn rules from expression."""
 NETWORK = ("ensemble", "gcm", "sl2", "sl2-outputs", "sl2-inputs", "sl3", "spa")
 ALPHAS = {"scm": PAPER_ALPHA, "logistic": LOGISTIC_ALPHA, "gcm": GCM_ALPHA}
-MAX_ENSEMBLE = 500_000
+MAX_ENSEMBLE = 200_000
 """The most connections that the ensemble takes."""
 
 

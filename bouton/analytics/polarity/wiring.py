@@ -50,8 +50,13 @@ class Wiring:
         return np.searchsorted(self.pre, cells).astype(np.result_type(self.post, np.int32))
 
     def select(self, keep: np.ndarray) -> Wiring:
-        """The connections that a mask marks, among the same cells."""
+        """The connections that a mask or ascending numbers pick, among the same cells."""
         return Wiring(self.size, self.pre[keep], self.post[keep], self.weight[keep])
+
+    def compact(self) -> tuple[Wiring, np.ndarray]:
+        """The same connections among only the cells that have one, and those cells' old numbers."""
+        cells, ends = np.unique(np.append(self.pre, self.post), return_inverse=True)
+        return Wiring(len(cells), ends[: len(self)], ends[len(self) :], self.weight), cells
 
     def matrix(self, values: np.ndarray) -> csr_array:
         """A value a connection as a matrix, with a row for each presynaptic cell."""
