@@ -55,8 +55,8 @@ def main(size: int = 15_000_000, seed: int = 0, spread: float = 1.0) -> None:
         report("strengths of one type", command(brain, "strengths", "LC10a"), target="3 s")
         report("strengths of all types", command(brain, "strengths"), target="120 s")
         print(f"| peak memory of bouton and Neo4j | {memory.gigabytes:.1f} GB | | | 8 GB |")
-        queries = [sys.executable, "-m", "benchmarks.queries", brain.workspace.root]
-        subprocess.run(queries, check=True)
+        for script in ("benchmarks.queries", "benchmarks.exports"):
+            subprocess.run([sys.executable, "-m", script, brain.workspace.root], check=True)
         report("backup", command(brain, "db", "backup"), target="40 s")
 
 

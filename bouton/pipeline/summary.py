@@ -3,6 +3,14 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+ROWS = {
+    "gap_junctions": "gap junctions",
+    "recordings": "traces",
+    "transmitters": "rows of transmitters",
+    "receptors": "rows of receptors",
+}
+"""What to call the rows of a tidy table, where its kind would mislead."""
+
 
 @dataclass(frozen=True)
 class SourceStep:
@@ -45,7 +53,7 @@ class Summary:
     def __str__(self) -> str:
         lines = []
         for source in self.sources:
-            rows = ", ".join(f"{n:,} {kind.replace('_', ' ')}" for kind, n in source.rows.items())
+            rows = ", ".join(f"{n:,} {ROWS.get(kind, kind)}" for kind, n in source.rows.items())
             lines.append(f"{source.name}: {source.state}; {rows} ({source.format})")
             if source.state in ("new", "changed"):
                 lines += [f"  {note}" for note in source.notes]
