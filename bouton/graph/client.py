@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import logging
-import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -34,7 +33,6 @@ class Graph:
         self.writer: str | None = None
         """While this object holds the writer's lock, its token."""
         self._tables = tables
-        self._committing = threading.Lock()
         self.connect(address)
 
     def connect(self, address: Address) -> None:
@@ -83,25 +81,17 @@ class Graph:
             return session.execute_read(lambda tx: list(tx.run(cypher, parameters)))
 
     def write(self, cypher: str, /, **parameters: Any) -> list[neo4j.Record]:
-        """Write in one transaction, unless another writer has taken this one's place.
-
-        A commit locks the ends of its relationships in no fixed order, so two at once tend to
-        deadlock. Threads take turns at it, but do not wait long for one that may wait for them.
-        """
-        turn = ExitStack()
+        """Write in one transaction, unless another writer has taken this one's place."""
 
         @neo4j.unit_of_work({"bouton": "write"} if self.writer else None)
         def work(transaction: neo4j.ManagedTransaction) -> list[neo4j.Record]:
-            turn.close()
             records = list(transaction.run(cypher, parameters))
             fence = "MATCH (meta:Meta) WHERE meta.formatVersion > 0 RETURN meta.writer"
             if self.writer and transaction.run(fence).value() != [self.writer]:
                 raise BusyError("The lock was lost, and another writer took over. Try again.")
-            if self._committing.acquire(timeout=2):
-                turn.callback(self._committing.release)
             return records
 
-        with self.explained(), self.session(write=True) as session, turn:
+        with self.explained(), self.session(write=True) as session:
             return session.execute_write(work)
 
     def ask(
