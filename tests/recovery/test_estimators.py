@@ -149,6 +149,14 @@ def test_unconnected_neurons_support_no_estimate(kind, count):
     assert json.loads(json.dumps(result.summary(), allow_nan=False))["edges"] == 0
 
 
+def test_a_circuit_locked_in_one_oscillation_supports_no_estimate():
+    random = np.random.default_rng(605)
+    traces = (-1.0) ** np.arange(300)[:, None] * random.uniform(0.1, 1, (20, 1, 7))
+    result = recover([Recording(str(k), list("ABCDEFG"), y) for k, y in enumerate(traces)])
+    assert np.isfinite(result.identifiability.held_out_gain)
+    assert result.withheld
+
+
 def test_one_recording_is_held_out_in_stretches():
     truth = simulate(10, Protocol(recordings=1, steps=3000, measured=1, stimulated=1), seed=604)
     result = recover(truth.recordings)

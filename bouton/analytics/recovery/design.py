@@ -127,14 +127,16 @@ def design(
 
         _, rows, columns = np.intersect1d(targets, seen, return_indices=True)
         with_target, unique = block.cross[:, columns], block.precision[:, columns]
-        unique *= reciprocal(np.sqrt((unique @ block.regressors * unique).sum(2, keepdims=True)))
+        power = (unique @ block.regressors * unique).sum(axis=2, keepdims=True)
+        unique *= reciprocal(np.sqrt(np.maximum(power, 0)))
         carried = (with_target * unique).sum(axis=2)
         with_unique = unique @ covariance.mT
         own[rows, :, index] = with_unique.swapaxes(0, 1)
         remaining = with_target @ expected.mT - carried[:, :, None] * with_unique
         cross[rows, :, index] = remaining.swapaxes(0, 1)
         floor = RIDGE * block.targets.mean(axis=1, keepdims=True)
-        variance[rows, :, index] = (block.targets[:, columns] - carried**2 + floor).T
+        # Where traces are copies of each other, rounding can explain more than there is.
+        variance[rows, :, index] = (np.maximum(block.targets[:, columns] - carried**2, 0) + floor).T
         steps[rows, index] = block.steps * (floor > 0).all()
     return Design(gram, targets, cross, own, variance, steps)
 
