@@ -45,6 +45,12 @@ def test_the_worms_report(worm, cli, tab, tmp_path):
     assert "Signed 2,255 of 3,638" in page.inner_text("#polarity pre")
     assert page.locator("#recover-matrix.waiting").count() == 1, "drawn before it is in sight"
 
+    page.click("nav a[href='#cavities-lengths']")
+    for key in ("topology-participation", "cavities-lengths"):
+        page.wait_for_selector(f"#{key}.drawn")
+    assert 0 <= page.locator("#cavities-lengths").bounding_box()["y"] < 50
+    page.keyboard.press("Shift")
+
     assert len(report.figures) >= 20
     for key in report.figures:
         assert draw(page, key).locator("svg .role-mark > *").count(), key
@@ -97,7 +103,12 @@ def test_names_stay_text_and_ids_keep_their_digits(hostile, tab, tmp_path):
     page.goto(report.path.as_uri())
     for key in report.figures:
         assert draw(page, key).locator("svg").count(), key
-    assert set(HOSTILE + LONG) <= set(texts(page.locator("#polarity-network")))
+    network, labels = draw(page, "polarity-network"), set()
+    for name in HOSTILE + LONG:
+        network.locator("select").select_option(label=name)
+        network.evaluate("figure => figure.view.runAsync().then(() => 0)")
+        labels |= set(texts(network))
+    assert labels == set(HOSTILE + LONG)
     assert HOSTILE[0] in page.inner_text("#strengths pre")
     assert page.locator("#topology2 figure").count()
     shown = " ".join(page.locator("svg text").all_text_contents())

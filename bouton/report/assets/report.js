@@ -1,5 +1,12 @@
 // Figures are drawn one at a time as they come near the screen, so that the page opens at once.
 
+// A figure grows as it is drawn, so hold a link's target in place until the reader moves on.
+let following = true;
+addEventListener("hashchange", () => (following = true));
+for (const event of ["wheel", "keydown", "pointerdown"]) {
+  addEventListener(event, () => (following = false), { passive: true });
+}
+
 async function specification(figure) {
   const packed = atob(figure.querySelector("script").textContent);
   const bytes = Uint8Array.from(packed, (character) => character.charCodeAt(0));
@@ -17,6 +24,7 @@ async function draw(figure) {
     });
     figure.view = view;
     figure.className = "drawn";
+    if (following) document.querySelector(":target")?.scrollIntoView();
   } catch (error) {
     figure.className = "notice";
     figure.textContent = `${figure.id} could not be drawn: ${error}`;
