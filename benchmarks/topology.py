@@ -3,7 +3,8 @@
 Every tool starts from arrays of arcs. On the small cases the peers are told the last order that has
 a hole, while bouton covers every order and counts the cliques too. On the large cases each tool has
 a process of its own, for its peak memory, and a peer is stopped once it is slower than another, or
-after five seconds. `python -m benchmarks.topology 120` waits two minutes instead.
+after five seconds and five times bouton's time.
+`python -m benchmarks.topology 120` waits two minutes instead.
 """
 
 import multiprocessing
@@ -145,7 +146,7 @@ def repeats(duration: float) -> int:
 def large(case: str, arcs: Arcs, task: str, order: int, patience: float) -> None:
     target, tool, peers = TASKS[task]
     answer, mine, memory = apart(tool, arcs, order, 600)
-    best = "no peer had finished", patience, ""
+    best = "a lower bound, as no peer had finished", max(patience, 5 * mine), ""
     for name, peer in peers.items():
         theirs, duration, peak = apart(peer, arcs, order, best[1])
         if theirs is not None:
