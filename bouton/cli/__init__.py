@@ -92,7 +92,7 @@ def _attempt(arguments: list[str]) -> int:
         build().meta(arguments)
     except BaseException as error:
         if _signals:  # libraries turn an interruption into errors of their own
-            log.error("Stopped by %s. The next command completes what was begun.", _signals[0].name)
+            log.error("Stopped by %s.", _signals[0].name)
             return 128 + _signals[0]
         return _explain(error)
     return 0

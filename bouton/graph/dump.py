@@ -67,7 +67,7 @@ def replace(graph: Graph, dumped: Iterable[bytes]) -> None:
                 start, end = ([new[node] for node in group[key][part]] for key in ("start", "end"))
                 cypher = statement("dump/create_links", type=quote(group["type"]))
                 graph.write(cypher, start=start, end=end, properties=rows)
-    schema.apply(graph, [each.replace("` FOR ", "` IF NOT EXISTS FOR ", 1) for each in definitions])
+    schema.apply(graph, definitions)
 
 
 def finish(graph: Graph) -> None:

@@ -10,6 +10,7 @@ graph.jsonl.zst       any database, as `bouton.graph.dump` writes it
 
 import json
 import os
+import re
 import shutil
 import zipfile
 from collections.abc import Iterator
@@ -27,6 +28,11 @@ from bouton.graph.meta import FORMAT_VERSION
 
 GRAPH = "graph.jsonl"
 BLOCK = 1 << 22
+MEMBERS = re.compile(
+    r"backup\.json|bouton\.toml|graph\.jsonl\.zst|(sources|\.bouton/tables)/[^/]+\.parquet"
+    r"|data/(databases|transactions)/neo4j/.+\.zst"
+)
+"""Nothing else is unpacked, since Neo4j would obey any settings or plugins beside its store."""
 
 
 class Archive:
@@ -83,6 +89,8 @@ def unpack(file: Path, folder: Path) -> None:
                 )
             if json.loads(archive.comment) != len(members):
                 raise zipfile.BadZipFile("some of its files are missing")
+            if stray := [name for name in archive.namelist() if not MEMBERS.fullmatch(name)]:
+                raise zipfile.BadZipFile(f"it holds {stray[0]}")
             for member in members:
                 _expand(Path(archive.extract(member, folder)))
     except (zipfile.BadZipFile, KeyError, ValueError, EOFError, RuntimeError) as error:

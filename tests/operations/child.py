@@ -12,10 +12,12 @@ import time
 from pathlib import Path
 
 import psutil
+import pytest
 
 WRITE = "bouton.graph.client.Graph.write"
 THOROUGH = bool(os.environ.get("BOUTON_TEST_THOROUGH"))
 """Whether to try every point of a fault, and not only those that fit in a quick run."""
+thorough = pytest.mark.skipif(not THOROUGH, reason="slow: set BOUTON_TEST_THOROUGH=1")
 
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(

@@ -1,4 +1,5 @@
 import json
+import shutil
 import stat
 import zipfile
 
@@ -6,6 +7,8 @@ import pandas as pd
 import pytest
 
 import bouton
+from bouton.pipeline import archive
+from tests.operations.child import thorough
 from tests.operations.support import annotate, load
 from tests.support import contents, table, value, weights
 
@@ -20,9 +23,11 @@ INDEXES = "SHOW INDEXES YIELD name, labelsOrTypes, properties WHERE labelsOrType
 def state(connectome):
     """The graph with its runs, and the user's values as the server itself writes them."""
     indexes = sorted(map(repr, connectome.records(INDEXES, {})[1]))
-    return contents(connectome, bookkeeping=True), value(connectome, AS_TEXT), indexes
+    graph = contents(connectome, bookkeeping=True)
+    return graph, value(connectome, AS_TEXT), indexes
 
 
+@thorough
 def test_a_backup_goes_between_any_two_servers(connectome, tmp_path, monkeypatch, cli):
     load(connectome)
     connectome.load(pd.DataFrame({"pre": ["C1"], "post": ["B1"], "weight": [9]}), add=True)
@@ -77,15 +82,22 @@ def test_a_backup_goes_between_any_two_servers(connectome, tmp_path, monkeypatch
 def test_replace_on_your_own_server_can_be_undone(connectome):
     load(connectome)
     annotate(connectome)
-    before, config = contents(connectome), connectome.workspace.config.read_text()
+    connectome.load(pd.DataFrame({"pre": ["C1"], "post": ["B1"], "weight": [9]}), add=True)
+    before, config = state(connectome), connectome.workspace.config.read_text()
     connectome.load(
         table(connectome, "new.csv", "pre,post,synapses X,Y,1"), replace=True, force=True
     )
     assert weights(connectome) == {("X", "Y"): 1}
-    connectome.restore(*connectome.workspace.state.glob("backups/*"), force=True)
-    assert contents(connectome) == before
+    [file], replaced = connectome.workspace.state.glob("backups/*"), state(connectome)
+    with pytest.raises(bouton.RefusedError, match="--force"):
+        connectome.restore(file)
+    shutil.rmtree(connectome.workspace.saved)
+    kept = connectome.restore(file, force=True)
+    assert state(connectome) == before
     assert connectome.workspace.config.read_text() == config
     assert not connectome.refresh().changes
+    connectome.restore(kept, force=True)
+    assert state(connectome) == replaced
 
 
 def test_a_bad_file_is_refused_and_changes_nothing(connectome, tmp_path, cli):
@@ -98,18 +110,19 @@ def test_a_bad_file_is_refused_and_changes_nothing(connectome, tmp_path, cli):
         bad.write_bytes(content)
         refused = cli(connectome, "db", "restore", bad, "--force")
         assert refused.code == 2 and "damaged" in refused.err
-    with zipfile.ZipFile(bad, "w") as archive:
-        archive.writestr("backup.json", json.dumps({"formatVersion": 2}))
+    with zipfile.ZipFile(bad, "w") as newer:
+        newer.writestr("backup.json", json.dumps({"formatVersion": 2}))
     with pytest.raises(bouton.RefusedError, match="Upgrade bouton"):
         connectome.restore(bad, force=True)
+    with archive.creating(bad) as output:
+        output.zip.writestr("conf/local.conf", "")
+    assert "it holds conf/local.conf" in cli(connectome, "db", "restore", bad, "--force").err
     assert cli(connectome, "db", "restore", tmp_path / "absent").code == 2
     assert contents(connectome, True) == before
     assert not connectome.workspace.staging.exists()
 
 
 def test_any_changed_byte_is_refused_or_harmless(tmp_path):
-    from bouton.pipeline import archive
-
     def unpacked(content, folder):
         (tmp_path / "copy").write_bytes(content)
         archive.unpack(tmp_path / "copy", folder)

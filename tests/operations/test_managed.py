@@ -1,16 +1,22 @@
 """Kills of the managed Neo4j, and of bouton while it replaces the store. One server serves all."""
 
 import resource
+import signal
 import sys
 import time
+import zipfile
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import bouton
+from bouton.server import torn
 from bouton.server.process import Server, alive
-from tests.operations.child import THOROUGH, Child, killed
+from tests.operations import support
+from tests.operations.child import THOROUGH, Child, killed, thorough
 from tests.operations.releases import Releases
-from tests.support import contents
+from tests.support import contents, value
 
 PROCESS = "bouton.server.process.Server"
 
@@ -18,6 +24,9 @@ PROCESS = "bouton.server.process.Server"
 @pytest.fixture(scope="module")
 def releases(tmp_path_factory):
     with bouton.open(tmp_path_factory.mktemp("managed")) as opened:
+        local = opened.workspace.server.home / "conf/local.conf"
+        local.parent.mkdir(parents=True)
+        local.write_text("dbms.memory.transaction.total.max=32m\n")
         try:
             yield Releases(opened)
         finally:
@@ -57,11 +66,30 @@ def test_neo4j_finds_its_disk_full(releases):
     with Child(connectome, "refresh", calls=5) as child:
         assert child.held()
         process, unlimited = server.process(), resource.RLIM_INFINITY
-        process.rlimit(resource.RLIMIT_FSIZE, (max(server.transaction_logs().values()), unlimited))
+        midway = max(server.transaction_logs().values()) + 300
+        process.rlimit(resource.RLIMIT_FSIZE, (midway, unlimited))
         assert child.resume() == 3 and "disk is full" in child.output, child.output
         process.rlimit(resource.RLIMIT_FSIZE, (unlimited, unlimited))
     connectome.close()
     releases.check_mended()
+
+
+def test_only_an_uncommitted_end_of_a_log_is_cut(releases, tmp_path):
+    """Neo4j's own log, ended at every byte of a transaction, with that part written twice."""
+    graph, server = releases.connectome.workspace.graph, releases.connectome.workspace.server
+    [name], ends = server.transaction_logs(), []
+    for change in ("SET n.x = 1", "SET n.x = 2", "SET n.x = 3", "REMOVE n.x"):
+        graph.write(f"MATCH (n:Checked) {change}")
+        ends.append(server.transaction_logs()[name])
+    log = (server.home / "data/transactions/neo4j" / name).read_bytes()
+    whole, last = log[ends[0] : ends[2]], log[ends[2] : ends[3]]
+    for size in range(len(last) + 1):
+        committed = whole + last * (size == len(last))
+        (tmp_path / name).write_bytes(whole + last[:size] + last[: size % len(last)])
+        torn.trim(tmp_path)
+        left = (tmp_path / name).read_bytes()
+        assert left.startswith(committed), size
+        assert left == committed or size > len(last) - torn.COMMIT_BYTES, size
 
 
 IMPORT_STEPS = [
@@ -105,11 +133,15 @@ RESTORE_STEPS = [
 @pytest.mark.parametrize(
     ("at", "calls"), [("pathlib.Path.rename", 2), *(RESTORE_STEPS if THOROUGH else [])]
 )
-def test_bouton_is_killed_during_a_restore(releases, at, calls, tmp_path):
+def test_bouton_is_killed_during_a_restore(releases, at, calls):
     """The store and bouton.toml are both the old ones, or both the backup's."""
     connectome, config = releases.connectome, releases.connectome.workspace.config
     saved = contents(connectome), config.read_text()
-    file = connectome.backup(tmp_path / "saved.bouton")
+    connectome.load(*sorted(connectome.workspace.root.glob("*.csv")), replace=True)
+    file = max(connectome.workspace.state.glob("backups/*"), key=lambda each: each.stat().st_mtime)
+    with zipfile.ZipFile(file) as archive:
+        names = " ".join(archive.namelist())
+    assert not any(word in names for word in ("system", "auth", "access", "pickle", "stamp"))
     connectome.query("CREATE (:Later)", write=True)
     config.write_text(f"# later\n{saved[1]}")
     later = contents(connectome), config.read_text()
@@ -123,3 +155,73 @@ def test_bouton_is_killed_during_a_restore(releases, at, calls, tmp_path):
     assert not swapped or set(connectome.workspace.state.glob("backups/*.bouton")) > backups
     connectome.query("MATCH (n:Later) DELETE n", write=True)
     releases.check_mended()
+
+
+@thorough
+def test_a_damaged_store_can_be_replaced(releases):
+    connectome, server = releases.connectome, releases.connectome.workspace.server
+    file = connectome.backup()
+    connectome.stop()
+    (server.home / "data/databases/neo4j/neostore").write_bytes(b"damaged")
+    assert connectome.restore(file).exists()
+    assert server.process() is None
+    releases.check_current()
+
+
+@thorough
+def test_sigterm_during_the_start_leaves_the_server_stopped(releases):
+    connectome = releases.connectome
+    connectome.stop()
+    with Child(connectome, "refresh", at="psutil.Popen", calls=1) as child:
+        assert child.held()
+        child.send(signal.SIGTERM)
+        assert child.resume() == 143, child.output
+    assert connectome.workspace.server.process() is None
+    releases.check_mended()
+
+
+def test_a_small_server_at_a_routing_address(releases, tmp_path, monkeypatch):
+    """It comes last, since it empties the database."""
+    releases.connectome.query("MATCH (x) DETACH DELETE x", write=True)
+    access = releases.connectome.workspace.server.access
+    monkeypatch.setenv("NEO4J_URI", access.uri.replace("bolt", "neo4j"))
+    monkeypatch.setenv("NEO4J_PASSWORD", access.password)
+    size, cells = (600_000, 6000) if THOROUGH else (80_000, 800)
+    pre, post = np.divmod(np.random.default_rng(0).choice(cells**2, size, replace=False), cells)
+    edges = pd.DataFrame({"pre": pre, "post": post, "weight": 1 + pre % 7})
+    neurons = pd.DataFrame({"name": np.arange(cells)})
+    neurons["predictedNt"] = np.where(neurons.name % 3, "acetylcholine", "gaba")
+    with bouton.open(tmp_path / "workspace") as connectome:
+        edges.to_csv(file := tmp_path / "edges.csv", index=False)
+        connectome.load(file, neurons, species="fly")
+        with pytest.raises(bouton.ServerError, match="memory"):
+            connectome.workspace.graph.ask("MATCH ()-[c]->() DELETE c", {}, write=True)
+        connectome.polarity(method="transmitter")
+        edges = edges[edges.pre != 5].assign(weight=lambda e: e.weight + (e.post % 10 == 0))
+        edges.to_csv(file, index=False)
+        connectome.refresh()
+        if THOROUGH:
+            connectome.restore(connectome.backup(), force=True)
+        totals = value(
+            connectome, "MATCH ()-[c:ConnectsTo]->() RETURN [sum(c.weight), sum(c.sign)]"
+        )
+        assert totals == [edges.weight.sum(), np.where(edges.pre % 3, 1, -1).sum()]
+
+
+@thorough
+@pytest.mark.parametrize("made", ["system/neostore", "system/neostore.counts.db", "neo4j/neostore"])
+def test_neo4j_is_killed_as_it_makes_its_first_store(tmp_path, made):
+    with bouton.open(tmp_path) as connectome:
+        server, files = connectome.workspace.server, support.files(connectome)
+        try:
+            with Child(connectome, "load", *files) as child:
+                deadline = time.monotonic() + 120
+                while not (server.home / "data/databases" / made).exists():
+                    assert time.monotonic() < deadline
+                    time.sleep(0.002)
+                kill(server)
+                assert child.wait() == 3, child.output
+            connectome.load(*files)
+            assert value(connectome, "RETURN COUNT { (:Neuron) }") == 10
+        finally:
+            server.discard()
