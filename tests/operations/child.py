@@ -1,5 +1,6 @@
 """bouton's command line in a process of its own, which can be held at a chosen step."""
 
+import functools
 import itertools
 import multiprocessing
 import os
@@ -15,6 +16,7 @@ import psutil
 import pytest
 
 WRITE = "bouton.graph.client.Graph.write"
+COMMIT = f"{__name__}._about_to_commit"
 THOROUGH = bool(os.environ.get("BOUTON_TEST_THOROUGH"))
 """Whether to try every point of a fault, and not only those that fit in a quick run."""
 thorough = pytest.mark.skipif(not THOROUGH, reason="slow: set BOUTON_TEST_THOROUGH=1")
@@ -99,6 +101,23 @@ def _replace(name, make):
     setattr(owner, attribute, make(getattr(owner, attribute)))
 
 
+def _about_to_commit():
+    """A step inside each write transaction, after its last statement."""
+
+
+def _announcing(execute_write):
+    def execute(session, work):
+        @functools.wraps(work)
+        def announced(transaction):
+            result = work(transaction)
+            _about_to_commit()
+            return result
+
+        return execute_write(session, announced)
+
+    return execute
+
+
 def _main(command, environment, output, at, calls, settings, largest):
     from bouton import cli
 
@@ -119,6 +138,7 @@ def _main(command, environment, output, at, calls, settings, largest):
     os.dup2(descriptor, 1)
     os.dup2(descriptor, 2)
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    _replace("neo4j.Session.execute_write", _announcing)
     _replace(at, holding)
     for name, setting in settings.items():
         _replace(name, lambda _, setting=setting: setting)

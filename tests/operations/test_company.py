@@ -5,7 +5,7 @@ import time
 
 import bouton
 from tests.operations import support
-from tests.operations.child import THOROUGH, WRITE, Child
+from tests.operations.child import COMMIT, THOROUGH, WRITE, Child
 from tests.operations.relay import Relay
 from tests.support import contents, value
 
@@ -65,9 +65,7 @@ def test_two_first_loads_at_once_make_one_graph(connectome, tmp_path):
 def test_a_writer_that_lost_the_lock_writes_nothing_more(releases, tmp_path):
     """It sleeps between two transactions, or inside one that has passed every check."""
     connectome = releases.connectome
-    for number, (at, calls) in enumerate(
-        [(WRITE, 5), ("bouton.graph.client.ExitStack.callback", 6)]
-    ):
+    for number, (at, calls) in enumerate([(WRITE, 5), (COMMIT, 6)]):
         releases.next()
         with (
             twin(connectome, tmp_path / str(number)) as other,
