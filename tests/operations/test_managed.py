@@ -98,14 +98,14 @@ IMPORT_STEPS = [
     ("bouton.graph.rebuild._write", 1),
     (f"{PROCESS}.stop", 1),
     ("pathlib.Path.rename", 1),
+    ("pathlib.Path.rename", 2),
     ("pathlib.Path.rename", 3),
     (f"{PROCESS}.start", 3),
 ]
 
 
-@pytest.mark.parametrize(
-    ("at", "calls"), [("pathlib.Path.rename", 2), *(IMPORT_STEPS if THOROUGH else [])]
-)
+@thorough
+@pytest.mark.parametrize(("at", "calls"), IMPORT_STEPS)
 def test_bouton_is_killed_during_an_import(releases, at, calls):
     """After the second rename there is no store in its place."""
     releases.next()
