@@ -34,7 +34,7 @@ def _in_use(graph: Graph, shape: Shape, keys: list[str]) -> list[str]:
     pattern = f"()-[x:{quote(shape.name)}]->()" if shape.is_link else f"(x:{quote(shape.name)})"
     if not keys or not scan.in_use(graph, shape):
         return []
-    known = {row[0] for row in graph.rows("CALL db.propertyKeys()")}
+    known = scan.property_keys(graph)
     return [
         key
         for key in keys

@@ -59,10 +59,9 @@ def locate(graph: Graph, shape: Shape, table: pa.Table) -> tuple[Rows, np.ndarra
     pairs = Pairs(start, end)
 
     def note(columns: list[list[int]]) -> None:
-        found, starts, ends = (np.array(column, np.int64) for column in columns)
-        place = pairs.find(starts, ends)
+        found, place = scan.integers(columns[0]), pairs.find(*scan.ends(columns[1]))
         ids[place[place >= 0]] = found[place >= 0]
 
     anchors = np.flatnonzero(np.bincount(start[start >= 0]))
-    list(scan.links(graph, shape, anchors, ["id(x)", "id(a)", "id(b)"], note))
+    list(scan.links(graph, shape, anchors, ["id(x)", scan.ENDS], note))
     return Rows.links(shape, ids, start, end), ids >= 0

@@ -1,7 +1,7 @@
 """A selection of the connectome, through Cypher into arrays."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,8 @@ from bouton.graph.subgraph import Subgraph
 from bouton.graph.values import series
 from bouton.selector import Selector
 
+Columns = list[np.ndarray]
+
 
 def subgraph(
     graph: Graph,
@@ -29,35 +31,48 @@ def subgraph(
     if not (selector.types or selector.names or selector.where):
         _require_room(graph, selector)
     selected = _select(graph, selector)
-    pre, post, weight, *values = _connections(graph, selector, selected, properties, reach)
-    ids = selected
-    if reach != "within":
-        ids = np.flatnonzero(np.bincount(np.concatenate([selected, pre, post])))
-    ids, cells = _cells(graph, ids, cell_properties)
-    if reach != "within":
-        cells["selected"] = np.isin(ids, selected)
-
-    row = np.full(max(each.max(initial=0) for each in (ids, pre, post)) + 1, -1, np.int32)
-    row[ids] = np.arange(len(ids))
-    pre, post = row[pre], row[post]
-    order = np.flatnonzero((pre >= 0) & (post >= 0))
-    pair = (pre.astype(np.int64) * len(ids) + post)[order]
-    by_pair = np.argsort(pair)
-    order, first = order[by_pair], np.flatnonzero(np.diff(pair[by_pair], prepend=-1))
-    if len(first) < len(order):  # a gap junction beside a chemical connection
-        weight = np.add.reduceat(weight[order], first)
-        values = [np.fmax.reduceat(column[order], first) for column in values]
-        order = order[first]
+    known = scan.property_keys(graph) if properties else set()
+    asked, properties = properties, [key for key in properties if key in known]
+    if reach == "within" and selector.connections == "chemical":
+        # Pieces come in the order of their presynaptic cells, so each is arranged as it arrives.
+        ids, cells = _cells(graph, selected, cell_properties)
+        columns = _connections(graph, selector, ids, properties, reach, _arranger(ids, selector))
     else:
-        weight, values = weight[order], [column[order] for column in values]
-    kept: Any = weight >= selector.min_weight if selector.min_weight else slice(None)
-    return Subgraph(
-        cells,
-        pre[order][kept],
-        post[order][kept],
-        weight[kept],
-        {key: column[kept] for key, column in zip(properties, values, strict=True)},
-    )
+        columns = _connections(graph, selector, selected, properties, reach, lambda part: part)
+        ids = (
+            selected
+            if reach == "within"
+            else np.flatnonzero(np.bincount(np.concatenate([selected, *columns[:2]])))
+        )
+        ids, cells = _cells(graph, ids, cell_properties)
+        columns = _arranger(ids, selector)(columns)
+        if reach != "within":
+            cells["selected"] = np.isin(ids, selected)
+    pre, post, weight, *values = columns
+    found = dict(zip(properties, values, strict=True))
+    found = {key: found[key] if key in found else np.full(len(pre), np.nan) for key in asked}
+    return Subgraph(cells, pre, post, weight, found)
+
+
+def _arranger(ids: np.ndarray, selector: Selector) -> Callable[[Columns], Columns]:
+    """Turn internal ids into rows, drop other ends, sort, and make one connection of each pair."""
+    row = np.full(ids.max(initial=0) + 2, -1, np.int32)
+    row[ids] = np.arange(len(ids))
+
+    def arrange(columns: Columns) -> Columns:
+        pre, post = (row.take(each, mode="clip") for each in columns[:2])
+        inside = np.flatnonzero((pre >= 0) & (post >= 0))
+        pair = (pre.astype(np.int64) * len(ids) + post)[inside]
+        by_pair = np.argsort(pair)
+        order, first = inside[by_pair], np.flatnonzero(np.diff(pair[by_pair], prepend=-1))
+        pre, post, weight, *values = (each[order] for each in (pre, post, *columns[2:]))
+        if len(first) < len(order):  # a gap junction beside a chemical connection
+            pre, post, weight = pre[first], post[first], np.add.reduceat(weight, first)
+            values = [np.fmax.reduceat(each, first) for each in values]
+        kept: Any = weight >= selector.min_weight if selector.min_weight else slice(None)
+        return [each[kept] for each in (pre, post, weight, *values)]
+
+    return arrange
 
 
 def _require_room(graph: Graph, selector: Selector) -> None:
@@ -114,16 +129,23 @@ def _cells(
 
 
 def _connections(
-    graph: Graph, selector: Selector, cells: np.ndarray, properties: Sequence[str], reach: str
-) -> list[np.ndarray]:
+    graph: Graph,
+    selector: Selector,
+    cells: np.ndarray,
+    properties: Sequence[str],
+    reach: str,
+    arrange: Callable[[Columns], Columns],
+) -> Columns:
     """Columns of internal pre and post ids, weights and `properties`."""
     incoming, parts = reach == "inputs", []
     if selector.connections != "gap":
         _require_chemical(graph, selector)
-        parts.append(_scan(graph, CONNECTS_TO, selector, cells, properties, incoming))
+        parts.append(_scan(graph, CONNECTS_TO, selector, cells, properties, incoming, arrange))
     if selector.connections != "chemical":
-        along = _scan(graph, GAP_JUNCTION, selector, cells, properties, incoming)
-        pre, post, *rest = _scan(graph, GAP_JUNCTION, selector, cells, properties, not incoming)
+        along = _scan(graph, GAP_JUNCTION, selector, cells, properties, incoming, arrange)
+        pre, post, *rest = _scan(
+            graph, GAP_JUNCTION, selector, cells, properties, not incoming, arrange
+        )
         parts += [along, [column[pre != post] for column in (post, pre, *rest)]]
     return parts[0] if len(parts) == 1 else _joined(parts)
 
@@ -150,7 +172,8 @@ def _scan(
     cells: np.ndarray,
     properties: Sequence[str],
     incoming: bool,
-) -> list[np.ndarray]:
+    arrange: Callable[[Columns], Columns],
+) -> Columns:
     conditions, weight = [], "coalesce(x.weight, 1)"
     if selector.min_weight and selector.connections != "both":
         conditions.append(f"{weight} >= $least")
@@ -160,8 +183,8 @@ def _scan(
         conditions.append("x.roiInfo CONTAINS $region")
         weight = "x.roiInfo"
 
-    def arrays(columns: list[list[Any]]) -> list[np.ndarray]:
-        pre, post, weights, *rest = columns
+    def arrays(columns: list[list[Any]]) -> Columns:
+        pairs, weights, *rest = columns
         if selector.region is not None:
             regions = json.loads(f"[{','.join(weights)}]")
             weights = [each.get(selector.region, {}).get("post", 0) for each in regions]
@@ -172,14 +195,14 @@ def _scan(
             numbers = [np.array(column, np.float64) for column in rest]
         except ValueError as error:
             raise InputError(f"One of {', '.join(properties)} is not a number: {error}") from error
-        part = [np.array(pre, np.int64), np.array(post, np.int64), amounts, *numbers]
-        return part if selector.region is None else [each[amounts > 0] for each in part]
+        part = [*scan.ends(pairs), amounts, *numbers]
+        return arrange(part if selector.region is None else [each[amounts > 0] for each in part])
 
     parts = scan.links(
         graph,
         shape,
         cells,
-        ["id(a)", "id(b)", weight, *(f"coalesce(x.{quote(key)}, $nan)" for key in properties)],
+        [scan.ENDS, weight, *(f"coalesce(x.{quote(key)}, $nan)" for key in properties)],
         arrays,
         incoming=incoming,
         condition=" AND ".join(conditions),
@@ -191,5 +214,5 @@ def _scan(
     return _joined(list(parts))
 
 
-def _joined(parts: list[list[np.ndarray]]) -> list[np.ndarray]:
+def _joined(parts: list[Columns]) -> Columns:
     return [np.concatenate(column) for column in zip(*parts, strict=True)]

@@ -157,11 +157,11 @@ def _store_links(
     present = np.zeros(len(table), bool)
 
     def compare(columns: list[list[Any]]) -> Rows:
-        ids, starts, ends = (np.array(column, np.int64) for column in columns[:3])
+        ids, (starts, ends) = scan.integers(columns[0]), scan.ends(columns[1])
         rows, place = Rows.links(shape, ids, starts, ends), pairs.find(starts, ends)
         found = place >= 0
         present[place[found]] = True
-        stored = columns[3:]
+        stored = columns[2:]
         if shape == CONNECTS_TO or found.all():
             _update(graph, rows, stored, values.take(pa.array(place, mask=~found)))
             return rows[np.zeros(len(rows), bool)]
@@ -169,7 +169,7 @@ def _store_links(
         _update(graph, rows[found], stored, values.take(place[found]))
         return rows[~found]
 
-    expressions = ["id(x)", "id(a)", "id(b)", *map(scan.value, values.column_names)]
+    expressions = ["id(x)", scan.ENDS, *map(scan.value, values.column_names)]
     ends = "" if shape == CONNECTS_TO else f"a:{quote(shape.start)} AND b:{quote(shape.end)}"
     surplus = list(
         scan.links(graph, shape, anchors, expressions, compare, incoming=incoming, condition=ends)

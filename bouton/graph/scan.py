@@ -52,11 +52,29 @@ def restored(column: list[Any]) -> list[Any]:
 
 ABSENT = b""
 
+ENDS = "id(a) * 4294967296 + id(b)"
+"""A relationship's two ends in one value, since each value costs more than the arithmetic."""
+
+
+def integers(column: list[int]) -> np.ndarray:
+    return np.fromiter(column, np.int64, len(column))
+
+
+def ends(column: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Undo `ENDS`."""
+    both = integers(column)
+    return both >> 32, both & 0xFFFFFFFF
+
 
 def in_use(graph: Graph, shape: Shape) -> bool:
     """Whether anything has the shape's label or type. Asking costs less than planning a search."""
     names = graph.rows("CALL db.relationshipTypes()" if shape.is_link else "CALL db.labels()")
     return any(row[0] == shape.name for row in names)
+
+
+def property_keys(graph: Graph) -> set[str]:
+    """Every key that was ever set. One that is not among them needs no reading."""
+    return {row[0] for row in graph.rows("CALL db.propertyKeys()")}
 
 
 def node_ids(graph: Graph, label: str, keys: Sequence[str]) -> np.ndarray:
