@@ -61,16 +61,21 @@ def main(size: int = 15_000_000, seed: int = 0, spread: float = 1.0) -> None:
 
 
 def _own_server(neurons: list[Path], edges: Path, rows: list[dict], size: int) -> float:
-    """Time a load through NEO4J_URI, and return the plain way's time on the same server."""
+    """Time a load through NEO4J_URI, and return the plain way's time on the same server.
+
+    That slows down as the graph grows, so it is the mean of its rates at the start and the end.
+    """
     with workspace("server") as host, workspace("client") as client:
         command(host, "db", "start")
         info, graph = host.info(), host.workspace.graph
         own = {"NEO4J_URI": info["uri"], "NEO4J_PASSWORD": info["password"]}
         nodes = command(client, "load", *neurons, **own)
-        plain_load = nodes + plain.write(graph, plain.LOAD, rows) * size
-        delete = "MATCH ()-[c]->() CALL (c) { DELETE c } IN TRANSACTIONS OF 20000 ROWS"
-        graph.ask(delete, {}, write=True)
+        when_empty = plain.write(graph, plain.LOAD, rows)
+        plain.write(graph, plain.DELETE, rows)
         ours = nodes + command(client, "load", edges, **own)
+        plain.write(graph, plain.DELETE, rows)
+        when_full = plain.write(graph, plain.LOAD, rows)
+    plain_load = nodes + (when_empty + when_full) / 2 * size
     report("load into your own server", ours, "plain", plain_load, "2×")
     return plain_load
 

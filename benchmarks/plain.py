@@ -20,6 +20,10 @@ UNWIND $rows AS row
 MATCH (:Segment {name: row.pre})-[c:ConnectsTo]->(:Segment {name: row.post})
 SET c.one = 1, c.two = 'transmitter', c.three = 0.5
 """
+DELETE = """
+UNWIND $rows AS row
+MATCH (:Segment {name: row.pre})-[c:ConnectsTo]->(:Segment {name: row.post}) DELETE c
+"""
 PULL = "MATCH (a:Segment)-[c:ConnectsTo]->(b) RETURN a.name, b.name, c.weight LIMIT $count"
 
 

@@ -96,9 +96,21 @@ def _differing(stored: Sequence[list[Any]], values: pa.Table, count: int) -> np.
     for place, (before, column) in enumerate(zip(stored, values.columns, strict=True)):
         if before.count(scan.ABSENT) == count:
             differs[place] = column.is_valid()
-        elif (before := scan.restored(before)) != (after := write.as_list(column)):
-            differs[place] = [old != new for old, new in zip(before, after, strict=True)]
+        else:
+            differs[place] = np.fromiter(before, object, count) != _as_stored(column)
     return differs
+
+
+def _as_stored(column: pa.ChunkedArray) -> np.ndarray:
+    """The values as `scan.value` reads them. Each distinct one is made only once."""
+    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+        distinct, places = column.to_pylist(), np.arange(len(column))
+    else:
+        coded = column.dictionary_encode().combine_chunks()
+        distinct = coded.dictionary.to_pylist()
+        places = coded.indices.cast("int64").fill_null(len(distinct)).to_numpy()
+    stored = (scan.ABSENT if each is None else each for each in [*distinct, None])
+    return np.fromiter(stored, object)[places]
 
 
 def _update(graph: Graph, rows: Rows, stored: Sequence[list[Any]], values: pa.Table) -> None:

@@ -63,7 +63,8 @@ def create(graph: Graph, rows: Rows, values: pa.Table, run: str | None = None) -
             end=quote(shape.end),
             properties=", ".join(entries),
         )
-        address = rows.address.drop_columns("id")
+        order = _tiled(rows.address["end"].to_numpy())
+        address, values = rows.address.drop_columns("id").take(order), values.take(order)
     else:
         cypher = statement(
             "write/create_nodes",
@@ -74,6 +75,12 @@ def create(graph: Graph, rows: Rows, values: pa.Table, run: str | None = None) -
         )
         address = rows.address
     _send(graph, cypher, address, values, f"Creating {shape.name}", 2 - shape.is_link, run=run)
+
+
+def _tiled(ends: np.ndarray, window: int = 250_000) -> np.ndarray:
+    """An order for rows that come by start, in which a transaction touches few pages of nodes."""
+    firsts = range(0, len(ends) or 1, window)
+    return np.concatenate([i + np.argsort(ends[i : i + window], kind="stable") for i in firsts])
 
 
 def update(graph: Graph, rows: Rows, values: pa.Table, threads: int = 2) -> None:
