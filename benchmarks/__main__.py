@@ -1,0 +1,21 @@
+"""Every figure of docs/performance.md. Run it on a machine that is doing nothing else."""
+
+import subprocess
+import sys
+
+SCRIPTS = [
+    "startup",
+    "interfaces",
+    "brain 15000000",
+    "brain 1500000",
+    "reading --synapses",
+    "polarity",
+    "strengths",
+    "topology",
+    "cavities",
+    "recovery",
+]
+
+for script in SCRIPTS:
+    print(f"\n## {script}\n", flush=True)
+    subprocess.run([sys.executable, "-m", *f"benchmarks.{script}".split()], check=True)
