@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array, sparray
 
+from bouton.analytics.compiled import kernel
 from bouton.analytics.polarity.wiring import Wiring
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -43,14 +44,14 @@ def _in_threads(kernel: Callable[..., None], pairs: Wiring, *matrices: Rows) -> 
     return sums
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add(dense: np.ndarray, matrix: Rows, row: int, factor: np.float32) -> None:
     starts, columns, values = matrix
     for entry in range(starts[row], starts[row + 1]):
         dense[columns[entry]] += factor * values[entry]
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@partial(kernel, fastmath={"reassoc"})
 def _dot(dense: np.ndarray, matrix: Rows, row: int) -> float:
     starts, columns, values = matrix
     total = 0.0
@@ -59,7 +60,7 @@ def _dot(dense: np.ndarray, matrix: Rows, row: int) -> float:
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _two_steps(
     begin: int,
     end: int,
@@ -77,7 +78,7 @@ def _two_steps(
         _add(reached, first, cell, np.float32(-1))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _three_steps(
     begin: int,
     end: int,

@@ -5,14 +5,17 @@ stimulated, or had a strong hidden input, counts for less. Each recording takes 
 fits it best. The arrays are one target's rows of a `Design`.
 """
 
-import numba
+from functools import partial
+
 import numpy as np
+
+from bouton.analytics import compiled
 
 CONCAVITY = 3.0
 """MCP's γ: a weight this many times the penalty is no longer shrunk."""
 ROUNDING = 1e-6
 
-kernel = numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+kernel = partial(compiled.kernel, fastmath={"reassoc", "contract"})
 
 
 @kernel

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numba
 import numpy as np
 
+from bouton.analytics.compiled import kernel
 from bouton.analytics.recovery.activations import ACTIVATIONS, Activation
 from bouton.analytics.recovery.recordings import HISTORY, Block
 
@@ -71,7 +71,7 @@ def moments(block: Block, activation: Activation, blur: float) -> Moments:
     )
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _filtered(signal: np.ndarray, continues: np.ndarray, pole: np.float32) -> np.ndarray:
     """Filter and centre the rows that continue the one before. A gap clears the filter's memory."""
     width = signal.shape[1]

@@ -7,9 +7,8 @@ value followed by a 0. Both hold floats, so that each kernel is compiled once.
 import math
 
 import numpy as np
-from numba import njit
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
+from bouton.analytics.compiled import kernel
 
 LEAST_TAIL = 50
 """The fewest partners to which a power law is fitted."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bouton.analytics.topology.kernels import kernel, step
+from bouton.analytics.compiled import kernel, step
 
 
 class Adjacency(NamedTuple):

@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 from numba import types
 
-from bouton.analytics.topology.kernels import instruction, step
+from bouton.analytics.compiled import instruction, step
 
 T = TypeVar("T")
 

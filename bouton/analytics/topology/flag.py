@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel
 from bouton.analytics.topology.adjacency import Adjacency, find, from_edges
 from bouton.analytics.topology.effort import DONE, TOTAL, Effort, spend
-from bouton.analytics.topology.kernels import kernel
 from bouton.analytics.topology.network import Network
 from bouton.analytics.topology.refusal import check_order, fitting_counts, refusing
 

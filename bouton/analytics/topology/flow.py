@@ -8,8 +8,9 @@ order meets each face once. Sixty-four boundaries flow together, a bit each, and
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel, step
+from bouton.analytics.topology.bits import lowest_bit
 from bouton.analytics.topology.effort import DONE, TOTAL, Effort, doubled, spend
-from bouton.analytics.topology.kernels import kernel, lowest_bit, step
 from bouton.analytics.topology.matching import END, FINISHED, FIRST, PARENT, PIVOT, Tree
 from bouton.analytics.topology.rank import Columns
 

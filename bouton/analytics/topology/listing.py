@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel
 from bouton.analytics.topology import maximal
 from bouton.analytics.topology.adjacency import find, from_edges
 from bouton.analytics.topology.counts import deepen, of_order
@@ -13,7 +14,6 @@ from bouton.analytics.topology.effort import (
     OutOfSpaceError,
     memory_budget,
 )
-from bouton.analytics.topology.kernels import kernel
 from bouton.analytics.topology.network import Network
 from bouton.analytics.topology.refusal import GLANCE, check_order, refusing
 from bouton.errors import InputError

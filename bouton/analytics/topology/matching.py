@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel
 from bouton.analytics.topology.adjacency import Adjacency
 from bouton.analytics.topology.effort import Effort, OutOfSpaceError, memory_budget, spend
-from bouton.analytics.topology.kernels import kernel
 from bouton.analytics.topology.links import (
     best_connected,
     holds,

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel, step
 from bouton.analytics.topology.adjacency import Adjacency
 from bouton.analytics.topology.effort import Effort, spend
-from bouton.analytics.topology.kernels import kernel, step
 from bouton.analytics.topology.links import (
     add,
     best_connected,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel, step
 from bouton.analytics.topology.adjacency import Adjacency, by_degeneracy, from_edges
-from bouton.analytics.topology.kernels import kernel, step
 from bouton.errors import InputError
 
 if TYPE_CHECKING:

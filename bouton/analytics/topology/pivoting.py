@@ -6,8 +6,8 @@ of all the held nodes and any of the optional ones. Each clique belongs to exact
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel, step
 from bouton.analytics.topology.effort import spend
-from bouton.analytics.topology.kernels import kernel, step
 from bouton.analytics.topology.links import (
     best_connected,
     holds,

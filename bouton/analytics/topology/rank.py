@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel, step
+from bouton.analytics.topology.bits import lowest_bit
 from bouton.analytics.topology.effort import DONE, TOTAL, Effort, doubled, spend
-from bouton.analytics.topology.kernels import kernel, lowest_bit, step
 
 
 class Columns(NamedTuple):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bouton.analytics.topology.kernels import kernel, step
+from bouton.analytics.compiled import kernel, step
 from bouton.analytics.topology.network import Network, directed
 
 SWEEPS = 20

@@ -6,8 +6,9 @@ counted without being visited.
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel, step
+from bouton.analytics.topology.bits import bit_count, lowest_bit
 from bouton.analytics.topology.effort import spend
-from bouton.analytics.topology.kernels import bit_count, kernel, lowest_bit, step
 from bouton.analytics.topology.links import load_link, next_bit
 
 LAST, DEPTH, CANDIDATES = range(3)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel, step
+from bouton.analytics.topology.bits import lowest_bit
 from bouton.analytics.topology.cavities.level import Level, Lists
 from bouton.analytics.topology.cavities.pace import run
 from bouton.analytics.topology.effort import Effort, spend
-from bouton.analytics.topology.kernels import kernel, lowest_bit, step
 
 UNKNOWN, TREE, FREE = -3, -2, -1
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel
 from bouton.analytics.topology.flag import FlagComplex
-from bouton.analytics.topology.kernels import kernel
 
 LENGTH = 1 << 48
 """A clique costs this, less its heft. It is more than any block weighs, so length comes first."""

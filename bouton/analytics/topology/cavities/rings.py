@@ -7,10 +7,10 @@ worse than it is. So a greedy choice among all such rings (Horton's candidates) 
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel, step
 from bouton.analytics.topology.cavities.classes import Classes, add_row
 from bouton.analytics.topology.cavities.level import Level, Lists, rows_holding
 from bouton.analytics.topology.effort import DONE, TOTAL, Effort, spend
-from bouton.analytics.topology.kernels import kernel, step
 
 BATCH = 1 << 22
 """The edges of all the candidates that are held at once."""

@@ -13,25 +13,15 @@ options. The best odd cycle has no smaller cycle inside it, which lets three rul
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from bouton.analytics.compiled import inlined, kernel
 from bouton.analytics.topology.cavities.level import LENGTH, Level, Lists, holders, rows_holding
 from bouton.analytics.topology.cavities.pace import run
 from bouton.analytics.topology.cavities.thinning import NO_SLACK, thin
 from bouton.analytics.topology.effort import Effort, spend
-from bouton.analytics.topology.kernels import kernel
-
-inlined: Any = njit(  # type: ignore[call-overload]
-    error_model="numpy",
-    _nrt=False,
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-    forceinline=True,
-)
-"""A step of the inner loop, where passing the whole state to a call would cost more than it."""
 
 OPEN, BANNED = range(2)
 NEXT, END, CHOSEN, MARK, NODES, ODD, HEFT = range(7)

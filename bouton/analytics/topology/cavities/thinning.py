@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel, step
 from bouton.analytics.topology.cavities.level import Lists
-from bouton.analytics.topology.kernels import kernel, step
 
 IDLE_SWEEPS = 8
 NO_SLACK = np.empty(0)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel, step
 from bouton.analytics.topology.cavities.level import LENGTH, Level, Lists, holders
 from bouton.analytics.topology.cavities.pace import run
 from bouton.analytics.topology.effort import Effort, OutOfSpaceError, memory_budget, spend
-from bouton.analytics.topology.kernels import kernel, step
 
 
 class Trees:
