@@ -206,3 +206,9 @@ def test_bad_options(truth, options, message):
 def test_too_many_neurons_are_refused():
     with pytest.raises(TooLargeError, match="5,001 neurons"):
         recover([Recording("wide", [str(i) for i in range(5001)], np.zeros((30, 5001)))])
+
+
+def test_a_containers_memory_limit_is_respected(truth, monkeypatch):
+    monkeypatch.setattr("bouton.analytics.memory._memory", lambda: 1000)
+    with pytest.raises(TooLargeError, match="GB is free"):
+        recover(truth.recordings)

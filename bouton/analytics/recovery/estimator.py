@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-import psutil
 
+from bouton.analytics.memory import free_memory
 from bouton.analytics.parallel import spread
 from bouton.analytics.recovery import spectrum
 from bouton.analytics.recovery.activations import Activation
@@ -177,7 +177,7 @@ class Estimator:
 def _check_memory(blocks: list[Block], size: int) -> None:
     """Each block and filter has three matrices over all neurons, and three over its own."""
     needed = 4 * 3 * len(POLES) * sum(size**2 + len(block.seen) ** 2 for block in blocks)
-    if needed > (free := psutil.virtual_memory().available):
+    if needed > (free := free_memory()):
         raise TooLargeError(
             f"{len(blocks):,} recordings of {size:,} neurons need about {needed / 1e9:,.1f} GB, "
             f"and {free / 1e9:,.1f} GB is free. Choose fewer with `recordings`, `types` or `names`."

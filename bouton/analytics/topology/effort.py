@@ -1,4 +1,4 @@
-"""Limits on work and memory, progress, and Ctrl-C for compiled code.
+"""Limits on work, progress, and Ctrl-C for compiled code.
 
 Work is counted in steps of about a nanosecond and never timed, so that what a run covers does not
 depend on how busy the machine is.
@@ -8,15 +8,13 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-import psutil
 from numba import types
 
 from bouton.analytics.compiled import instruction, step
+from bouton.analytics.memory import memory_budget
 
 T = TypeVar("T")
 
@@ -112,20 +110,6 @@ def _show_progress(worker: threading.Thread, effort: Effort) -> None:
             bar.n = min(int(effort.meter[DONE]), bar.total)
             bar.set_description(effort.stage)
             worker.join(0.2)
-
-
-def memory_budget() -> int:
-    """The bytes that one analysis may plan to use: half of the machine's, or its container's."""
-    return _memory() // 2
-
-
-@cache
-def _memory() -> int:
-    try:
-        container = int(Path("/sys/fs/cgroup/memory.max").read_text())
-    except (OSError, ValueError):  # not Linux, or "max"
-        container = UNLIMITED
-    return min(psutil.virtual_memory().total, container)
 
 
 def doubled(array: np.ndarray) -> np.ndarray:

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bouton.analytics.compiled import kernel
+from bouton.analytics.memory import memory_budget
 from bouton.analytics.topology.adjacency import Adjacency
-from bouton.analytics.topology.effort import Effort, OutOfSpaceError, memory_budget, spend
+from bouton.analytics.topology.effort import Effort, OutOfSpaceError, spend
 from bouton.analytics.topology.links import (
     best_connected,
     holds,

@@ -5,12 +5,12 @@ from typing import TypeVar
 
 import numpy as np
 
+from bouton.analytics.memory import memory_budget
 from bouton.analytics.topology.counts import deepen
 from bouton.analytics.topology.effort import (
     Effort,
     OutOfEffortError,
     OutOfSpaceError,
-    memory_budget,
     quick_or_watched,
     watched,
 )

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from bouton.analytics.memory import memory_budget
 from bouton.analytics.topology.adjacency import from_edges
 from bouton.analytics.topology.cavities.classes import Plan
 from bouton.analytics.topology.cavities.level import rows_holding
-from bouton.analytics.topology.effort import Effort, OutOfSpaceError, memory_budget
+from bouton.analytics.topology.effort import Effort, OutOfSpaceError
 from bouton.analytics.topology.flag import grow
 from bouton.analytics.topology.network import Network
 from bouton.analytics.topology.refusal import fitting_counts
