@@ -234,6 +234,15 @@ def test_too_many_cliques_are_refused_with_an_order_that_fits():
         cavity_map(network_of(nx.complete_graph(70)))
 
 
+def test_a_refusal_says_that_higher_orders_are_slow_only_if_they_were_asked_for(monkeypatch):
+    network = network_of(nx.complete_graph(70))
+    with pytest.raises(TooLargeError, match=r"many minutes .* start with --max-order 1\.$"):
+        cavity_map(network)
+    monkeypatch.setattr("bouton.analytics.memory._memory", lambda: 1_000_000)
+    with pytest.raises(TooLargeError, match=r"or --region\.$"):
+        cavity_map(network, max_order=1)
+
+
 def test_too_many_cavities_are_refused_with_a_weight_that_fits(monkeypatch):
     network = network_of(weighted(nx.gnm_random_graph(1000, 6000, 0), 0))
     monkeypatch.setattr(fit, "memory_budget", lambda: 5_000_000)

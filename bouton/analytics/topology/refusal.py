@@ -61,11 +61,12 @@ def refusing(
     option: str = "--max-order",
     above: int = 0,
     quick: bool = False,
+    caution: str = "",
 ) -> T:
     """Do `work`. If it would not fit, name an order that would, and a weight that passes `check`.
 
     The work needs cliques of `above` more orders than the user's `option` says. Work that calls
-    its kernels only through `Effort.call` may be tried `quick`.
+    its kernels only through `Effort.call` may be tried `quick`. A refusal ends with `caution`.
     """
 
     def attempt(effort: Effort) -> T:
@@ -80,7 +81,7 @@ def refusing(
         raise TooLargeError(
             f"{reason}; the limit is {memory_budget() / 1e9:,.1f} GB, half of the memory. {would}"
             f"{'Or' if ways else 'Raise --min-weight, or'} select fewer cells, with --types, "
-            "--side or --region."
+            f"--side or --region.{caution and ' '}{caution}"
         )
 
     return quick_or_watched(attempt, len(network.edges)) if quick else watched(attempt)

@@ -28,6 +28,11 @@ Method = Literal["shortest", "spanning-tree"]
 STEPS = 1_000_000_000
 """The steps that the search may take in each order, for each unit of effort."""
 
+_SLOW = (
+    "Even where they fit, a dense network's orders above 1 can take many minutes or longer, so "
+    "start with --max-order 1."
+)
+
 
 @dataclass(frozen=True)
 class Cavity:
@@ -126,7 +131,8 @@ def cavity_map(
     def check(candidate: Network, meter: Effort) -> int:
         return check_fit(candidate, max_order, meter)
 
-    top = refusing(network, lambda meter: check(network, meter), check, above=1)
+    caution = "" if max_order == 1 else _SLOW
+    top = refusing(network, lambda meter: check(network, meter), check, above=1, caution=caution)
     flags = flag_complex(network, top + 1)
     return refusing(network, lambda meter: _map(flags, marks, method, int(effort * STEPS), meter))
 
