@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from bouton.errors import InputError
+from bouton.report.style import INK
 
 if TYPE_CHECKING:
     from bouton.analytics.topology.cavities import Cavity
@@ -40,7 +41,7 @@ def _lengths(result: Cavities) -> alt.TopLevelMixin:
     header = alt.Header(labelExpr="'Order ' + datum.value", labelFontSize=11)
     numbers = bars.mark_text(dy=-6, fontSize=10).encode(text="cavities:Q")
     return (
-        alt.layer(bars.mark_bar(color="#55606e"), numbers, data=counts)
+        alt.layer(bars.mark_bar(color=INK), numbers, data=counts)
         .properties(width=alt.Step(26), height=140)
         .facet(
             facet=alt.Facet("order:O", title=None, header=header),

@@ -8,7 +8,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from bouton.report.topology import INK, by_order
+from bouton.report.style import INK
+from bouton.report.topology import by_order
 
 if TYPE_CHECKING:
     from bouton.jobs.cliques import Cliques

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.polarity import BASES, Curve, Polarity
-from bouton.report.polarity_network import COLOURS, network
+from bouton.report.polarity_network import network
+from bouton.report.style import AMBER, BLUE, EXCITATORY, INHIBITORY, SHORT_NUMBER, SIGNS
 
 __all__ = ["figures", "network"]
 
@@ -127,7 +128,7 @@ def _rules(result: Polarity) -> alt.Chart:
         notes.append(f"{len(shown)} of {len(strength):,} receptors: those with the largest weights")
     shades = alt.Scale(
         domain=[-1, 0, 1],
-        range=[COLOURS["inhibitory"], "#f7f7f7", COLOURS["excitatory"]],
+        range=[INHIBITORY, "#f7f7f7", EXCITATORY],
         interpolate="rgb",
     )
     return (
@@ -166,11 +167,11 @@ def _balance(result: Polarity) -> alt.HConcatChart:
             bars.encode(
                 x=alt.X(
                     f"{unit.title()}:Q",
-                    axis=alt.Axis(labelExpr="format(datum.value, '~s')", tickCount=5),
+                    axis=alt.Axis(labelExpr=SHORT_NUMBER, tickCount=5),
                 ),
                 y=alt.Y("basis:N", title="Basis", sort=[*BASES, "no sign"]),
                 color=alt.Color("sign:N", title="Sign").scale(
-                    domain=list(COLOURS), range=list(COLOURS.values())
+                    domain=list(SIGNS), range=list(SIGNS.values())
                 ),
                 tooltip=["basis:N", "sign:N", alt.Tooltip(f"{unit.title()}:Q", format=",")],
             ).properties(title=alt.Title(f"{ratio} by {unit[:-1]}", fontWeight="normal"))
@@ -199,7 +200,7 @@ def _neuron_balance(result: Polarity) -> alt.Chart:
             ),
             xOffset="direction:N",
             y=alt.Y("cells:Q", title="Neurons"),
-            color=alt.Color("direction:N", title="Among its").scale(range=["#30638e", "#edae49"]),
+            color=alt.Color("direction:N", title="Among its").scale(range=[BLUE, AMBER]),
             tooltip=["direction:N", "share:N", "cells:Q"],
         )
     )

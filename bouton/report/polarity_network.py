@@ -9,9 +9,9 @@ import pandas as pd
 
 from bouton.analytics.polarity import BASES, Polarity
 from bouton.errors import InputError
+from bouton.report.style import AMBER, BLUE, GREY, SIGNS
 
-COLOURS = {"excitatory": "#d1495b", "inhibitory": "#00798c", "unknown": "#b0b0b0"}
-_CLASSES = {"known": "#30638e", "complex": "#edae49", "no rule": "#8e5ea2", "left out": "#b0b0b0"}
+_CLASSES = {"known": BLUE, "complex": AMBER, "no rule": "#8e5ea2", "left out": GREY}
 _MAX_CELLS, _MAX_CONNECTIONS, _MAX_PARTNERS, _LABELS = 400, 4900, 60, 25
 _WEAK = "below the threshold"
 
@@ -116,8 +116,8 @@ def _at(x: str, y: str) -> tuple[alt.X, alt.Y]:
 
 def _coloured(edges: alt.Chart) -> alt.Chart:
     """Colour each connection, and move it to its own right so that it hides no reciprocal one."""
-    palette = COLOURS | _CLASSES
-    shown = alt.expr(f"polarity_colour == 'sign' ? {list(COLOURS)} : {list(_CLASSES)}")
+    palette = SIGNS | _CLASSES
+    shown = alt.expr(f"polarity_colour == 'sign' ? {list(SIGNS)} : {list(_CLASSES)}")
     shade = alt.Color("shade:N", title=None).scale(domain=list(palette), range=[*palette.values()])
     return edges.transform_calculate(
         shade="datum[polarity_colour]",

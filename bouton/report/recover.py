@@ -8,10 +8,11 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from bouton.report.style import AMBER, EXCITATORY, GREY, INHIBITORY
+
 if TYPE_CHECKING:
     from bouton.analytics.recovery import Recovery
 
-EXCITATORY, INHIBITORY, UNKNOWN = "#d1495b", "#00798c", "#b0b0b0"
 MOST_NEURONS = 100
 """A larger matrix is cut down to the neurons that matter most to its figure."""
 SIDE = 380
@@ -73,7 +74,7 @@ def _agreement(result: Recovery) -> alt.TopLevelMixin:
             "Precision": [match.precision, match.correlation_precision, match.chance],
         }
     )
-    colours = alt.Scale(domain=list(scores["source"]), range=["#2b1d66", "#edae49", UNKNOWN])
+    colours = alt.Scale(domain=list(scores["source"]), range=["#2b1d66", AMBER, GREY])
     base = alt.Chart(scores, width=260).encode(alt.Y("source:N", sort=None, title="Score from"))
     panels = [
         base.mark_bar().encode(
@@ -119,7 +120,7 @@ def _matrix(
     axis = alt.Axis(labelFontSize=8, labelOverlap="greedy", labelSeparation=1, ticks=False)
     base = (
         alt.Chart()
-        .mark_rect(color=UNKNOWN)
+        .mark_rect(color=GREY)
         .encode(
             alt.X("from:N", scale=everyone, axis=axis, title=axes[0]),
             alt.Y("to:N", scale=everyone, axis=axis, title=axes[1]),

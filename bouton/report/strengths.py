@@ -11,6 +11,7 @@ from bouton.analytics.strengths import PowerLaw, Strengths
 from bouton.analytics.strengths.curves import POPULATIONS
 from bouton.analytics.strengths.histogram import MARKS
 from bouton.analytics.strengths.partners import CLASSES
+from bouton.report.style import AMBER, BLUE, GREY, SHORT_NUMBER
 
 GROUPS = 8
 POINTS = 36
@@ -20,8 +21,10 @@ PARTNERS = 600
 LISTED = 15
 
 CURVE = ["group", "side", "strength", "population"]
-LINES = {"chords": "#222222", "two lines": "#edae49", "power law": "#6a4c93"}
-PALETTE = ["#30638e", "#edae49", "#6a4c93", "#66a182"]
+MARKED = ["flattening", "knot", "power_law_start"]
+"""The cutoffs that each get a panel, if any curve has one."""
+LINES = {"chords": "#222222", "two lines": AMBER, "power law": "#6a4c93"}
+PALETTE = [BLUE, AMBER, "#6a4c93", "#66a182"]
 BENDS = ["flattening", "flattening then steepening", "steepening", "none"]
 LOG = alt.Scale(type="log", nice=False, padding=8)
 
@@ -34,8 +37,9 @@ def figures(result: Strengths) -> dict[str, alt.TopLevelMixin]:
         "ccdf": _ccdf(result, shown),
         "partners": _partners(result, shown),
         "slopes": _slopes(result, shown),
-        "cutoffs": _cutoffs(result, shown),
     }
+    if result.cutoffs_of(shown)[MARKED].notna().any(axis=None):
+        charts["cutoffs"] = _cutoffs(result, shown)
     if len(result.groups) > GROUPS and result.cutoffs["knot"].notna().any():
         charts["knots"] = _knots(result)
     return charts
@@ -74,6 +78,7 @@ def _ccdf(result: Strengths, shown: np.ndarray) -> Any:
             data=table,
         )
         .facet(row=alt.Row("of:N", title=None), column=alt.Column("strength:N", title=None))
+        .resolve_axis(x="independent")
         .transform_filter(alt.datum.population == choice)
         .add_params(choice)
         .properties(title=_title("Partner strengths and their fits", result, choice))
@@ -116,7 +121,7 @@ def _partners(result: Strengths, shown: np.ndarray) -> Any:
     choice = _choice("group", groups, groups[0])
     box = alt.selection_interval(name="box")
     base = alt.Chart().transform_filter(alt.datum.cells_of == choice)
-    colours = alt.Scale(domain=list(CLASSES), range=[*PALETTE[:2], "#b0b0b0"])
+    colours = alt.Scale(domain=list(CLASSES), range=[*PALETTE[:2], GREY])
     scatter = base.mark_point(filled=True, size=40).encode(
         _log(alt.X, "s_sum", "s_sum (synapses)"),
         alt.Color("class:N", scale=colours),
@@ -188,9 +193,8 @@ def _cutoffs(result: Strengths, shown: np.ndarray) -> Any:
     shapes = alt.Scale(domain=BENDS, range=["triangle-up", "diamond", "triangle-down", "circle"])
     shades = alt.Scale(domain=["ok", "at edge"], range=[1, 0.35])
 
-    def panels(strength: str) -> Any:
+    def panels(strength: str) -> list[Any]:
         base = alt.Chart(width=210, height=44 * len(shown)).encode(
-            alt.Y("cells_of:N", scale=groups, axis=None),
             alt.YOffset("population:N", scale=alt.Scale(domain=list(POPULATIONS))),
             alt.Color("population:N", scale=alt.Scale(domain=list(POPULATIONS), range=PALETTE)),
             tooltip=[f"{name}:N" for name in words] + [f"{name}:Q" for name in numbers],
@@ -204,18 +208,23 @@ def _cutoffs(result: Strengths, shown: np.ndarray) -> Any:
             alt.Shape("bend:N", scale=shapes),
             alt.Opacity("status:N", scale=shades, title="knot"),
         )
-        return alt.hconcat(
-            dots.encode(
-                alt.X("flattening:Q", title="flattening: tail − bulk slope"),
-                alt.Y("cells_of:N", scale=groups, title=strength),
+        charts = {
+            "flattening": dots.encode(alt.X("flattening:Q", title="flattening: tail − bulk slope")),
+            "knot": knots,
+            "power_law_start": dots.encode(
+                _log(alt.X, "power_law_start", "start of the power law")
             ),
-            knots,
-            dots.encode(_log(alt.X, "power_law_start", "start of the power law")),
-        )
+        }
+        rows = table[table["strength"] == strength]
+        drawn = [charts[name] for name in MARKED if rows[name].notna().any()]
+        named = alt.Y("cells_of:N", scale=groups, title=strength)
+        bare = alt.Y("cells_of:N", scale=groups, axis=None)
+        return [chart.encode(bare if place else named) for place, chart in enumerate(drawn)]
 
     hint = "A knot at the grid's edge is a bound. A curve with too little data has no mark."
     title = _title("Cutoffs in the four populations", result, None, hint)
-    return alt.vconcat(panels("s_max"), panels("s_sum"), data=table, title=title)
+    rows = [alt.hconcat(*row) for row in map(panels, ("s_max", "s_sum")) if row]
+    return alt.vconcat(*rows, data=table, title=title)
 
 
 def _knots(result: Strengths) -> Any:
@@ -234,7 +243,7 @@ def _knots(result: Strengths) -> Any:
         .encode(
             alt.X("knot:O", title="knot (synapses)"),
             alt.Y("groups:Q", title="groups", axis=alt.Axis(tickMinStep=1)),
-            alt.Color("bend:N", scale=alt.Scale(domain=BENDS, range=[*PALETTE[:3], "#b0b0b0"])),
+            alt.Color("bend:N", scale=alt.Scale(domain=BENDS, range=[*PALETTE[:3], GREY])),
             alt.Column("strength:N", title=None),
             tooltip=["knot:O", "bend:N", "groups:Q"],
         )
@@ -259,9 +268,7 @@ def _choice(name: str, options: Any, first: str) -> alt.Parameter:
 
 
 def _log(channel: Any, column: str, title: str) -> Any:
-    axis = alt.Axis(
-        labelExpr="format(datum.value, '~s')", labelOverlap="greedy", labelSeparation=6, grid=False
-    )
+    axis = alt.Axis(labelExpr=SHORT_NUMBER, labelOverlap="greedy", labelSeparation=6, grid=False)
     return channel(f"{column}:Q", scale=LOG, title=title, axis=axis)
 
 

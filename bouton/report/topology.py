@@ -8,10 +8,11 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from bouton.report.style import GREY, INK
+
 if TYPE_CHECKING:
     from bouton.jobs.topology import Topology
 
-INK, GREY = "#55606e", "#b0b0b0"
 MOST_CELLS, MOST_ORDERS, MOST_RANDOM = 30, 40, 200
 ORDER = alt.X("order:O", title="Order", axis=alt.Axis(labelAngle=0, labelOverlap=True))
 

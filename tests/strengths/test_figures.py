@@ -1,4 +1,5 @@
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -37,10 +38,22 @@ def test_fitted_lines_lie_on_their_curves(lobe):
 def test_a_tiny_result_with_odd_names_is_drawn(weights):
     cells = pd.DataFrame({"name": ["a", "<b>"], "type": ["5th' + s-LNv", None], "neuron": False})
     charts = figures(partner_strengths(cells, [0, 0], [0, 1], weights))
-    assert len(charts) == 4
+    assert list(charts) == ["ccdf", "partners", "slopes"]  # no curve has a cutoff
     drawn = {
         name: vl_convert.vegalite_to_svg(json.loads(chart.to_json()))
         for name, chart in charts.items()
     }
     assert "&lt;b&gt;" in drawn["partners"] and "5th' + s-LNv" in drawn["ccdf"]
     assert figures(partner_strengths(cells, [], [], [])) == {}
+
+
+def test_panels_have_marks_and_axes_in_plain_numbers():
+    cells = pd.DataFrame({"type": ["A", "B", None, None, None]})
+    weights = [0.8, 12, 25] * 2
+    charts = figures(partner_strengths(cells, [0, 0, 0, 1, 1, 1], [2, 3, 4] * 2, weights))
+    ccdf, cutoffs = (vl_convert.vegalite_to_svg(charts[n].to_dict()) for n in ("ccdf", "cutoffs"))
+    assert ccdf.count(">strength (synapses)<") == 2 * 3  # under each group's three strengths
+    assert ">0.8<" in ccdf or ">0.7<" in ccdf
+    assert not re.search(r">\d+m<", ccdf)
+    assert cutoffs.count(">flattening: tail − bulk slope<") == 2
+    assert "knot and 90%" not in cutoffs and "start of the power law" not in cutoffs
