@@ -51,7 +51,7 @@ class Parameters(Settings, Selector):  # In this order `types` is the first fiel
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.min_sum is not None and self.min_sum < 0:
+        if self.min_sum is not None and not self.min_sum >= 0:
             raise InputError(f"min_sum must be at least 0, not {self.min_sum:g}.")
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.polarity import BASES, Curve, Polarity
+from bouton.analytics.polarity.balance import ratio
 from bouton.report.polarity_network import network
 from bouton.report.style import AMBER, BLUE, EXCITATORY, INHIBITORY, SHORT_NUMBER, SIGNS
 
@@ -161,8 +162,7 @@ def _balance(result: Polarity) -> alt.HConcatChart:
     bars = alt.Chart(table, width=270, height=alt.Step(26)).mark_bar()
     panels = []
     for unit, totals in result.summary()["balance"].items():
-        share = round(100 * (totals["excitatory_share"] or 0))
-        ratio = f"E:I {share}:{100 - share}" if result.signs.any() else "No signs"
+        heading = f"E:I {ratio(totals['excitatory_share'])}" if result.signs.any() else "No signs"
         panels.append(
             bars.encode(
                 x=alt.X(
@@ -174,13 +174,13 @@ def _balance(result: Polarity) -> alt.HConcatChart:
                     domain=list(SIGNS), range=list(SIGNS.values())
                 ),
                 tooltip=["basis:N", "sign:N", alt.Tooltip(f"{unit.title()}:Q", format=",")],
-            ).properties(title=alt.Title(f"{ratio} by {unit[:-1]}", fontWeight="normal"))
+            ).properties(title=alt.Title(f"{heading} by {unit[:-1]}", fontWeight="normal"))
         )
     return alt.hconcat(*panels, title="Excitation and inhibition, by what the sign rests on")
 
 
 def _neuron_balance(result: Polarity) -> alt.Chart:
-    edges = np.linspace(0, 1, 11)
+    edges = np.arange(11) / 10  # 3 × 0.1 is more than a share of 3 in 10
     bins = pd.concat(
         pd.DataFrame(
             {

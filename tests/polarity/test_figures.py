@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import vl_convert
 
-from bouton.analytics.polarity import Evidence, Options, Predictions, infer
+from bouton.analytics.polarity import Evidence, Options, Predictions, Wiring, infer
 from bouton.errors import InputError
 from bouton.report.polarity import figures, network
 from tests.polarity.support import numbered, random_case
@@ -74,3 +74,21 @@ def test_tiny_networks_and_odd_names_are_drawn(seed, size):
     for case in evidence, replace(evidence, expression=expression):
         drawings = [svg(chart) for chart in figures(infer(case, Options(method="spa"))).values()]
         assert "&lt;b&gt;'n0000" in drawings[-1]
+
+
+def onto_one_cell(excitatory, inhibitory):
+    wiring = Wiring(3, np.array([0, 1]), np.array([2, 2]), np.array([excitatory, inhibitory]))
+    return infer(Evidence(wiring, numbered(3), None, np.array([1, -1])), Options(method="spa"))
+
+
+@pytest.mark.parametrize("tenths", [3, 6, 7])
+def test_a_share_on_a_bins_edge_is_in_the_bin_that_it_starts(tenths):
+    bins = figures(onto_one_cell(tenths, 10 - tenths))["neuron-balance"].data
+    filled = bins.query("direction == 'inputs' and cells > 0")
+    assert filled["share"].tolist() == [f"{tenths}0–{tenths + 1}0%"]
+
+
+def test_connections_without_weight_have_no_balance_by_synapse():
+    result = onto_one_cell(0, 0)
+    assert "E:I is 50:50 by connection and undefined by synapse." in str(result)
+    assert "E:I undefined by synapse" in svg(figures(result)["balance"])

@@ -52,3 +52,8 @@ def test_bad_protocols():
         simulate(2)
     with pytest.raises(TooLargeError, match="3,000 neurons"):
         simulate(100_000)
+
+
+def test_connections_of_weight_zero_are_nothing_to_simulate():
+    with pytest.raises(InputError, match="no connections to simulate"):
+        synaptic_weights(sparse.csr_array(([0], ([0], [1])), shape=(2, 2)))

@@ -21,6 +21,14 @@ def balance(wiring: Wiring, signs: np.ndarray) -> dict[str, dict[str, float | No
     return result
 
 
+def ratio(excitatory_share: float | None) -> str:
+    """E:I in whole percent, such as 80:20. Signed connections that weigh nothing have none."""
+    if excitatory_share is None:
+        return "undefined"
+    percent = round(100 * excitatory_share)
+    return f"{percent}:{100 - percent}"
+
+
 def cell_balance(wiring: Wiring, signs: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
     """The same for the inputs and for the outputs of each cell that has any."""
     tables = []

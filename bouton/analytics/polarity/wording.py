@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from bouton.analytics.polarity.balance import ratio
+
 _BASES = {
     "measured": "measured",
     "rule": "all matching rules agree",
@@ -37,8 +39,7 @@ def _signs(summary: dict[str, Any]) -> Iterator[str]:
         if count:
             yield f"  {count:>{width},}  {basis}: {_BASES[basis]}".removesuffix(": measured")
     if summary["signed"]:
-        shares = [round(100 * (b["excitatory_share"] or 0)) for b in summary["balance"].values()]
-        ratios = [f"{share}:{100 - share}" for share in shares]
+        ratios = [ratio(totals["excitatory_share"]) for totals in summary["balance"].values()]
         yield f"E:I is {ratios[0]} by connection and {ratios[1]} by synapse."
     if (outside := summary.get("measured_outside_selection")) is not None:
         kept = f" The {outside:,} measured signs there are kept, but not used." if outside else ""

@@ -118,7 +118,7 @@ def synaptic_weights(counts: sparse.csr_array, signs: np.ndarray | None = None) 
 
     `signs` has a value for each stored count, NaN where it is unknown.
     """
-    if not counts.nnz:
+    if not counts.count_nonzero():
         raise InputError("There are no connections to simulate. Load some, or select more.")
     weights = counts / counts.max()
     if signs is not None:
