@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +12,7 @@ import pandas as pd
 
 from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, Nodes
+from bouton.jobs._spelling import camel, digest
 from bouton.selector import Selector
 
 if TYPE_CHECKING:
@@ -88,11 +88,11 @@ def describe(parameters: Selector) -> str:
 def slot(parameters: Selector) -> str:
     """Each selection, with each set of parameters, has a place of its own."""
     text = describe(parameters)
-    return text if len(text) <= 200 else f"{text[:170]}… {_digest(text, 12)}"
+    return text if len(text) <= 200 else f"{text[:170]}… {digest(text, 12)}"
 
 
 def complex_key(analysis: str, parameters: Selector) -> str:
-    return f"{analysis}-{_digest(describe(parameters), 6)}"
+    return f"{analysis}-{digest(describe(parameters), 6)}"
 
 
 def complex_node(
@@ -104,7 +104,7 @@ def complex_node(
 ) -> Nodes:
     """The `:Complex`, with its parameters in camel case and any other `properties` as given."""
     row = {
-        _camel(field.name): _plain(getattr(parameters, field.name)) for field in fields(parameters)
+        camel(field.name): _plain(getattr(parameters, field.name)) for field in fields(parameters)
     }
     row |= {
         "key": complex_key(analysis, parameters),
@@ -141,7 +141,7 @@ def in_complex(key: str, names: Sequence[str], **counts: np.ndarray) -> Links:
 def clique_keys(key: str, names: Sequence[str], cliques: Iterable[Sequence[int]]) -> list[str]:
     """Keys that depend only on the complex's key and on each clique's cells' names."""
     return [
-        f"{key}-{_digest(json.dumps(sorted(names[node] for node in clique)), 10)}"
+        f"{key}-{digest(json.dumps(sorted(names[node] for node in clique)), 10)}"
         for clique in cliques
     ]
 
@@ -183,12 +183,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return sorted({_plain(each) for each in value})
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _camel(name: str) -> str:
-    first, *rest = name.split("_")
-    return first + "".join(word.title() for word in rest)
-
-
-def _digest(text: str, size: int) -> str:
-    return blake2b(text.encode(), digest_size=size).hexdigest()

@@ -14,7 +14,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import blake2b
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -23,6 +22,7 @@ import pandas as pd
 from bouton.graph.elements import Element, Links, Nodes
 from bouton.jobs import _complex
 from bouton.jobs._complex import Inputs, pull, slot
+from bouton.jobs._spelling import digest
 from bouton.selector import Selector
 from bouton.text import to_table
 
@@ -70,7 +70,7 @@ class Cavities:
 
         def key(cavity: Cavity, nodes: np.ndarray) -> str:
             text = json.dumps(self.names[nodes].tolist())
-            return f"{prefix}-{cavity.order}-{blake2b(text.encode(), digest_size=8).hexdigest()}"
+            return f"{prefix}-{cavity.order}-{digest(text, 8)}"
 
         keys = [key(cavity, cavity.nodes) for cavity in self.cavities]
         uses = Counter(keys)

@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import json
 import math
-import re
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, cast
 
@@ -21,6 +20,7 @@ import pandas as pd
 from bouton.analytics.strengths import Settings, Strengths, partner_strengths, recognise_threshold
 from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, Nodes
+from bouton.jobs._spelling import camel
 from bouton.selector import Selector
 
 if TYPE_CHECKING:
@@ -113,10 +113,10 @@ def elements(result: Strengths) -> list[Element]:
     cutoffs = cutoffs.assign(key=names, direction=parameters.direction)
     link = "Targets" if parameters.direction == "outputs" else "ReceivesFrom"
     return [
-        Nodes("CellGroup", _camel(groups)),
-        Nodes("Cutoff", _camel(cutoffs)),
+        Nodes("CellGroup", groups.rename(columns=camel)),
+        Nodes("Cutoff", cutoffs.rename(columns=camel)),
         Links("HasCutoff", "CellGroup", "Cutoff", pd.DataFrame({"start": owners, "end": names})),
-        Links(link, "CellGroup", "Segment", _camel(links)),
+        Links(link, "CellGroup", "Segment", links.rename(columns=camel)),
     ]
 
 
@@ -152,7 +152,3 @@ def _selection(parameters: Parameters) -> str | None:
 
 def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _camel(table: pd.DataFrame) -> pd.DataFrame:
-    return table.rename(columns=lambda name: re.sub("_(.)", lambda part: part[1].upper(), name))
