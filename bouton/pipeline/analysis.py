@@ -1,6 +1,7 @@
 """Running one analysis: pull, compute, and write back the difference."""
 
 import pickle
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -76,8 +77,8 @@ class Analysis:
 
     def recall(self, run: Run) -> jobs.Result:
         """The result of a run that is current: from the workspace's cache, or computed again."""
-        if (file := self.workspace.result(run.id)).exists():
-            return pickle.loads(file.read_bytes())
+        with suppress(Exception):  # it is absent, or a library has changed since it was pickled
+            return pickle.loads(self.workspace.result(run.id).read_bytes())
         return self._remember(run, self.compute())
 
     def _remember(self, run: Run, result: jobs.Result) -> jobs.Result:

@@ -104,6 +104,14 @@ def test_results_follow_edits_made_in_cypher(worm):
     assert value(worm, inhibitory) == 563
 
 
+def test_an_unreadable_cached_result_is_computed_again(worm):
+    summary = worm.polarity(method="scm").summary()
+    [(run, _)] = worm.results()
+    worm.workspace.result(run.id).write_bytes(b"not a pickle")
+    assert worm.polarity(method="scm").summary() == summary
+    assert value(worm, RUNS, name="polarity") == ["finished"]
+
+
 def test_results_that_select_by_sign_follow_the_signs(worm):
     worm.polarity(method="scm")
     worm.topology(sign=-1)
