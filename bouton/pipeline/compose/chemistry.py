@@ -1,0 +1,70 @@
+"""Transmitters, receptors and rules, and the cells that release and express them."""
+
+import pyarrow as pa
+
+from bouton.errors import InputError
+from bouton.graph.shapes import SEGMENT, Shape
+from bouton.loaders.classes import members
+from bouton.pipeline.manifest import Source
+from bouton.pipeline.tidy import Tidy
+
+EXPRESSION = {"transmitter": "Releases", "receptor": "Expresses"}
+
+
+def tables(tidy: Tidy, files: dict[Shape, str], fresh: list[Source]) -> dict[Shape, str]:
+    result, rules = {}, tidy.union("rules")
+    if rules:
+        result[Shape("Rule", "Transmitter", "Receptor")] = tidy.save(
+            _best(rules, "transmitter, receptor", "sign"), 2
+        )
+    for what, link in EXPRESSION.items():
+        rows, label = tidy.union(f"{what}s"), what.title()
+        if names := [f"SELECT DISTINCT {what} AS name FROM {t}" for t in (rows, rules) if t]:
+            result[Shape(label)] = tidy.save(" UNION ".join(names), 1)
+        if len(givers := [source.name for source, _ in tidy.having(f"{what}s")]) > 1:
+            tidy.notes.append(
+                f"A cell has each {what} that {' or '.join(givers)} gives it, "
+                "at the level in the first of these that does."
+            )
+        if rows and SEGMENT in files:
+            _match_labels(tidy, f"{what}s", tidy.scan(files[SEGMENT]), fresh)
+            matched = f"(SELECT * EXCLUDE (cell) FROM {rows} JOIN members USING (cell, _source))"
+            result[Shape(link, "Segment", label)] = tidy.save(
+                _best(matched, f"_cell, {what}", "level DESC"), 2
+            )
+        elif rows:
+            tidy.notes.append(f"No cells are loaded yet. The {what}s are kept until some are.")
+    return result
+
+
+def _best(rows: str, keys: str, order: str) -> str:
+    """One row for each value of `keys`, with those first."""
+    return (
+        f"SELECT DISTINCT ON ({keys}) {keys}, * EXCLUDE ({keys}, _rank, _source, _adds) "
+        f"FROM (FROM {rows}) t ORDER BY _rank, {order}, t"
+    )
+
+
+def _match_labels(tidy: Tidy, kind: str, segments: str, fresh: list[Source]) -> None:
+    """Fill the table `members` with the cells that each source's labels stand for."""
+    typed = "type::VARCHAR" if "type" in tidy.columns(segments) else "NULL::VARCHAR"
+    cells = tidy.db.sql(f"SELECT name, {typed} AS type FROM {segments}").df()
+    tidy.db.execute("CREATE OR REPLACE TEMP TABLE members (cell TEXT, _cell TEXT, _source TEXT)")
+    for source, table in tidy.having(kind):
+        labels = [row[0] for row in tidy.db.sql(f"SELECT DISTINCT cell FROM {table}").fetchall()]
+        found = members(labels, cells)
+        unmatched = sorted(set(labels) - set(found["label"]))
+        examples = ", ".join(unmatched[:5])
+        if unmatched and found.empty and source in fresh:
+            raise InputError(
+                f"{source.name}: none of its {len(labels):,} names ({examples}) is a loaded "
+                "neuron, type or class. Load the neuron table that has them first. "
+                "Nothing was loaded."
+            )
+        if unmatched:
+            tidy.notes.append(
+                f"{source.name}: {len(unmatched):,} names among its {kind} match no loaded cell "
+                f"({examples}). They are kept for later loads."
+            )
+        tidy.db.register("found", pa.Table.from_pandas(found))
+        tidy.db.execute("INSERT INTO members SELECT label, name, ? FROM found", [source.name])
