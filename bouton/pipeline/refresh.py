@@ -1,6 +1,7 @@
 """`load` and `refresh`: which sources the graph should hold, and making it so."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -14,6 +15,8 @@ from bouton.pipeline.manifest import Manifest, Source
 from bouton.pipeline.summary import AnalysisStep, SourceStep, Summary
 from bouton.pipeline.workspace import Workspace
 from bouton.pipeline.writer import in_step, writing
+
+ONE_TABLE = re.compile(r"\.(csv|tsv|txt|parquet|feather)(\.(gz|bz2|zst))?$", re.IGNORECASE)
 
 
 def load(
@@ -131,6 +134,8 @@ def _entries(
     for item in given:
         if isinstance(item, str | os.PathLike):
             entry = {"path": sources.location(workspace, item), **options}
+            if len(given) > 1 and ONE_TABLE.search(str(item)):
+                entry.pop("sheet", None)  # It is another file's, and would be in this one's name.
             entries.append(listed.get(sources.name(entry), {}) | entry)
         else:
             saved, remarks = sources.save(workspace, item, options)
@@ -140,7 +145,9 @@ def _entries(
 
 
 def _same(one: Source, other: Source) -> bool:
-    recorded = "recordings" in one.tables and one.checksum == other.checksum
+    """A recording's table holds its file's name, so there the file and the sheet tell."""
+    contents = [(source.checksum, source.options.get("sheet")) for source in (one, other)]
+    recorded = "recordings" in one.tables and contents[0] == contents[1]
     return (one.tables == other.tables or recorded) and not other.adds
 
 

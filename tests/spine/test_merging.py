@@ -40,7 +40,8 @@ def test_loading_a_file_or_its_copy_again_changes_nothing(connectome):
 def test_a_neuron_table_makes_fragments_of_the_cells_that_it_lacks(connectome):
     connectome.load(table(connectome, "edges.csv", EDGES))
     assert value(connectome, "MATCH (n:Neuron) RETURN count(n)") == 3
-    connectome.load(table(connectome, "neurons.csv", "name,type a,X b,Y 17,Y"))
+    summary = connectome.load(table(connectome, "neurons.csv", "name,type a,X b,Y 17,Y"))
+    assert "No neuron table lists 1 of the 4 cells" in str(summary)
     cells = connectome.records(
         "MATCH (n:Segment) RETURN n.name, n:Neuron, n.bodyId, n.pre, n.post ORDER BY n.name", {}
     )[1]
@@ -98,6 +99,81 @@ def test_two_connectomes_in_one_command_are_refused(connectome):
     with pytest.raises(bouton.RefusedError, match="another connectome"):
         connectome.load(table(connectome, "edges.csv", EDGES), other)
     assert not contents(connectome)
+
+
+def test_one_add_lets_in_no_later_connectome_and_sums_no_later_file(connectome):
+    connectome.load(table(connectome, "edges.csv", EDGES))
+    connectome.load(table(connectome, "part.csv", "pre,post,weight x,y,2"), add=True)
+    with pytest.raises(bouton.RefusedError, match="another connectome"):
+        connectome.load(table(connectome, "other.csv", "pre,post,weight p,q,1"))
+    again = table(connectome, "again.csv", "pre,post,weight x,y,2 y,a,4")
+    with pytest.raises(bouton.RefusedError, match=r"part\.csv was loaded with --add"):
+        connectome.load(again)
+    assert weights(connectome)["x", "y"] == 2
+    assert "sums 1 connections" in str(connectome.load(again, add=True))
+    assert weights(connectome)["x", "y"] == 4
+
+
+def test_one_cells_outputs_and_its_partners_inputs_share_their_pair(connectome):
+    outputs = " ".join(f"a,out{n},3" for n in range(20))
+    inputs = " ".join(f"in{n},b,2" for n in range(20))
+    connectome.load(table(connectome, "outputs.csv", f"pre,post,weight a,b,7 {outputs}"))
+    connectome.load(table(connectome, "inputs.csv", f"pre,post,weight a,b,7 {inputs}"))
+    assert (len(weights(connectome)), weights(connectome)["a", "b"]) == (41, 7)
+
+
+def test_an_extract_whose_partners_are_fragments_goes_with_its_neuron_table(connectome):
+    partners = " ".join(f"a,fragment{n},1" for n in range(20))
+    neurons = " ".join(f"cell{n},X" for n in range(20))
+    connectome.load(table(connectome, "edges.csv", f"pre,post,weight {partners}"))
+    connectome.load(table(connectome, "neurons.csv", f"name,type a,X {neurons}"))
+    assert value(connectome, "RETURN [COUNT { (:Segment) }, COUNT { (:Neuron) }]") == [41, 21]
+
+
+def test_one_sexs_gap_junctions_do_not_join_the_others_synapses(connectome, data):
+    [book] = (data / "worm/published").glob("SI 5*")
+    connectome.load(book, sheet="hermaphrodite chemical")
+    with pytest.raises(bouton.RefusedError, match="is of Cook 2019 male and"):
+        connectome.load(book, sheet="male gap jn symmetric")
+    assert not weights(connectome, "GapJunction")
+
+
+def test_each_sheet_of_a_workbook_is_a_recording_of_its_own(connectome, tmp_path):
+    with pd.ExcelWriter(tmp_path / "day1.xlsx") as book:
+        for sheet, frames in (("first", 30), ("second", 40)):
+            traces = pd.DataFrame({"AVAL": range(frames), "AVAR": range(frames, 0, -1)})
+            traces.to_excel(book, sheet_name=sheet, index=False)
+    for sheet in ("first", "second"):
+        connectome.load(tmp_path / "day1.xlsx", kind="recordings", sheet=sheet)
+    found = connectome.records("MATCH (r:Recording) RETURN r.name, r.frames", {})[1]
+    assert dict(map(tuple, found)) == {"day1-first": 30, "day1-second": 40}
+
+
+def test_a_table_loaded_beside_a_workbook_does_not_take_its_sheet(connectome, tmp_path):
+    edges = pd.DataFrame({"pre": ["a"], "post": ["b"], "weight": [3]})
+    edges.to_excel(tmp_path / "book.xlsx", sheet_name="adult", index=False)
+    neurons = table(connectome, "neurons.csv", "name,type a,Old b,Old")
+    connectome.load(tmp_path / "book.xlsx", neurons, sheet="adult")
+    connectome.load(table(connectome, "neurons.csv", "name,kind a,motor b,motor"))
+    assert value(connectome, "MATCH (n:Neuron) RETURN [count(n.type), count(n.kind)]") == [0, 2]
+
+
+def test_a_worms_recording_lets_in_no_recording_of_other_cells(worm, data):
+    worm.load(table(worm, "day1.csv", "AVAL,AVAR 1,2 3,5 4,4"), kind="recordings")
+    with pytest.raises(bouton.RefusedError, match="another connectome"):
+        worm.load(data / "recordings/sim_N12.npz")
+    assert value(worm, "MATCH (n:Segment) RETURN count(n)") == 302
+
+
+def test_two_atlases_of_receptors_are_joined_and_the_summary_says_so(connectome):
+    connectome.load(table(connectome, "edges.csv", EDGES))
+    connectome.load(table(connectome, "short.csv", "neuron,receptor a,r1 b,r2"))
+    summary = connectome.load(
+        table(connectome, "long.csv", "neuron,receptor,level a,r1,50 a,r2,8 c,r1,9")
+    )
+    assert "each receptor that long.csv or short.csv gives it" in str(summary)
+    found = connectome.records("MATCH (n)-[e:Expresses]->(r) RETURN n.name + r.name, e.level", {})
+    assert dict(map(tuple, found[1])) == {"ar1": 50, "ar2": 8, "br2": 1, "cr1": 9}
 
 
 def test_replace_starts_over_and_keeps_a_backup(worm):

@@ -6,14 +6,13 @@ from types import ModuleType
 
 from bouton.loaders.tidy import Options, Reading
 
-KINDS = ("recording", "recordings")
 _FORMATS = {".nwb": "nwb", ".json": "wormwideweb", ".npz": "npz"}
 
 
 def claims(path: Path, options: Options) -> bool:
     """Whether the file was said to be a recording or, failing any word, looks like one."""
     if options.kind or options.pre or options.post or options.weight or options.id:
-        return options.kind in KINDS
+        return options.kind == "recordings"
     return _format(path).recognises(path, options)
 
 

@@ -1,12 +1,13 @@
 """A table with a row a frame and a column a neuron, and perhaps a column of times."""
 
+import csv
 import re
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
-from bouton.errors import InputError
+from bouton.errors import BoutonError, InputError
 from bouton.loaders import values
 from bouton.loaders.containers.files import File
 from bouton.loaders.containers.workbook import Workbook
@@ -33,8 +34,8 @@ def recognises(path: Path, options: Options) -> bool:
     if file.members or file.is_tar or file.is_workbook:
         return False
     try:
-        return _holds_traces(_table(file, options))
-    except (InputError, UnicodeError):
+        return _holds_traces(_table(file, options)[0])
+    except (BoutonError, UnicodeError, csv.Error):  # Another format may know the file.
         return False
 
 
@@ -55,7 +56,7 @@ def _holds_traces(table: Table) -> bool:
 
 
 def read(path: Path, options: Options) -> list[Traces]:
-    table = _table(File.at(path, path.name), options)
+    table, sheet = _table(File.at(path, path.name), options)
     clocks = _clocks(table)
     named = _neurons(table)
     if any(values.is_number(name) and not name.isdigit() for name in named):
@@ -82,17 +83,20 @@ def read(path: Path, options: Options) -> list[Traces]:
     timed = re.fullmatch(TIME, key(clocks[0])) if clocks else None
     second = SECOND[timed["unit"] or ""] if timed else None
     note = f"Left out the text in {listing(remarks)}." if (remarks := _remarks(table)) else None
-    return [Traces(labels, traces, times, second, note=note)]
+    return [Traces(labels, traces, times, second, note=note, sheet=sheet)]
 
 
-def _table(file: File, options: Options) -> Table:
-    content = file.open()
+def _table(file: File, options: Options) -> tuple[Table, str | None]:
+    """The table, and its sheet if that is one of several."""
+    content, sheet = file.open(), None
     if isinstance(content, Workbook):
-        if len(content.sheets) > 1 and not options.sheet:
+        if len(content.sheets) > 1 and options.sheet:
+            sheet = content.find(options.sheet)
+        elif len(content.sheets) > 1:
             sheets = listing(map(repr, content.sheets))
             raise InputError(f"{file.where} has several sheets, {sheets}. Name one with --sheet.")
         content = content.grid(options.sheet or content.sheets[0])
-    return content if isinstance(content, Table) else next(content.tables())
+    return content if isinstance(content, Table) else next(content.tables()), sheet
 
 
 def _neurons(table: Table) -> list[str]:

@@ -49,6 +49,8 @@ class Traces:
     rate: float | None = None
     simulated: bool = False
     note: str | None = None
+    sheet: str | None = None
+    """Its sheet, in a workbook that has several."""
 
 
 def tidy(
@@ -62,6 +64,7 @@ def tidy(
     tables = []
     for index, traces in enumerate(recordings, 1):
         name = f"{stem}-{index:0{digits}}" if len(recordings) > 1 else stem
+        name += f"-{traces.sheet}" if traces.sheet else ""
         where = f"{path.name}, recording {index}" if len(recordings) > 1 else path.name
         labels = [_spelled(where, label, species) for label in traces.labels]
         tables.append(_table(name, where, replace(traces, labels=labels), notes))

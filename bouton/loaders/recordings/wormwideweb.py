@@ -18,7 +18,7 @@ def recognises(path: Path, options: Options) -> bool:
     if not path.stat().st_size:
         return False
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return any(content.find('"trace_array"'.encode(code)) >= 0 for code in ("utf8", "utf-16le"))
+        return content.find(b'"trace_array"') >= 0
 
 
 def read(path: Path, options: Options) -> list[Traces]:
