@@ -24,6 +24,8 @@ class Entries:
 
 def entries(table: Table, label: str, columns: list[str], what: str) -> tuple[Batch, Entries]:
     """The column of labels and the entries of a table of numbers, where a blank is 0."""
+    if not columns:
+        raise InputError(f"{table.where} is no matrix: it has only the column {label}.")
     labels, rows, found, start = [], [], [], 0
     for batch in table.batches([label, *columns]):
         cells = _numbers(batch, columns, what)

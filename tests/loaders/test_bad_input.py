@@ -71,6 +71,7 @@ BAD = {
     "u,v,w\na,b,1\n": "does not show what it holds: u, v, w. Name the columns",
     "id,u,v,w\n1,5,6,1\n": "does not show what it holds: id, u, v, w",
     "pre,post,weight\n": "has a header and no rows",
+    "Our neurons\nname,type": "has a header and no rows",
     "pre,post,weight\na,b,0\n": "nothing to load. Left out 1 row with a weight of 0",
     "": "is empty",
     "<!DOCTYPE html><html>Sign in</html>": "is a web page",
@@ -83,6 +84,11 @@ BAD = {
 def test_the_error_says_where_and_why(load, content):
     with pytest.raises(InputError, match=r"table\.csv.*" + re.escape(BAD[content])):
         load(content)
+
+
+def test_names_alone_are_no_matrix(load):
+    with pytest.raises(InputError, match="no matrix: it has only the column name"):
+        load("name\na\n", kind="matrix")
 
 
 def test_rows_are_counted_across_batches_and_blank_lines(load):

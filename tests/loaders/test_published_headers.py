@@ -139,3 +139,10 @@ def test_banc(load, feather):
     )
     [cell] = load(meta)["neurons"]
     assert (cell["name"], cell["type"], cell["predictedNt"]) == (x, "DNa02", "GABA")
+
+
+def test_cengen_cut_down_to_one_or_two_classes(load):
+    one = load("gene_name,Wormbase_ID,ADA\nglr-1,WBGene00001612,3\n")
+    assert one.pairs("receptors") == {("ADA", "glr-1"): 3}
+    two = load(",gene_name,Wormbase_ID,ADA,ADE\n1,glr-1,WBGene00001612,0,2.5\n")
+    assert two.pairs("receptors") == {("ADE", "glr-1"): 2.5}

@@ -289,7 +289,9 @@ def test_fenyves_alone_gives_connections_expression_and_rules(load, data):
     assert released == set(table("nt_expression"))
     assert set(loaded.pairs("receptors")) == set(table("receptor_expression"))
     assert loaded.pairs("rules") == {(nt, gene): int(sign) for nt, gene, sign in table("rules")}
-    assert list(load(path, kind="rules")) == ["rules"]
+    assert list(load(path, sheet="rules")) == ["rules"]
+    with pytest.raises(InputError, match="take one with --sheet: connections, transmitters"):
+        load(path, kind="rules")
     assert list(load(path, sheet="1. NT expr")) == ["transmitters"]
 
 

@@ -5,7 +5,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -39,7 +38,12 @@ def grid(path: Path, where: str) -> Grid:
         head[0] = []
     # Arrow takes a quote after a space for text, and Python's reader does not.
     spaced = any(f'{delimiter} "' in line for line in lines)
-    scan = partial(_scan_spaced if spaced else _scan, path, where, delimiter, width)
+
+    def scan(skip: int, columns: list[int]) -> Scanned:
+        if skip == len(lines) < HEAD_ROWS:  # Arrow cannot skip a last line that has no line end.
+            return iter(())
+        return (_scan_spaced if spaced else _scan)(path, where, delimiter, width, skip, columns)
+
     return Grid(where, path.name.partition(".")[0], head, width, scan, delimiter)
 
 
@@ -50,8 +54,6 @@ def _text(path: Path) -> io.TextIOWrapper:
 def _first_lines(path: Path, where: str) -> list[str]:
     with _text(path) as text:
         lines = list(islice(iter(lambda: text.readline(_LINE + 1), ""), HEAD_ROWS))
-    if any("\0\0" in line or line.count("\0") > 3 for line in lines[:1]):
-        raise InputError(f"{where} is not UTF-8 text, nor any other format that bouton reads.")
     limits.check(where, "bytes in one line", max(map(len, lines), default=0))
     return lines
 

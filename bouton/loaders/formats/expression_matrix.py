@@ -21,6 +21,10 @@ def _labelled(table: Table, options: Options) -> tuple[str, list[str], bool]:
     return label, [column for column in named if _holds_levels(table, column)], not by_row
 
 
+def _is_cengen(table: Table) -> bool:
+    return table.has("Wormbase_ID")
+
+
 def _holds_levels(table: Table, column: str) -> bool:
     sample = table.sample(column)[:9]
     return 2 * sum(map(values.is_number, sample)) >= len(sample)
@@ -30,7 +34,7 @@ def _kind(table: Table, options: Options) -> expression.Expressed | None:
     _, levels, rows_are_cells = _labelled(table, options)
     if options.kind is None and rows_are_cells:
         return "transmitters" if levels and all(map(transmitters.known, levels)) else None
-    if options.kind is None and len(levels) > 1:
+    if options.kind is None and (len(levels) > 1 or _is_cengen(table)):
         return "receptors" if table.find(*expression.RECEPTOR) else "transmitters"
     kinds: dict[str | None, expression.Expressed] = {
         "transmitters": "transmitters",
@@ -43,13 +47,13 @@ def claims(table: Table, options: Options) -> bool:
     if options.kind not in (None, "transmitters", "receptors") or not _kind(table, options):
         return False
     levels = _labelled(table, options)[1]
-    if options.kind is None and 2 * len(levels) <= len(table.header):
+    if options.kind is None and 2 * len(levels) <= len(table.header) and not _is_cengen(table):
         return False
     return any(map(table.sample, levels))
 
 
 def read(table: Table, options: Options, out: Output) -> None:
-    out.identify("CeNGEN" if table.has("Wormbase_ID") else "expression matrix")
+    out.identify("CeNGEN" if _is_cengen(table) else "expression matrix")
     label, levels, rows_are_cells = _labelled(table, options)
     if others := table.others(label, *levels, *table.unnamed):
         out.notes.append(f"Left out {listing(others)}, as not holding levels.")

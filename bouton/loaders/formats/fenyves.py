@@ -9,7 +9,7 @@ from bouton.errors import InputError
 from bouton.loaders import edges, expression
 from bouton.loaders.containers.workbook import Workbook
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table, listing
+from bouton.loaders.table import Table, key, listing
 from bouton.loaders.tidy import Options
 
 READS = Workbook
@@ -73,14 +73,21 @@ def claims(book: Workbook, options: Options) -> bool:
 
 def read(book: Workbook, options: Options, out: Output) -> None:
     out.identify("Fenyves 2020", "worm")
-    sheet = options.sheet and book.find(options.sheet)
+    if options.kind and not options.sheet:
+        # A source is known by its file and sheet, so a second --as would replace the first.
+        raise InputError(
+            f"{book.where} holds several tables. Load it with no option for all of them, "
+            f"or take one with --sheet: {listing(_SHEETS)}."
+        )
+    by_kind = {kind: name for kind, (name, _) in _SHEETS.items()}
+    sheet = options.sheet and book.find(by_kind.get(key(options.sheet), options.sheet))
     wanted = [
         (name, reader)
         for kind, (name, reader) in _SHEETS.items()
         if options.kind in (None, kind) and sheet in (None, book.find(name))
     ]
     if not wanted:
-        offered = listing(f"{kind} in {name!r}" for kind, (name, _) in _SHEETS.items())
+        offered = listing(f"{kind} in {name!r}" for kind, name in by_kind.items())
         raise InputError(f"{book.where} gives only {offered}.")
     for name, reader in wanted:
         rows = [(number, row) for number, row in enumerate(book.rows(name), 1) if any(row)]
