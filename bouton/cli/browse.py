@@ -8,13 +8,11 @@ Example: bouton browse neighbourhood --param name=AVAL
 from __future__ import annotations
 
 import webbrowser
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
-from cyclopts import Parameter
-
 from bouton.cli._common import Json, connectome
-from bouton.cli.query import parameters_of
+from bouton.cli.query import Param, parameters_of
 from bouton.cypher import browser, library
 from bouton.files import write_atomically
 from bouton.text import to_json
@@ -34,7 +32,7 @@ def command(
     query: str | None = None,
     /,
     *,
-    param: Annotated[list[str] | None, Parameter(name=["--param", "-p"])] = None,
+    param: Param = None,
     open: bool = True,
     json: Json = False,
 ) -> None:

@@ -12,7 +12,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from bouton.cli._common import Flag, connectome
-from bouton.cli.query import parameters_of
+from bouton.cli.query import Param, parameters_of
 from bouton.report.export import Selection
 
 
@@ -22,7 +22,7 @@ def command(
     result: str | None = None,
     table: str | None = None,
     query: str | None = None,
-    param: Annotated[list[str] | None, Parameter(name=["--param", "-p"])] = None,
+    param: Param = None,
     selection: Annotated[Selection | None, Parameter(name="*", consume_multiple=True)] = None,
     unsigned: int = 0,
     force: Flag = False,

@@ -14,6 +14,8 @@ from bouton.cli._common import Flag, connectome
 from bouton.cypher import library
 from bouton.errors import InputError
 
+Param = Annotated[list[str] | None, Parameter(name=["--param", "-p"])]
+
 WRITERS = {"table": text.to_table, "csv": text.to_csv, "json": text.to_json_rows}
 
 
@@ -21,7 +23,7 @@ def command(
     query: Annotated[str | None, Parameter(allow_leading_hyphen=False)] = None,
     /,
     *,
-    param: Annotated[list[str] | None, Parameter(name=["--param", "-p"])] = None,
+    param: Param = None,
     format: Literal["table", "csv", "json"] = "table",
     write: Flag = False,
     show: Flag = False,
