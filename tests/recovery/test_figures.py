@@ -6,7 +6,8 @@ import pytest
 import vl_convert
 
 from bouton.analytics.recovery import Anatomy, Protocol, recover, simulate
-from bouton.report.recover import UNKNOWN, figures
+from bouton.report.recover import figures
+from bouton.report.style import GREY
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,7 @@ def test_the_matrix_shows_each_edge_and_each_unknown_pair(result):
     assert shown == pytest.approx(edges, rel=0.01)
 
     drawn = vl_convert.vegalite_to_svg(charts["coverage"].to_json())
-    assert drawn.count(f'fill="{UNKNOWN}"') == 2 * result.identifiability.unseen_pairs > 0
+    assert drawn.count(f'fill="{GREY}"') == 2 * result.identifiability.unseen_pairs > 0
     assert "(simulated)" in drawn
 
 
