@@ -115,7 +115,8 @@ def _one_set_of_cells(tidy: Tidy, fresh: list[Source], overlaps: list[Overlap]) 
         if group[one] != group[other] and _surrounds(tidy, sources[one], theirs):
             group[group == group[one]] = group[other]
     adds = np.array([source.adds for source in sources])
-    settled = [place for place, each in enumerate(sources) if each not in fresh] or [adds.argmin()]
+    settled = [place for place, source in enumerate(sources) if source not in fresh]
+    settled = settled or [int(adds.argmin())]
     for place, source in enumerate(sources):
         if group[place] not in (*group[settled], *group[adds]):
             raise RefusedError(
