@@ -50,7 +50,7 @@ def _array_parts(value: Any) -> Iterator[Any]:
 
 @cache
 def of_analysis(name: str) -> str:
-    """The job's module, and the job helpers and folders of analytics that it imports."""
+    """The job's module, the helpers and folders of analytics that it imports, and what all share."""
     files = [PACKAGE / "jobs" / f"{name}.py"]
     for file in files:
         source = file.read_text(encoding="utf-8")
@@ -62,7 +62,7 @@ def of_analysis(name: str) -> str:
     text = "".join(file.read_text(encoding="utf-8") for file in files)
     for folder in set(re.findall(r"bouton\.analytics(?:\.| import )(\w+)", text)):
         files += (PACKAGE / "analytics" / folder).rglob("*.py")
-    return _of_files(files)
+    return _of_files([*files, *PACKAGE.glob("analytics/*.py")])
 
 
 @cache

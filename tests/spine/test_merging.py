@@ -165,9 +165,20 @@ def test_a_worms_recording_lets_in_no_recording_of_other_cells(worm, data):
     assert value(worm, "MATCH (n:Segment) RETURN count(n)") == 302
 
 
+def test_levels_are_not_weighed_against_mere_presence(connectome):
+    connectome.load(table(connectome, "edges.csv", EDGES))
+    connectome.load(table(connectome, "levels.csv", "neuron,receptor,level a,r1,300 b,r1,20"))
+    levels = (
+        "MATCH ()-[e:Expresses]->() WITH e ORDER BY e.sourceLevel, e.level RETURN collect(e {.*})"
+    )
+    assert value(connectome, levels) == [{"level": 20}, {"level": 300}]
+    connectome.load(table(connectome, "present.csv", "neuron,receptor a,r2"))
+    assert value(connectome, levels) == [{"level": 1, "sourceLevel": n} for n in (1, 20, 300)]
+
+
 def test_two_atlases_of_receptors_are_joined_and_the_summary_says_so(connectome):
     connectome.load(table(connectome, "edges.csv", EDGES))
-    connectome.load(table(connectome, "short.csv", "neuron,receptor a,r1 b,r2"))
+    connectome.load(table(connectome, "short.csv", "neuron,receptor,level a,r1,2 b,r2,1"))
     summary = connectome.load(
         table(connectome, "long.csv", "neuron,receptor,level a,r1,50 a,r2,8 c,r1,9")
     )

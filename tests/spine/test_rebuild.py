@@ -35,7 +35,7 @@ def test_a_swapped_store_equals_one_written_online(managed, monkeypatch):
         managed.load(cells)
         managed.query(ADDITIONS, write=True)
         managed.query("CREATE INDEX mine IF NOT EXISTS FOR (n:Note) ON n.tags", write=True)
-        managed.load(edges)
+        managed.load(edges, force=True)  # the additions use `weight` before any source does
         return contents(managed)
 
     online = build()

@@ -21,11 +21,8 @@ def tables(tidy: Tidy, files: dict[Shape, str], fresh: list[Source]) -> dict[Sha
         rows, label = tidy.union(f"{what}s"), what.title()
         if names := [f"SELECT DISTINCT {what} AS name FROM {t}" for t in (rows, rules) if t]:
             result[Shape(label)] = tidy.save(" UNION ".join(names), 1)
-        if len(givers := [source.name for source, _ in tidy.having(f"{what}s")]) > 1:
-            tidy.notes.append(
-                f"A cell has each {what} that {' or '.join(givers)} gives it, "
-                "at the level in the first of these that does."
-            )
+        if rows and len(tidy.having(f"{what}s")) > 1:
+            rows = _on_one_scale(tidy, what, rows)
         if rows and SEGMENT in files:
             _match_labels(tidy, f"{what}s", tidy.scan(files[SEGMENT]), fresh)
             matched = f"(SELECT * EXCLUDE (cell) FROM {rows} JOIN members USING (cell, _source))"
@@ -35,6 +32,18 @@ def tables(tidy: Tidy, files: dict[Shape, str], fresh: list[Source]) -> dict[Sha
         elif rows:
             tidy.notes.append(f"No cells are loaded yet. The {what}s are kept until some are.")
     return result
+
+
+def _on_one_scale(tidy: Tidy, what: str, rows: str) -> str:
+    """Beside levels in the hundreds, a table that says only present or absent would not count."""
+    givers = [source.name for source, _ in tidy.having(f"{what}s")]
+    joined = f"A cell has each {what} that {' or '.join(givers)} gives it"
+    levelled = f"SELECT DISTINCT bool_or(level <> 1) FROM {rows} GROUP BY _source"
+    if len(tidy.db.sql(levelled).fetchall()) < 2:
+        tidy.notes.append(f"{joined}, at the level in the first of these that does.")
+        return rows
+    tidy.notes.append(f"{joined}. Not all have levels, so each is 1, beside its `sourceLevel`.")
+    return f"(SELECT * REPLACE (1::DOUBLE AS level), level AS sourceLevel FROM {rows})"
 
 
 def _best(rows: str, keys: str, order: str) -> str:
