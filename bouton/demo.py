@@ -1,7 +1,6 @@
 """The C. elegans connectome that comes with bouton. Its credit is in data/worm/README.md."""
 
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -27,11 +26,7 @@ def load(connectome: Connectome) -> Summary:
     for file in DATA.iterdir():
         if not (folder / file.name).exists():
             shutil.copyfile(file, folder / file.name)
-    with ThreadPoolExecutor(1) as pool:
-        if not workspace.own:  # Java starts while Python imports
-            starting = pool.submit(workspace.server.start)
-            import bouton.jobs.polarity
-            import bouton.pipeline.loading  # noqa: F401
-
-            starting.result()
+    with workspace.starting():
+        import bouton.jobs.polarity
+        import bouton.pipeline.loading  # noqa: F401
     return connectome.load(*(folder / f"{table}.csv" for table in TABLES), species="worm")

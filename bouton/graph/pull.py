@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import psutil
 
+from bouton import memory
 from bouton.cypher import quote
 from bouton.errors import InputError, TooLargeError
 from bouton.graph import scan
@@ -78,11 +78,11 @@ def _arranger(ids: np.ndarray, selector: Selector) -> Callable[[Columns], Column
 def _require_room(graph: Graph, selector: Selector) -> None:
     counts = graph.rows("RETURN COUNT { (:Segment) }, COUNT { ()-[:ConnectsTo]->() }")[0]
     cells, connections = counts[0], 0 if selector.min_weight > 1 else counts[1]
-    needed, memory = 400 * cells + 90 * connections, psutil.virtual_memory().total
-    if needed > memory:
+    needed, room = 400 * cells + 90 * connections, memory.total()
+    if needed > room:
         raise TooLargeError(
             f"All {cells:,} cells and {counts[1]:,} connections need about {needed / 1e9:.0f} GB, "
-            f"and this machine has {memory / 1e9:.0f}. Select a part, such as --where n:Neuron."
+            f"and this machine has {room / 1e9:.0f}. Select a part, such as --where n:Neuron."
         )
 
 

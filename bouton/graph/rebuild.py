@@ -52,13 +52,13 @@ def rebuild(
         with closing(Graph(Address.of(staging))) as new:
             schema.ensure(new, [shape.name for shape in tables if not shape.is_link])
             _write_unspellable(new, tables)
-            logs = server.transaction_logs()
+            commit = server.last_commit()
             _copy(graph, new, list(tables))
         staging.stop()
         with server.exclusive():
             graph.close()
             server.stop()
-            if untouched := server.transaction_logs() == logs:
+            if untouched := server.last_commit() == commit:
                 staging.take_accounts(server)
                 server.swap(staging.home / "data")
             server.start(quietly=True)

@@ -167,13 +167,16 @@ def _store_links(
         raise BusyError("Someone deleted part of the graph as bouton analysed it. Try again.")
     pairs, values = Pairs(start, end), _values(table, shape).combine_chunks()
     present = np.zeros(len(table), bool)
+    keys = scan.property_keys(graph)
+    read = [key for key in values.column_names if key in keys]
 
     def compare(columns: list[list[Any]]) -> Rows:
         ids, (starts, ends) = scan.integers(columns[0]), scan.ends(columns[1])
         rows, place = Rows.links(shape, ids, starts, ends), pairs.find(starts, ends)
         found = place >= 0
         present[place[found]] = True
-        stored = columns[2:]
+        given = dict(zip(read, columns[2:], strict=True))
+        stored = [given.get(key) or [scan.ABSENT] * len(ids) for key in values.column_names]
         if shape == CONNECTS_TO or found.all():
             _update(graph, rows, stored, values.take(pa.array(place, mask=~found)))
             return rows[np.zeros(len(rows), bool)]
@@ -181,7 +184,7 @@ def _store_links(
         _update(graph, rows[found], stored, values.take(place[found]))
         return rows[~found]
 
-    expressions = ["id(x)", scan.ENDS, *map(scan.value, values.column_names)]
+    expressions = ["id(x)", scan.ENDS, *map(scan.value, read)]
     ends = "" if shape == CONNECTS_TO else f"a:{quote(shape.start)} AND b:{quote(shape.end)}"
     surplus = list(
         scan.links(graph, shape, anchors, expressions, compare, incoming=incoming, condition=ends)

@@ -157,4 +157,6 @@ def _batches(table: pa.Table) -> Iterable[dict[str, list[Any]]]:
 def as_list(column: pa.ChunkedArray) -> list[Any]:
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
-    return column.to_pylist()
+    if column.null_count or not pa.types.is_primitive(column.type):
+        return column.to_pylist()
+    return column.to_numpy().tolist()

@@ -59,7 +59,7 @@ def pull(graph: Graph, parameters: Parameters) -> tuple[Evidence, pd.DataFrame |
     evidence = Evidence(
         Wiring(len(part.cells), part.pre, part.post, part.weight),
         part.names,
-        _expression(graph, part),
+        _expression(graph, part, learning=bool(measured.any())),
         measured if measured.any() else None,
         _predictions(part.cells) if by_transmitter else None,
         graph.meta()["species"] if by_transmitter else None,
@@ -73,11 +73,14 @@ def pull(graph: Graph, parameters: Parameters) -> tuple[Evidence, pd.DataFrame |
     return evidence, outside.reset_index(drop=True)
 
 
-def _expression(graph: Graph, part: Subgraph) -> Expression | None:
-    releases, expresses = (
-        {name: pd.Series(levels, cells) for name, cells, levels in graph.rows(statement(query))}
-        for query in ("polarity/releases", "polarity/expresses")
-    )
+def _expression(graph: Graph, part: Subgraph, *, learning: bool) -> Expression | None:
+    """Only measured signs can teach about a receptor with no rule, as most of an atlas's are."""
+
+    def levels(query: str) -> dict[str, pd.Series]:
+        rows = graph.rows(statement(query), learning=learning)
+        return {name: pd.Series(values, cells) for name, cells, values in rows}
+
+    releases, expresses = levels("polarity/releases"), levels("polarity/expresses")
     if not releases:
         return None
     rules = graph.frame(statement("polarity/rules"))

@@ -50,7 +50,7 @@ def _array_parts(value: Any) -> Iterator[Any]:
 
 @cache
 def of_analysis(name: str) -> str:
-    """The job's module, the helpers and folders of analytics that it imports, and what all share."""
+    """The job's module, the helpers and analytics that it imports, and what all share."""
     files = [PACKAGE / "jobs" / f"{name}.py"]
     for file in files:
         source = file.read_text(encoding="utf-8")

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -36,7 +36,9 @@ def load(
         entries, notes = _entries(workspace, given, options, listed)
         saved = set(workspace.saved.glob("*")) - before
         undo.callback(sources.discard_unlisted, workspace, saved)
-        read = [sources.read(workspace, entry) for entry in entries.values()]
+        slow = any(sources.is_large(workspace, entry) for entry in entries.values())
+        with workspace.starting() if slow else nullcontext():  # a bad small file starts nothing
+            read = [sources.read(workspace, entry) for entry in entries.values()]
         workspace.create(server=True)
         with writing(workspace, reloading=True) as writer:
             old = Manifest.of(meta.read(workspace.graph)).sources

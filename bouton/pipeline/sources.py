@@ -53,6 +53,12 @@ def file_of(workspace: Workspace, entry: Entry) -> Path:
     return workspace.root / Path(entry["path"]).expanduser()
 
 
+def is_large(workspace: Workspace, entry: Entry) -> bool:
+    """Whether reading it takes a second or more."""
+    file = file_of(workspace, entry)
+    return not is_url(entry["path"]) and file.is_file() and file.stat().st_size > 10e6
+
+
 def is_gone(workspace: Workspace, entry: Entry | None) -> bool:
     return bool(entry and not is_url(entry["path"]) and not file_of(workspace, entry).exists())
 

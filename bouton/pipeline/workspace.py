@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -78,6 +79,15 @@ class Workspace:
             if not self.own:
                 self._revive(self._graph)
         return self._graph
+
+    @contextmanager
+    def starting(self) -> Iterator[None]:
+        """Have the managed server start while other work is done."""
+        self.create(server=True)
+        with ThreadPoolExecutor(1) as pool:
+            start = None if self.own else pool.submit(self.server.start)
+            yield
+            self.started |= bool(start and start.result())
 
     def _revive(self, graph: Graph) -> None:
         """A server whose disk was full goes on running, but refuses everything."""

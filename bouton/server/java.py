@@ -6,8 +6,7 @@ import os
 import subprocess
 from pathlib import Path
 
-import psutil
-
+from bouton import memory
 from bouton.errors import ServerError
 from bouton.files import move_durably
 from bouton.progress import log
@@ -34,7 +33,7 @@ OPTIONS = [
 
 def megabytes(share: float, least: int) -> int:
     """A share of the machine's memory."""
-    return max(int(psutil.virtual_memory().total * share) >> 20, least)
+    return max(int(memory.total() * share) >> 20, least)
 
 
 def command(home: Path, main: str, *arguments: str) -> list[str]:

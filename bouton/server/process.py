@@ -130,10 +130,11 @@ class Server:
         for leftover in ("data.next", "data.last"):
             shutil.rmtree(self.home / leftover, ignore_errors=True)
 
-    def transaction_logs(self) -> dict[str, int]:
-        """The size of each log, which every commit changes, even with the server stopped since."""
-        logs = (self.home / "data/transactions/neo4j").glob("neostore.transaction.db.*")
-        return {file.name: file.stat().st_size for file in logs}
+    def last_commit(self) -> tuple[int, int]:
+        """The newest log's number and size. Every commit changes them, and stopping does not."""
+        logs = (self.home / "data/transactions/neo4j").glob("neostore.transaction.db.[0-9]*")
+        newest = max(logs, key=lambda log: int(log.suffix[1:]))
+        return int(newest.suffix[1:]), newest.stat().st_size
 
     def free_space(self) -> str:
         return f"Its disk has {shutil.disk_usage(self.home).free / 1e6:,.0f} MB free."

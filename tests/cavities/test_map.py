@@ -238,7 +238,7 @@ def test_a_refusal_says_that_higher_orders_are_slow_only_if_they_were_asked_for(
     network = network_of(nx.complete_graph(70))
     with pytest.raises(TooLargeError, match=r"many minutes .* start with --max-order 1\.$"):
         cavity_map(network)
-    monkeypatch.setattr("bouton.analytics.memory._memory", lambda: 1_000_000)
+    monkeypatch.setattr("bouton.memory.total", lambda: 1_000_000)
     with pytest.raises(TooLargeError, match=r"or --region\.$"):
         cavity_map(network, max_order=1)
 

@@ -66,7 +66,7 @@ def test_neo4j_finds_its_disk_full(releases):
     with Child(connectome, "refresh", calls=5) as child:
         assert child.held()
         process, unlimited = server.process(), resource.RLIM_INFINITY
-        midway = max(server.transaction_logs().values()) + 300
+        midway = server.last_commit()[1] + 300
         process.rlimit(resource.RLIMIT_FSIZE, (midway, unlimited))
         assert child.resume() == 3 and "disk is full" in child.output, child.output
         process.rlimit(resource.RLIMIT_FSIZE, (unlimited, unlimited))
@@ -77,10 +77,10 @@ def test_neo4j_finds_its_disk_full(releases):
 def test_only_an_uncommitted_end_of_a_log_is_cut(releases, tmp_path):
     """Neo4j's own log, ended at every byte of a transaction, with that part written twice."""
     graph, server = releases.connectome.workspace.graph, releases.connectome.workspace.server
-    [name], ends = server.transaction_logs(), []
+    name, ends = f"neostore.transaction.db.{server.last_commit()[0]}", []
     for change in ("SET n.x = 1", "SET n.x = 2", "SET n.x = 3", "REMOVE n.x"):
         graph.write(f"MATCH (n:Checked) {change}")
-        ends.append(server.transaction_logs()[name])
+        ends.append(server.last_commit()[1])
     log = (server.home / "data/transactions/neo4j" / name).read_bytes()
     whole, last = log[ends[0] : ends[2]], log[ends[2] : ends[3]]
     for size in range(len(last) + 1):

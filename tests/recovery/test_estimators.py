@@ -209,6 +209,6 @@ def test_too_many_neurons_are_refused():
 
 
 def test_a_containers_memory_limit_is_respected(truth, monkeypatch):
-    monkeypatch.setattr("bouton.analytics.memory._memory", lambda: 1000)
+    monkeypatch.setattr("bouton.memory.total", lambda: 1000)
     with pytest.raises(TooLargeError, match="GB is free"):
         recover(truth.recordings)

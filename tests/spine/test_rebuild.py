@@ -38,17 +38,34 @@ def test_a_swapped_store_equals_one_written_online(managed, monkeypatch):
         managed.load(edges, force=True)  # the additions use `weight` before any source does
         return contents(managed)
 
+    conf = managed.workspace.server.home / "conf"
+    conf.mkdir(parents=True)
+    (conf / "local.conf").write_text("db.tx_log.rotation.size=128k")  # stopping then prunes logs
     online = build()
+    store = value(managed, "CALL db.info() YIELD creationDate")
     managed.workspace.graph.write("MATCH (x) DETACH DELETE x")
     managed.workspace.config.unlink()
-    process, uri = managed.workspace.server.process(), managed.info()["uri"]
+    uri = managed.info()["uri"]
     monkeypatch.setattr(rebuild, "WORTHWHILE", 1000)
 
     assert build() == online
-    assert managed.workspace.server.process() != process
+    assert value(managed, "CALL db.info() YIELD creationDate") != store
     assert managed.info()["uri"] == uri
     indexes = value(managed, "SHOW INDEXES YIELD * WHERE state = 'ONLINE' RETURN collect(name)")
     assert "mine" in indexes
     assert value(managed, "MATCH (r:Run) RETURN collect(r.status)") == ["finished"] * 2
     assert not managed.refresh().changed
     assert not managed.workspace.staging.exists()
+
+
+def test_a_write_during_the_swap_is_not_lost(managed, monkeypatch):
+    copy = rebuild._copy
+
+    def copy_and_be_overtaken(old, new, shapes):
+        copy(old, new, shapes)
+        old.ask("CREATE (:Note)", {}, write=True)
+
+    monkeypatch.setattr(rebuild, "_copy", copy_and_be_overtaken)
+    monkeypatch.setattr(rebuild, "WORTHWHILE", 50)
+    managed.load(pd.DataFrame({"pre": range(60), "post": range(1, 61), "weight": 2}))
+    assert value(managed, "RETURN [COUNT { (:Note) }, COUNT { ()-[:ConnectsTo]->() }]") == [1, 60]

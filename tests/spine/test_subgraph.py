@@ -78,6 +78,13 @@ def test_mistakes_are_named(worm):
             worm.subgraph(**selection)
 
 
+def test_a_graph_past_the_memory_is_refused_but_a_part_is_not(worm, monkeypatch):
+    monkeypatch.setattr("bouton.memory.total", lambda: 100_000)
+    with pytest.raises(bouton.TooLargeError, match="3,638 connections"):
+        worm.subgraph()
+    assert worm.subgraph(types="AVA").names == ["AVAL", "AVAR"]
+
+
 def test_gap_junctions_count_each_way_and_add_before_the_threshold(connectome):
     rows = "a,b,chemical,2 b,a,electrical,3 a,b,electrical,3 c,c,electrical,1 b,c,chemical,4"
     connectome.load(table(connectome, "edges.csv", f"pre,post,type,synapses {rows}"))

@@ -15,7 +15,7 @@ from tests.topology import oracles
 
 @pytest.fixture
 def memory(monkeypatch):
-    return lambda size: monkeypatch.setattr("bouton.analytics.memory._memory", lambda: size)
+    return lambda size: monkeypatch.setattr("bouton.memory.total", lambda: size)
 
 
 @pytest.fixture(scope="module")

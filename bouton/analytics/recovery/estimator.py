@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from bouton.analytics.memory import free_memory
 from bouton.analytics.parallel import spread
 from bouton.analytics.recovery import spectrum
 from bouton.analytics.recovery.activations import Activation
@@ -16,6 +15,7 @@ from bouton.analytics.recovery.method import Method, Prior
 from bouton.analytics.recovery.moments import POLES, Moments, moments
 from bouton.analytics.recovery.recordings import Block, Pool
 from bouton.errors import TooLargeError
+from bouton.memory import free_memory
 
 CANDIDATES: tuple[Activation, ...] = ("tanh", "identity", "relu")
 """A sigmoid is left out: under noise it wins by inflating the weights."""

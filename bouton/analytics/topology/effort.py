@@ -14,7 +14,7 @@ import numpy as np
 from numba import types
 
 from bouton.analytics.compiled import instruction, step
-from bouton.analytics.memory import memory_budget
+from bouton.memory import memory_budget
 
 T = TypeVar("T")
 

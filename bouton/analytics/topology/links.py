@@ -6,10 +6,10 @@ A table of rows is a flat int64 array: row r is the `words` words from `r * word
 import numpy as np
 
 from bouton.analytics.compiled import step
-from bouton.analytics.memory import memory_budget
 from bouton.analytics.topology.adjacency import Adjacency, find
 from bouton.analytics.topology.bits import bit_count, lowest_bit
 from bouton.analytics.topology.effort import DONE, TOTAL, OutOfSpaceError, spend
+from bouton.memory import memory_budget
 
 
 def scratch(graph: Adjacency) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from bouton.analytics.compiled import kernel
-from bouton.analytics.memory import memory_budget
 from bouton.analytics.topology import maximal
 from bouton.analytics.topology.adjacency import find, from_edges
 from bouton.analytics.topology.counts import deepen, of_order
@@ -14,6 +13,7 @@ from bouton.analytics.topology.effort import Effort, OutOfSpaceError
 from bouton.analytics.topology.network import Network
 from bouton.analytics.topology.refusal import GLANCE, check_order, refusing
 from bouton.errors import InputError
+from bouton.memory import memory_budget
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bouton.analytics.compiled import kernel
-from bouton.analytics.memory import memory_budget
 from bouton.analytics.topology.adjacency import Adjacency
 from bouton.analytics.topology.effort import Effort, OutOfSpaceError, spend
 from bouton.analytics.topology.links import (
@@ -26,6 +25,7 @@ from bouton.analytics.topology.links import (
     remove,
     scratch,
 )
+from bouton.memory import memory_budget
 
 PIVOT, FIRST, END, PARENT, FINISHED, ORDER = range(6)
 _BYTES_A_BRANCH = 200

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from bouton.analytics.memory import memory_budget
 from bouton.analytics.topology.counts import deepen
 from bouton.analytics.topology.effort import (
     Effort,
@@ -16,6 +15,7 @@ from bouton.analytics.topology.effort import (
 )
 from bouton.analytics.topology.network import Network
 from bouton.errors import InputError, TooLargeError
+from bouton.memory import memory_budget
 
 T = TypeVar("T")
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from bouton.analytics.memory import memory_budget
 from bouton.analytics.topology.adjacency import from_edges
 from bouton.analytics.topology.cavities.classes import Plan
 from bouton.analytics.topology.cavities.level import rows_holding
@@ -10,6 +9,7 @@ from bouton.analytics.topology.effort import Effort, OutOfSpaceError
 from bouton.analytics.topology.flag import grow
 from bouton.analytics.topology.network import Network
 from bouton.analytics.topology.refusal import fitting_counts
+from bouton.memory import memory_budget
 
 COPIES = 3
 """How many tables of labels exist at once."""

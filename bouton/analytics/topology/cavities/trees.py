@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from bouton.analytics.compiled import kernel, step
-from bouton.analytics.memory import memory_budget
 from bouton.analytics.topology.cavities.level import LENGTH, Level, Lists, holders
 from bouton.analytics.topology.cavities.pace import run
 from bouton.analytics.topology.effort import Effort, OutOfSpaceError, spend
+from bouton.memory import memory_budget
 
 
 class Trees:

@@ -1,4 +1,4 @@
-"""How much memory an analysis may use."""
+"""How much memory there is, on the machine or in its container."""
 
 from functools import cache
 from pathlib import Path
@@ -8,16 +8,16 @@ import psutil
 
 def memory_budget() -> int:
     """The bytes that one analysis may plan to use: half of the machine's, or its container's."""
-    return _memory() // 2
+    return total() // 2
 
 
 def free_memory() -> int:
     """The bytes that are free now, which in a container is no more than its limit."""
-    return min(psutil.virtual_memory().available, _memory())
+    return min(psutil.virtual_memory().available, total())
 
 
 @cache
-def _memory() -> int:
+def total() -> int:
     machine = psutil.virtual_memory().total
     try:
         return min(machine, int(Path("/sys/fs/cgroup/memory.max").read_text()))
