@@ -54,6 +54,12 @@ def command(home: Path, main: str, *arguments: str) -> list[str]:
     ]
 
 
+def environment(home: Path) -> dict[str, str]:
+    """Java spells file names as the locale says, and cron's has no letter beyond ASCII."""
+    ours = {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf"), "LC_ALL": "C.UTF-8"}
+    return os.environ | ours
+
+
 def _class_archive(path: str) -> Path:
     """The classes that Neo4j loads, parsed ahead of time. Java does without an unusable one."""
     from filelock import FileLock
@@ -82,7 +88,7 @@ def admin(home: Path, *arguments: str) -> None:
     done = subprocess.run(
         command(home, ADMIN, *arguments),
         cwd=home,
-        env=os.environ | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")},
+        env=environment(home),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -58,6 +58,7 @@ class Server:
                 process = psutil.Popen(
                     command,
                     cwd=self.home,
+                    env=java.environment(self.home),
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,

@@ -1,6 +1,7 @@
 """The worm, from an empty folder to signed connections, as a user runs it."""
 
 import json
+import os
 import stat
 import subprocess
 import sys
@@ -16,12 +17,12 @@ from tests.support import contents, value
 
 def run(*arguments):
     command = [sys.executable, "-m", "bouton", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True)
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"LC_ALL": "C"})
 
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    with bouton.open(tmp_path_factory.mktemp("demo") / "a worm's folder") as worm:
+    with bouton.open(tmp_path_factory.mktemp("demo") / "a wörm's folder") as worm:
         try:
             done = run("demo", worm.workspace.root)
             assert done.returncode == 0, done.stderr
