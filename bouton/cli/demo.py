@@ -31,6 +31,7 @@ def command(folder: Path | None = None, /) -> None:
 
         print(demo.load(worm), end="\n\n")
         for name, parameters in demo.ANALYSES.items():
-            print(f"{name.title()}\n{worm.analyse(name, **parameters)}", end="\n\n", flush=True)
+            first_paragraph = str(worm.analyse(name, **parameters)).partition("\n\n")[0]
+            print(name.title(), first_paragraph, sep="\n", end="\n\n", flush=True)
         print(f"The report: {worm.report().path}")
     print(NEXT.format(bouton=f"bouton -C {shlex.quote(str(folder))}"))

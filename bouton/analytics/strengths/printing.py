@@ -47,6 +47,7 @@ def describe(result: Strengths) -> str:
         lines += [
             f"Of {bends.count():,} s_max curves with enough partners, {flat:,} flatten and "
             f"{steep:,} only steepen, each tested at 5%.",
+            "",
             f"The {PRINTED} groups with the most strong partners:",
         ]
     title = "Cutoffs, among partners that are neurons. Only flattening suggests a strong group."
