@@ -43,3 +43,11 @@ def table(connectome, name, text):
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text("\n".join(text.split()) + "\n")
     return file
+
+
+def explain(connectome, cypher, parameters):
+    """A query's plan, from fresh statistics rather than from those that an earlier test left."""
+    graph = connectome.workspace.graph
+    graph.ask("CALL db.prepareForReplanning()", {}, write=True)
+    with graph.session() as session:
+        return session.run(f"EXPLAIN {cypher}", parameters).consume().plan

@@ -9,7 +9,7 @@ import pandas as pd
 from bouton import demo
 from bouton.cypher import library
 from tests.cavities.checker import Checker, graph_of
-from tests.support import table, value
+from tests.support import explain, table, value
 
 STORED = """
 MATCH (x:Complex)-[:HasCavity]->(c:Cavity)
@@ -91,8 +91,7 @@ def test_the_worm_is_stored_and_can_be_queried(worm, cli):
     assert len(worm.query("neuron-cavities", name="AVAL", order=2, limit=3)) == 3
 
     query = library.find("neuron-cavities")
-    with worm.workspace.graph.session() as session:
-        plan = session.run(f"EXPLAIN {query.cypher}", query.bind({})).consume().plan
+    plan = explain(worm, query.cypher, query.bind({}))
     assert not [each for each in operators(plan) if "Scan" in each]
 
     inhibitory = worm.cavities(sign=-1, method="spanning-tree")

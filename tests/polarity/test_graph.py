@@ -8,7 +8,7 @@ import pytest
 
 from bouton.errors import InputError
 from tests.polarity.support import read
-from tests.support import contents, table, value
+from tests.support import contents, explain, table, value
 
 SIGNS = """
 MATCH (a)-[c:ConnectsTo]->(b)
@@ -159,7 +159,6 @@ def test_measured_signs_alone_with_validation(connectome, cli):
 def test_queries_about_one_neuron_scan_nothing(worm, query, parameters):
     from bouton.cypher import library
 
-    with worm.workspace.graph.session() as session:
-        plan = session.run("EXPLAIN " + library.find(query).cypher, parameters).consume().plan
+    plan = explain(worm, library.find(query).cypher, parameters)
     assert "Seek" in str(plan)
     assert "Scan" not in str(plan)

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 from bouton.analytics.recovery import Protocol, error, recover, simulate
 from bouton.cypher import library
 from bouton.errors import InputError
-from tests.support import value, weights
+from tests.support import explain, value, weights
 
 QUERIES = ("never-recorded-together", "activity-without-anatomy", "anatomy-without-activity")
 
@@ -116,9 +116,7 @@ def test_beside_the_worms_anatomy(worm, cli, tmp_path):
 
 def plan(connectome, query, name):
     named = library.find(query)
-    with connectome.workspace.graph.session() as session:
-        explained = session.run(f"EXPLAIN {named.cypher}", named.bind({"name": name}))
-        return explained.consume().plan
+    return explain(connectome, named.cypher, named.bind({"name": name}))
 
 
 def scans(step):

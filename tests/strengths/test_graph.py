@@ -6,7 +6,7 @@ import pytest
 
 from bouton.cypher import library
 from bouton.errors import InputError
-from tests.support import contents, value
+from tests.support import contents, explain, value
 
 PLAIN = """
 MATCH {pattern} WHERE cell.type IS NOT NULL
@@ -156,8 +156,5 @@ def test_strong_partners_and_their_signs(worm, direction):
 
     for name in ("strong-partners", "cutoffs"):
         query = library.find(name)
-        with worm.workspace.graph.session() as session:
-            plan = (
-                session.run("EXPLAIN " + query.cypher, query.bind({"type": "AVA"})).consume().plan
-            )
+        plan = explain(worm, query.cypher, query.bind({"type": "AVA"}))
         assert "NodeIndexSeek" in str(plan) and "Scan" not in str(plan)

@@ -11,7 +11,7 @@ import pytest
 
 from bouton.cypher import library
 from bouton.errors import InputError
-from tests.support import value, weights
+from tests.support import explain, value, weights
 from tests.topology import oracles
 
 
@@ -184,7 +184,6 @@ def test_queries_about_one_neuron_start_from_its_index(worm):
     worm.cliques(store=10)
     for name in ("neuron-cliques", "neuron-participation"):
         query = library.find(name)
-        with worm.workspace.graph.session() as session:
-            plan = str(session.run(f"EXPLAIN {query.cypher}", query.bind({})).consume().plan)
+        plan = str(explain(worm, query.cypher, query.bind({})))
         assert "IndexSeek" in plan
         assert "Scan" not in plan

@@ -9,8 +9,9 @@ USING INDEX n:Segment(name)
 WHERE complex.analysis = 'cavities'
   AND ($complex IS NULL OR $complex IN [complex.key, complex.description])
 WITH n, complex ORDER BY run.started DESC LIMIT 1
-MATCH (n)<-[:Includes]-(cavity:Cavity)
-WHERE cavity.key STARTS WITH complex.key AND ($order IS NULL OR cavity.order = $order)
+MATCH (n)<-[:Includes]-(cavity)
+WITH DISTINCT complex, cavity
+WHERE cavity:Cavity AND cavity.key STARTS WITH complex.key AND ($order IS NULL OR cavity.order = $order)
 WITH complex, cavity ORDER BY cavity.order DESC, cavity.rank LIMIT $limit
 WITH complex, cavity, COLLECT {
   UNWIND range(0, size(cavity.pre) - 1) AS i

@@ -9,8 +9,9 @@ USING INDEX n:Segment(name)
 WHERE complex.analysis = 'cliques'
   AND ($complex IS NULL OR $complex IN [complex.key, complex.description])
 WITH n, complex ORDER BY run.started DESC LIMIT 1
-MATCH (n)<-[:Includes]-(clique:Clique)
-WHERE clique.key STARTS WITH complex.key AND ($order IS NULL OR clique.order = $order)
+MATCH (n)<-[:Includes]-(clique)
+WITH DISTINCT complex, clique
+WHERE clique:Clique AND clique.key STARTS WITH complex.key AND ($order IS NULL OR clique.order = $order)
 WITH complex, clique ORDER BY clique.weight DESC, clique.order DESC, clique.key LIMIT $limit
 WITH *, COLLECT { MATCH (clique)-[:Includes]->(cell) RETURN cell ORDER BY cell.name } AS cells
 WITH *, COLLECT {
