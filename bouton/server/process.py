@@ -133,8 +133,8 @@ class Server:
 
     def last_commit(self) -> tuple[int, int]:
         """The newest log's number and size. Every commit changes them, and stopping does not."""
-        logs = (self.home / "data/transactions/neo4j").glob("neostore.transaction.db.[0-9]*")
-        newest = max(logs, key=lambda log: int(log.suffix[1:]))
+        if (newest := torn.newest_log(self.home / "data/transactions/neo4j")) is None:
+            raise ServerError(f"The store in {self.home} has no transaction log.")
         return int(newest.suffix[1:]), newest.stat().st_size
 
     def free_space(self) -> str:

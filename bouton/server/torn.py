@@ -16,12 +16,16 @@ BOUNDARY = re.compile(COMMIT + rb"(.{8}).{8}(.{4})(?=\x14\x01.{16}\2)", re.DOTAL
 """A commit, known for one because the start of the next transaction repeats its checksum."""
 
 
+def newest_log(folder: Path) -> Path | None:
+    logs = folder.glob("neostore.transaction.db.[0-9]*")
+    return max(logs, key=lambda log: int(log.suffix[1:]), default=None)
+
+
 def trim(folder: Path) -> None:
     """Mend the newest log of a stopped database. One that is not understood is left alone."""
-    logs = list(folder.glob("neostore.transaction.db.[0-9]*"))
-    if not logs:
+    if (log := newest_log(folder)) is None:
         return
-    with max(logs, key=lambda log: int(log.suffix[1:])).open("r+b") as file:
+    with log.open("r+b") as file:
         file.seek(max(file.seek(0, os.SEEK_END) - COMMIT_BYTES, 0))
         if file.read().startswith(COMMIT):
             return
