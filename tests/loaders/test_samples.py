@@ -300,15 +300,22 @@ def test_wang(load, data):
     loaded = load(path := data / "worm/published/elife-95402-supp2-v1.xlsx")
     names = {"DA": "dopamine", "5-HT": "serotonin"}
     expected = set()
-    for row in sheet(path)[4:306]:
-        for label in filter(None, row[20:23]):
-            if "nknown" not in label and (word := label.strip("* ").split()[0]) != "male":
-                expected.add((row[2].split("/")[0], names.get(word, word)))
+    for row in openpyxl.load_workbook(path).active["A5:W306"]:
+        for label in filter(None, (cell.value for cell in row[20:])):
+            word = label.strip("* ").split()[0]
+            # The loader goes by the comments. This goes by the grey fill of unc-47 or cat-1.
+            packs = row[7 if word == "GABA" else 8].fill.fgColor.tint < -0.1
+            if "nknown" not in label and word != "male" and (packs or "(uptake)" not in label):
+                expected.add((row[2].value.split("/")[0], names.get(word, word)))
     assert set(loaded.pairs("transmitters")) == expected
     assert {("DB1", "ACh"), ("DB3", "ACh"), ("RIML", "tyramine")} < expected
     assert {cell for cell, _ in expected} < {r["neuron"] for r in rows(data / "worm/neurons.csv")}
-    [avf] = [row for row in loaded["transmitters"] if row["cell"] == "AVFL"]
-    assert (avf["transmitter"], avf["uptake"], avf["dim"]) == ("GABA", True, False)
+    assert not {("AVFL", "GABA"), ("AIML", "serotonin"), ("VB2", "betaine")} & expected
+    marks = {(r["cell"], r["transmitter"]): (r["uptake"], r["dim"]) for r in loaded["transmitters"]}
+    assert (marks["RIH", "serotonin"], marks["ADFL", "serotonin"]) == (
+        (True, False),
+        (False, False),
+    )
 
 
 def test_cengen(load, data):

@@ -49,6 +49,15 @@ def read(book: Workbook, options: Options, out: Output) -> None:
         out.notes.append(
             f"Left out {count} labels that are unknown or of males: {listing(others, 2)}."
         )
+    # A cell can release what it takes up only if it has the vesicular transporter. The sheet shows
+    # that by a fill, which is not read, and by a comment: "uptake/signaling", not "clearance".
+    signalling = {n for n, row in enumerate(rows, 1) if "uptake/signal" in " ".join(row)}
+    if cleared := [each for each in kept if "(uptake)" in each[2] and each[0] not in signalling]:
+        kept = [each for each in kept if each not in cleared]
+        cells = listing(dict.fromkeys(name for _, name, _ in cleared), 4)
+        out.notes.append(
+            f"Left out {len(cleared)} labels of uptake with no sign of release: {cells}."
+        )
     columns = {
         # DB1/3 and DB3/1 are two cells whose lineage varies. Each goes by its first number.
         "Neuron": [name.partition("/")[0] for _, name, _ in kept],
@@ -56,7 +65,7 @@ def read(book: Workbook, options: Options, out: Output) -> None:
         "dim": [label.startswith("*") for _, _, label in kept],
         "uptake": ["(uptake)" in label for _, _, label in kept],
     }
-    out.notes.append("Dim expression, and uptake without synthesis, are kept and marked as such.")
+    out.notes.append("Dim expression, and uptake for signalling, are kept and marked as such.")
     table = Table.of(book.place(sheet), columns, np.array([number for number, _, _ in kept]))
     expression.read(
         table.whole(),
