@@ -27,6 +27,11 @@ _KINDS = {
     "edges": "connections",
     "matrix": "matrix",
 }
+_WIRING = {"connections": "chemical connection", "gap_junctions": "gap junction"}
+_OTHER_WIRING: dict[str | None, tuple[Kind, ...]] = {
+    "connections": ("gap_junctions",),
+    "gap_junctions": ("connections", "synapses", "signs"),
+}
 _SPECIES = {"celegans": "worm", "drosophila": "fly", "dmelanogaster": "fly"}
 
 
@@ -57,6 +62,7 @@ def read(source: Any, options: Options, into: Path) -> Reading:
             else:
                 _read_object(source, where, options, out)
         reading = out.reading
+        _keep_one_wiring(reading, options.kind, where)
         tables = {k: path for k, path in reading.tables.items() if stored in (None, k)}
         if not tables:
             raise InputError(" ".join([f"{where} holds nothing to load.", *reading.notes]))
@@ -76,6 +82,21 @@ def _checked(options: Options) -> Options:
         raise InputError(f"--as {options.kind} is not a kind of file. Use one of {kinds}.")
     species = options.species and _SPECIES.get(key(options.species), options.species.lower())
     return replace(options, kind=options.kind and _KINDS[key(options.kind)], species=species)
+
+
+def _keep_one_wiring(reading: Reading, kind: str | None, where: str) -> None:
+    """A source says itself which rows are chemical and which electrical. --as takes one sort."""
+    others = _OTHER_WIRING.get(kind, ())
+    if not others or others[0] not in reading.tables:
+        return
+    count = pq.read_metadata(reading.tables[others[0]]).num_rows
+    found = f"{count:,} {_WIRING[others[0]]}{'s' * (count > 1)}"
+    if kind not in reading.tables:
+        raise InputError(f"{where} holds {found}, and none for --as {kind}. Nothing was loaded.")
+    reading.tables = {k: path for k, path in reading.tables.items() if k not in others}
+    reading.notes.append(
+        f"Left out {found}. For both kinds, remove this file's `kind` in bouton.toml and refresh."
+    )
 
 
 def _stored_kind(file: File, options: Options) -> Kind | None:

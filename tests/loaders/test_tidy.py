@@ -241,3 +241,36 @@ def test_the_options_import_nothing_heavy():
     code = "import sys, bouton.loaders.tidy, bouton.loaders.transmitters; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"numpy", "pandas", "pyarrow", "duckdb"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize(
+    ("column", "chemical", "electrical"),
+    [
+        ("type", "chemical", "electrical"),
+        ("modality", "Chemical", "Gap junction"),
+        ("is_gap", "0", "1"),
+        ("chemical", "TRUE", "FALSE"),
+    ],
+)
+def test_as_takes_one_kind_of_a_table_that_has_both(load, column, chemical, electrical):
+    text = f"pre,post,weight,{column}\na,b,5,{chemical}\nb,c,2,{electrical}\nc,a,7,{chemical}\n"
+    wiring = {"connections": {("a", "b"): 5, ("c", "a"): 7}, "gap_junctions": {("b", "c"): 2}}
+    for kind in (None, *wiring):
+        loaded = load(text, kind=kind)
+        expected = {kind: wiring[kind]} if kind else wiring
+        assert {found: loaded.pairs(found) for found in loaded} == expected
+    assert "Left out 2 chemical connections" in loaded.notes
+
+
+def test_no_chemical_row_becomes_a_gap_junction(load):
+    header = "pre,post,weight,type\n"
+    with pytest.raises(InputError, match="1 chemical connection, and none for --as gap_junctions"):
+        load(header + "a,b,5,chemical\n", kind="gap_junctions")
+    for options in ({"kind": "gap_junctions"}, {"name": "gap_junctions.csv"}):
+        with pytest.raises(InputError, match="row 2, column type: 'C' is neither"):
+            load(header + "a,b,5,C\nb,c,2,E\n", **options)
+    varshney = "Neuron 1,Neuron 2,Type,Nbr\nAVAL,AVAR,S,5\nAVAL,PVCL,EJ,2\n"
+    assert list(load(varshney, kind="gap_junctions")) == ["gap_junctions"]
+    wide = "pre,post,chemical,electrical\na,b,1,0\nb,c,0,1\n"
+    assert load(wide, weight="electrical").pairs("gap_junctions") == {("b", "c"): 1}
+    assert load(wide, weight="chemical").pairs() == {("a", "b"): 1}

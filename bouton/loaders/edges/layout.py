@@ -36,6 +36,7 @@ RESULTS = (
 
 _OF_CELLS = {"type": "type", "celltype": "type", "instance": "instance", "side": "side"}
 _ENDS = {"pre": "pre", "source": "pre", "post": "post", "target": "post"}
+_JUNCTION = "(edge|syn|synapse|connection|junction|relationship)?(type|kind)"
 _OF_SYNAPSES = "id|synapseid|connectorid|size|cleftscore|.*supervoxelid"
 
 
@@ -76,7 +77,6 @@ def layout(table: Table, options: Options, pre: str, post: str) -> Layout:
     if pre == post:
         raise InputError(f"{table.where}: --pre and --post name the same column, {pre}.")
     found = Layout(kind="connections", pre=pre, post=post)
-    found.junction = _junction(table)
     found.region = table.find("neuropil", "roi", "region", "primary_post")
     found.roi_info = table.find("roiInfo", "conn_roiInfo")
     found.sign = table.find("sign", "polarity" if options.kind == "signs" else "sign")
@@ -84,9 +84,13 @@ def layout(table: Table, options: Options, pre: str, post: str) -> Layout:
     found.transmitter = table.find("nt_type", "Neuro Transmitter")
     found.of_cells = _of_cells(table, pre, post)
     found.background = "rootid" in key(pre)
+    found.junction = _junction(table, table.others(pre, post, options.weight, *found.of_cells))
     positions = _positions(table)
     found.weight = _weight(table, options, found, bool(positions))
     found.kind = _kind(table, options, found, bool(positions))
+    if found.kind == "gap_junctions" and (types := table.matching(_JUNCTION)):
+        # Words that are not known, or not among the first rows, may mark chemical synapses.
+        found.kind, found.junction = "connections", types[0]
     if found.roi_info:
         found.region = None
     if found.kind == "signs":
@@ -121,11 +125,24 @@ def _numeric(table: Table, column: str) -> bool:
     return bool(sample) and all(map(values.is_number, sample))
 
 
-def _junction(table: Table) -> str | None:
-    for column in table.matching("(edge|synapse|connection|junction|relationship)?(type|kind)"):
-        if any(key(cell) in (*CHEMICAL, *ELECTRICAL) for cell in table.sample(column)):
+def _junction(table: Table, columns: list[str]) -> str | None:
+    """The column that tells chemical from electrical, by its name and any value, or by all."""
+    named = table.matching(_JUNCTION)
+    for column in (*named, *columns):
+        told = [key(cell) in junctions(column) for cell in table.sample(column)]
+        if any(told) and (all(told) or column in named):
             return column
     return None
+
+
+def junctions(column: str) -> dict[str, bool]:
+    """The words that a column may hold, and whether each means a gap junction."""
+    words = dict.fromkeys(CHEMICAL, False) | dict.fromkeys(ELECTRICAL, True)
+    if (flag := words.get(key(column).removeprefix("is"))) is None:
+        return words
+    flags = {"true": flag, "yes": flag, "false": not flag, "no": not flag}
+    # Under a plain `electrical`, numbers are weights.
+    return flags | ({"1": flag, "0": not flag} if key(column).startswith("is") else {})
 
 
 def _of_cells(table: Table, pre: str, post: str) -> dict[str, tuple[str, str]]:
@@ -168,7 +185,7 @@ def _weight(table: Table, options: Options, found: Layout, has_positions: bool) 
     known = [column for name in WEIGHTS if (column := table.find(name)) and column not in ends]
     if len(known) == 1 or (known and key(known[0]) == "weight"):
         return known[0]
-    rest = table.others(*ends, found.sign, *found.of_cells)
+    rest = table.others(*ends, found.sign, found.junction, *found.of_cells)
     candidates = known or [column for column in rest if _numeric(table, column)]
     a_synapse_a_row = has_positions or table.matching("synapseid|connectorid|.*supervoxelid")
     if not known and (a_synapse_a_row or found.sign):
@@ -196,6 +213,8 @@ def electrical(table: Table, options: Options) -> bool:
     if options.kind:
         return options.kind == "gap_junctions"
     if key(table.name) in ("gapjunctions", "gapjunction", "electrical"):
+        return True
+    if key(options.weight or "").removesuffix("s") in ELECTRICAL:
         return True
     if re.search(r"(?<![a-z])(gap|gj|electrical)(?![a-z])|gapj", table.name.lower()):
         raise InputError(

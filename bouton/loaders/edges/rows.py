@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from bouton.loaders import neurons, properties, transmitters, values
 from bouton.loaders.edges import regions
-from bouton.loaders.edges.layout import CHEMICAL, ELECTRICAL, RESULTS, Layout
+from bouton.loaders.edges.layout import RESULTS, Layout, junctions
 from bouton.loaders.edges.spool import Spool
 from bouton.loaders.output import Output
 from bouton.loaders.table import Batch, Table, key, listing
@@ -131,7 +131,7 @@ class Rows:
 
         electrical = np.zeros(len(batch), bool)
         if layout.junction:
-            electrical = values.codes(batch, layout.junction, _is_electrical, bool)
+            electrical = _are_electrical(batch, layout.junction)
         encoded = pa.record_batch(columns)
         self._spool(layout.kind, encoded, keep & ~electrical)
         self._spool("gap_junctions", encoded, keep & electrical)
@@ -202,10 +202,18 @@ class Rows:
         return pa.array(sign, mask=sign == 0)
 
 
-def _is_electrical(cell: str) -> bool:
-    if key(cell) not in (*CHEMICAL, *ELECTRICAL):
-        raise ValueError(f"{cell!r} is neither chemical nor electrical.")
-    return key(cell) in ELECTRICAL
+def _are_electrical(batch: Batch, column: str) -> np.ndarray:
+    words = junctions(column)
+
+    def parse(cell: str) -> bool:
+        if key(cell) not in words:
+            raise ValueError(
+                f"{cell!r} is neither chemical nor electrical. Write one of those, or rename the "
+                "column if it holds something else."
+            )
+        return words[key(cell)]
+
+    return values.codes(batch, column, parse, bool)
 
 
 def _synapse_ids(batch: Batch, column: str) -> pa.Array:
