@@ -11,7 +11,7 @@ Example: bouton recover --signed --prior soft
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
@@ -56,14 +56,22 @@ def pull(graph: Graph, parameters: Parameters) -> Inputs:
     names = seen.keys() & wiring.names
     if len(names) < 2:
         raise InputError(f"The selection holds {len(names)} of the recorded neurons. It needs two.")
+    titles: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, table in tables.items():
+        titles[table][_bare(name)] = name
     recordings = [
         recording
-        for table in dict.fromkeys(tables.values())
-        for recording in _read(graph.tidy_file(table), tables, names)
+        for table in titles
+        for recording in _read(graph.tidy_file(table), titles[table], names)
     ]
     wired = sorted(name for name in names if seen[name])
     [[has_anatomy]] = graph.rows(statement("recover/has-anatomy"))
     return Inputs(sorted(recordings, key=lambda each: each.name), wiring, wired, has_anatomy)
+
+
+def _bare(name: str) -> str:
+    """A recording's name in its own table: without the folders that tell it from a namesake."""
+    return name.rpartition("/")[2]
 
 
 def _chosen(tables: dict[str, str], patterns: tuple[str, ...]) -> dict[str, str]:
@@ -73,13 +81,18 @@ def _chosen(tables: dict[str, str], patterns: tuple[str, ...]) -> dict[str, str]
         )
     chosen = set() if patterns else set(tables)
     for pattern in patterns:
-        if not (found := {n for n in tables if n == pattern or fnmatchcase(n, pattern)}):
+        found = {
+            name
+            for name in tables
+            if any(form == pattern or fnmatchcase(form, pattern) for form in (name, _bare(name)))
+        }
+        if not found:
             raise InputError(f"No recording is named {pattern}. One is named {min(tables)}.")
         chosen |= found
     return {name: table for name, table in tables.items() if name in chosen}
 
 
-def _read(file: Path, recordings: Container[str], neurons: set[str]) -> Iterator[Recording]:
+def _read(file: Path, titles: dict[str, str], neurons: set[str]) -> Iterator[Recording]:
     import pyarrow.parquet as pq
 
     traces: dict[tuple[str, float | None, bool], dict[str, np.ndarray]] = defaultdict(dict)
@@ -87,8 +100,8 @@ def _read(file: Path, recordings: Container[str], neurons: set[str]) -> Iterator
         for batch in table.iter_batches(batch_size=200, use_threads=False):
             cells = batch.drop_columns("trace").to_pylist()
             for cell, trace in zip(cells, batch["trace"], strict=True):
-                if cell["recording"] in recordings and cell["name"] in neurons:
-                    recording = cell["recording"], cell["rate"], cell["simulated"]
+                if cell["recording"] in titles and cell["name"] in neurons:
+                    recording = titles[cell["recording"]], cell["rate"], cell["simulated"]
                     traces[recording][cell["name"]] = np.array(trace.values, np.float32)
     while traces:
         (name, rate, simulated), columns = traces.popitem()

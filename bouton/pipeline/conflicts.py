@@ -186,13 +186,11 @@ def _same_signs(tidy: Tidy, kind: str, keys: str) -> None:
 
 
 def _distinct_recordings(tidy: Tidy) -> None:
-    if len(tidy.having("recordings")) > 1 and (
-        clash := tidy.one(
-            f"SELECT recording, min(_source), max(_source) "
-            f"FROM {tidy.union('recordings', 'recording')} GROUP BY recording "
-            "HAVING min(_source) <> max(_source)"
-        )
-    ):
-        raise RefusedError(
-            "{1} and {2} both hold a recording named {0}. Rename one file.".format(*clash)
-        )
+    """One that is pooled twice would pass for its own confirmation."""
+    for (one, _), (other, _) in combinations(tidy.having("recordings"), 2):
+        contents = [(source.checksum, source.options.get("sheet")) for source in (one, other)]
+        if one.tables == other.tables or contents[0] == contents[1]:
+            raise RefusedError(
+                f"{one.name} and {other.name} hold the same recordings. List only one of them. "
+                "Nothing was loaded."
+            )

@@ -1,6 +1,7 @@
 """Simulate, load, recover and query, on the real Neo4j."""
 
 import json
+import shutil
 from itertools import combinations
 
 import numpy as np
@@ -8,9 +9,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from bouton.analytics.recovery import Protocol, error, recover, simulate
+from bouton.analytics.recovery import Method, Protocol, error, recover, simulate
 from bouton.cypher import library
-from bouton.errors import InputError
+from bouton.errors import InputError, RefusedError
 from tests.support import explain, value, weights
 
 QUERIES = ("never-recorded-together", "activity-without-anatomy", "anatomy-without-activity")
@@ -71,6 +72,38 @@ def test_unsupported_estimates_stay_out_of_the_graph(connectome, tmp_path):
     assert weights(connectome, "Drives") == {}
     assert value(connectome, "MATCH (r:Recovery) RETURN r.verdict") == "unsupported"
     assert pairs(connectome.query("never-recorded-together")) == [("A", "B")]
+
+
+def test_files_of_one_name_in_different_folders(connectome):
+    root = connectome.workspace.root
+    truth = simulate(6, Protocol(recordings=4, steps=300), seed=901).recordings
+    files = ["a/day1/traces", "b/day1/traces", "b/day2/traces", "b/other"]
+    names = ["a/day1/traces", "b/day1/traces", "day2/traces", "other"]
+    for file, recording in zip(files, truth, strict=True):
+        (root / file).parent.mkdir(parents=True, exist_ok=True)
+        frame = pd.DataFrame(recording.traces, columns=recording.neurons)
+        frame.to_csv(root / f"{file}.csv", index=False)
+    connectome.load(root / f"{files[0]}.csv")
+    assert value(connectome, "MATCH (r:Recording) RETURN r.name") == "traces"
+    connectome.load([root / f"{file}.csv" for file in files[1:]])
+
+    result = connectome.recover(method="paper")
+    np.testing.assert_allclose(
+        result.weights, recover(truth, Method(method="paper")).weights, atol=1e-4
+    )
+    pooled = "MATCH (:Recovery)-[:Pooled]->(r)-[:Saw]->(n) RETURN r.name, collect(n.name)"
+    assert {name: set(cells) for name, cells in connectome.records(pooled, {})[1]} == {
+        name: set(recording.neurons) for name, recording in zip(names, truth, strict=True)
+    }
+    for pattern, count in (("traces", 3), ("*day1/*", 2)):
+        assert connectome.recover(recordings=pattern, write=False).recordings == count
+
+    shutil.copy(root / "b/other.csv", root / "a/other.csv")
+    with pytest.raises(RefusedError, match="hold the same recordings"):
+        connectome.load(root / "a/other.csv", add=True)
+    frame[1:].to_csv(root / "b/other.tsv", sep="\t", index=False)
+    with pytest.raises(RefusedError, match="both hold a recording named other"):
+        connectome.load(root / "b/other.tsv")
 
 
 def test_beside_the_worms_anatomy(worm, cli, tmp_path):

@@ -9,39 +9,22 @@ import pyarrow as pa
 
 from bouton.graph.shapes import Ownership, Shape
 from bouton.pipeline import checksums
-from bouton.pipeline.compose import cells, chemistry, synapses, wiring
+from bouton.pipeline.compose import cells, chemistry, recordings, synapses, wiring
 from bouton.pipeline.manifest import Manifest, Source
 from bouton.pipeline.tidy import Tidy
-from bouton.sql import text
 
 
 def compose(tidy: Tidy, fresh: list[Source]) -> Manifest:
     files = wiring.tables(tidy)
-    files |= cells.tables(tidy, files)
+    files |= cells.tables(tidy, files, fresh)
     files |= chemistry.tables(tidy, files, fresh) | synapses.tables(tidy)
-    files |= _recordings(tidy) | _sources(tidy)
+    files |= recordings.tables(tidy) | _sources(tidy)
     owns: Ownership = {
         str(shape): list(tidy.columns(tidy.scan(file)))[shape.key_columns :]
         for shape, file in files.items()
     }
     tables = {str(shape): file for shape, file in files.items()}
     return Manifest(tidy.sources, tables, owns, checksums.of_folder("pipeline"))
-
-
-def _recordings(tidy: Tidy) -> dict[Shape, str]:
-    if not (tables := tidy.having("recordings")):
-        return {}
-    recordings = " UNION ALL ".join(
-        "SELECT recording, max(len(trace)) AS frames, max(rate)::DOUBLE AS rate, "
-        f'bool_or(simulated) AS simulated, {text(source.tables["recordings"])} AS "table" '
-        f"FROM {table} GROUP BY recording"
-        for source, table in tables
-    )
-    seen = f"SELECT recording, name FROM {tidy.union('recordings', 'recording, name')}"
-    return {
-        Shape("Recording"): tidy.save(recordings, 1),
-        Shape("Saw", "Recording", "Segment"): tidy.save(seen, 2),
-    }
 
 
 def _sources(tidy: Tidy) -> dict[Shape, str]:

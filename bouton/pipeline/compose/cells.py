@@ -3,11 +3,15 @@
 from collections import defaultdict
 
 from bouton.graph.shapes import CONNECTS_TO, GAP_JUNCTION, NEURON, SEGMENT, Shape
+from bouton.pipeline.manifest import Source
 from bouton.pipeline.tidy import Tidy
 from bouton.sql import name
 
+CHEMISTRY = {"transmitters", "receptors", "rules", "signs"}
+"""The kinds of table that make no cell."""
 
-def tables(tidy: Tidy, wiring: dict[Shape, str]) -> dict[Shape, str]:
+
+def tables(tidy: Tidy, wiring: dict[Shape, str], fresh: list[Source]) -> dict[Shape, str]:
     """Where tables give the same property, a neuron table outranks a mention, then the longest."""
     described = tidy.having("neurons", "cells")
     joined = {f"t{place}": table for place, (_, table) in enumerate(described)}
@@ -49,7 +53,7 @@ def tables(tidy: Tidy, wiring: dict[Shape, str]) -> dict[Shape, str]:
     }
     columns = ", ".join(f"{value} AS {name(key)}" for key, value in sorted(values.items()))
     file = tidy.save(f"SELECT n.name, {columns} {rows}", 1)
-    if listing:
+    if listing and any(source.tables.keys() - CHEMISTRY for source in fresh):
         _note_fragments(tidy, tidy.scan(file))
     return {SEGMENT: file}
 
