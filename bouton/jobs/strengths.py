@@ -10,7 +10,6 @@ Example: bouton strengths LC10a LC11 --side right --lateral 'LC*'
 from __future__ import annotations
 
 import json
-import math
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, cast
 
@@ -18,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.strengths import Settings, Strengths, partner_strengths, recognise_threshold
+from bouton.analytics.strengths.partners import are_counts
 from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, Nodes
 from bouton.jobs._spelling import camel
@@ -70,16 +70,17 @@ def pull(graph: Graph, parameters: Parameters) -> Subgraph:
 
 
 def compute(part: Subgraph, parameters: Parameters) -> Strengths:
-    threshold = math.ceil(parameters.min_weight)
-    if parameters.threshold is not None:
-        threshold = max(threshold, parameters.threshold)
-    elif threshold > 1 or part.properties:
-        whole = np.nan_to_num(part.properties.get("weight", part.weight))
-        threshold = max(threshold, recognise_threshold(whole))
+    threshold = parameters.threshold
+    if threshold is None and (parameters.min_weight or part.properties):
+        found = recognise_threshold(np.nan_to_num(part.properties.get("weight", part.weight)))
+        threshold = found if found > 1 else None
+    # A least weight of 1 cuts no count, and so must not stand in for recognising a threshold.
+    if parameters.min_weight > (1 if are_counts(part.weight) else 0):
+        threshold = max(threshold or 0, parameters.min_weight)
     test, min_sum = parameters.test_power_laws, parameters.min_sum
     settled = replace(
         parameters,
-        threshold=threshold if threshold > 1 else parameters.threshold,
+        threshold=threshold,
         test_power_laws=parameters.named if test is None else test,
         min_sum=(0 if parameters.named else MIN_SUM) if min_sum is None else min_sum,
     )

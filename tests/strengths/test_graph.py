@@ -158,3 +158,15 @@ def test_strong_partners_and_their_signs(worm, direction):
         query = library.find(name)
         plan = explain(worm, query.cypher, query.bind({"type": "AVA"}))
         assert "NodeIndexSeek" in str(plan) and "Scan" not in str(plan)
+
+
+def test_a_threshold_is_rounded_up_for_counts_alone(connectome):
+    wiring = pd.DataFrame({"pre": "a", "post": list("bcde"), "weight": [0.25, 0.75, 1.75, 3]})
+    connectome.load(wiring)
+    for least in (0, 0.5, 1, 1.5):
+        result = connectome.strengths(by="name", min_weight=least)
+        assert result.summary()["threshold"] == least
+        assert (f"thresholded at {least}:" in str(result)) == (least > 0)
+        assert value(connectome, "MATCH (g:CellGroup {value: 'a'}) RETURN g.threshold") == least
+    assert result.partners.s_max.tolist() == [3, 1.75]
+    assert connectome.strengths(by="name", min_weight=2.5, write=False).threshold == 3

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-import pandas as pd
-
 from bouton.analytics.polarity.balance import ratio
+from bouton.text import to_table
 
 _BASES = {
     "measured": "measured",
@@ -90,6 +89,6 @@ def _validation(summary: dict[str, Any]) -> Iterator[str]:
     for name, rows in tables.items():
         if rows:
             yield f"\n{_TITLES[name]}"
-            yield pd.DataFrame(rows).to_string(index=False, float_format="{:.4g}".format)
+            yield to_table(list(rows[0]), [list(row.values()) for row in rows])
     if tables and not any(tables.values()):
         yield "There are no known signs to validate against."

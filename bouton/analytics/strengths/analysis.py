@@ -1,5 +1,7 @@
 """The whole analysis, from arrays to its result."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -8,7 +10,7 @@ from bouton.analytics.strengths.curves import Curves
 from bouton.analytics.strengths.cutoffs import fit_cutoffs
 from bouton.analytics.strengths.groups import are_lateral, family_types, flag, make_groups, text
 from bouton.analytics.strengths.histogram import recognise_threshold
-from bouton.analytics.strengths.partners import aggregate, merge
+from bouton.analytics.strengths.partners import aggregate, are_counts, merge
 from bouton.analytics.strengths.result import Strengths
 from bouton.analytics.strengths.settings import Settings
 from bouton.analytics.strengths.summary import summarise
@@ -43,12 +45,17 @@ def partner_strengths(
     pairs["lateral"] = are_lateral(cells, groups, group, partner, settings)
     pairs["fragment"] = ~flag(cells, "neuron")[partner]
 
-    threshold = settings.threshold or recognise_threshold(weight)
-    sum_threshold = settings.threshold or max(threshold, recognise_threshold(pairs["s_sum"]))
+    # Counts start at 1 and have whole thresholds. Other weights start at 0, and show none.
+    uncut = int(are_counts(weight))
+    threshold = sum_threshold = settings.threshold or 0
+    if uncut:
+        threshold = sum_threshold = math.ceil(threshold) or recognise_threshold(weight)
+        if not settings.threshold:
+            sum_threshold = max(threshold, recognise_threshold(pairs["s_sum"]))
     # Where partners were cut by their sum, those of a smaller s_max are incomplete too.
-    complete = np.full(len(groups.table), sum_threshold if sum_threshold > 1 else 0)
+    complete = np.full(len(groups.table), sum_threshold if sum_threshold > uncut else 0)
     # Below twice a threshold on connections no sum has two terms, which makes a kink there.
-    summed = (groups.table["cells"].to_numpy() > 1) & (threshold > 1)
+    summed = (groups.table["cells"].to_numpy() > 1) & (threshold > uncut)
     starts = {
         "s_max": complete,
         "s_sum": np.maximum(complete, 2 * threshold * summed),

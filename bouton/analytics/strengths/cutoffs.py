@@ -99,7 +99,9 @@ def _describe(
     return labels(groups, strength, np.arange(len(partners))).assign(
         partners=partners,
         strong=strong,
-        fitted_from=np.repeat(np.maximum(curves.complete_from, 1), 4),
+        fitted_from=np.repeat(
+            np.maximum(curves.complete_from, int(curves.values.dtype.kind == "i")), 4
+        ),
         bulk_slope=bulk,
         tail_slope=tail,
         flattening=tail - bulk,

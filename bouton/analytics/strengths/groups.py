@@ -24,7 +24,7 @@ def make_groups(cells: pd.DataFrame, settings: Settings) -> Groups:
     if not member.any():
         raise InputError(
             f"No selected cell has a {settings.by}. Load a table of neurons with that column, "
-            "or group by another property: by name, each cell is a group."
+            "or group by another property: with --by name, each cell is a group."
         )
     labels = pd.DataFrame({"group": value, "side": text(cells, "side")})[member]
     if settings.pool_sides:

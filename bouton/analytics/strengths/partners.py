@@ -27,7 +27,7 @@ def merge(pre: ArrayLike, post: ArrayLike, weight: ArrayLike, size: int) -> Conn
         raise InputError(
             f"pre, post and weight differ in length: {len(pre)}, {len(post)} and {len(weight)}."
         )
-    if weight.dtype.kind == "f" and (weight != np.floor(weight)).any():
+    if not are_counts(weight):
         weight = weight.astype(float)
     else:
         weight = weight.astype(np.int32 if weight.sum(dtype=float) < 2**31 else np.int64)
@@ -40,6 +40,10 @@ def merge(pre: ArrayLike, post: ArrayLike, weight: ArrayLike, size: int) -> Conn
     firsts = run_starts(pairs[order])
     summed = np.add.reduceat(weight[order], firsts, dtype=weight.dtype)
     return pre[order[firsts]], post[order[firsts]], summed
+
+
+def are_counts(weight: np.ndarray) -> bool:
+    return weight.dtype.kind != "f" or bool((weight == np.floor(weight)).all())
 
 
 def _rows(rows: ArrayLike, what: str, size: int) -> np.ndarray:

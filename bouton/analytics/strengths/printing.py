@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from bouton.text import to_table
+
 if TYPE_CHECKING:
     from bouton.analytics.strengths.result import Strengths
 
@@ -23,19 +25,12 @@ _COLUMNS = {
     "largest_s_max": "top s_max",
     "largest_s_sum": "top s_sum",
 }
+_FITS = ["group", "side", "strength", "bend", "knot", "power law"]
 
 
 def describe(result: Strengths) -> str:
     settings, size = result.settings, len(result.groups)
     shown = result.leading(PRINTED)
-    groups = result.groups.take(shown)[list(_COLUMNS)].rename(columns=_COLUMNS)
-    cutoffs = result.cutoffs_of(shown).query("population == 'neurons'")
-    rows = list(cutoffs.itertuples())
-    fits = cutoffs[["group", "side", "strength"]].assign(
-        bend=[_bend(row) for row in rows],
-        knot=[_knot(row) for row in rows],
-        **{"power law": [_power_law(row) for row in rows]},
-    )
     lines = [
         f"{settings.direction.capitalize()} of {size:,} group{'s' * (size != 1)} by {settings.by}. "
         f"A partner is strong from {settings.strong:g} synapses.",
@@ -44,31 +39,45 @@ def describe(result: Strengths) -> str:
     if size > PRINTED:
         bends = result.cutoffs.query("population == 'neurons' and strength == 's_max'")["bend"]
         flat, steep = bends.str.startswith("flattening").sum(), (bends == "steepening").sum()
-        lines += [
-            f"Of {bends.count():,} s_max curves with enough partners, {flat:,} flatten and "
-            f"{steep:,} only steepen, each tested at 5%.",
-            "",
-            f"The {PRINTED} groups with the most strong partners:",
+        if bends.count():
+            lines.append(
+                f"Of {bends.count():,} s_max curves with enough partners, {flat:,} flatten and "
+                f"{steep:,} only steepen, each tested at 5%."
+            )
+        lines += ["", f"The {PRINTED} groups with the most strong partners:"]
+    groups = result.groups.take(shown)[list(_COLUMNS)].to_numpy(object, na_value=None)
+    lines += ["", to_table(list(_COLUMNS.values()), groups.tolist())]
+
+    cutoffs = result.cutoffs_of(shown).query("population == 'neurons'")
+    if cutoffs["bend"].notna().any() or cutoffs["exponent"].notna().any():
+        names = cutoffs[_FITS[:3]].to_numpy(object, na_value=None).tolist()
+        fits = [
+            [*name, _bend(row), _knot(row), _power_law(row)]
+            for name, row in zip(names, cutoffs.itertuples(), strict=True)
         ]
-    title = "Cutoffs, among partners that are neurons. Only flattening suggests a strong group."
-    return "\n".join([*lines, "", _table(groups), "", title, _table(fits)])
+        title = "Cutoffs, among partners that are neurons. Only flattening suggests a strong group."
+        lines += ["", title, to_table(_FITS, fits)]
+    else:
+        lines += ["", f"No cutoff is fitted for these: {', '.join(cutoffs['status'].unique())}."]
+    return "\n".join(lines)
 
 
 def notes(result: Strengths) -> list[str]:
     """What a reader must know of the data before trusting the figures."""
     found = []
-    if result.threshold > 1:
+    counts, threshold = result.pairs["s_sum"].dtype.kind != "f", result.threshold
+    if threshold > int(counts):
         found.append(
-            f"The connections are thresholded at {result.threshold} synapses: weaker ones are "
-            f"missing from every count and sum. Curves are fitted from {result.threshold}, and "
-            f"those of s_sum over several cells from {2 * result.threshold}."
+            f"The connections are thresholded at {threshold:g}: weaker ones are missing from "
+            f"every count and sum. Curves are complete from {threshold:g}, and those of s_sum "
+            f"over several cells from {2 * threshold:g}."
         )
     if result.sum_threshold > result.threshold:
         found.append(
             f"The partners are thresholded at an s_sum of {result.sum_threshold}: weaker ones are "
             "missing from every count. Nothing below that is fitted."
         )
-    if result.pairs["s_sum"].dtype.kind == "f":
+    if not counts:
         found.append("The weights are not whole numbers, so no cutoff is fitted.")
     if result.ungrouped:
         found.append(f"Neurons with no {result.settings.by}, in no group: {result.ungrouped:,}.")
@@ -89,7 +98,7 @@ def _bend(row: Any) -> str:
 
 def _knot(row: Any) -> str:
     if pd.isna(row.knot):
-        return "-"
+        return ""
     if row.knot_bound == "only candidate":
         return f"{row.knot} (only candidate)"
     sign = {"at least": "≥", "at most": "≤"}.get(row.knot_bound, "")
@@ -102,7 +111,3 @@ def _power_law(row: Any) -> str:
     if pd.isna(row.exponent):
         return row.power_law_status
     return f"α {row.exponent:.2f} from {row.power_law_start}, {row.power_law_verdict}"
-
-
-def _table(table: pd.DataFrame) -> str:
-    return table.astype(object).fillna("-").to_string(index=False)

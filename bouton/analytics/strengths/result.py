@@ -27,10 +27,10 @@ class Strengths:
     """The summary: a row a group."""
     cutoffs: pd.DataFrame
     """The chords and both fits: a row for each group, strength and population."""
-    threshold: int
-    """The weight below which the data lack connections, or 1."""
-    sum_threshold: int
-    """The s_sum below which the data lack partners, or 1."""
+    threshold: float
+    """The weight below which the data lack connections. If they lack none: 1 for counts, else 0."""
+    sum_threshold: float
+    """The same for partners and their s_sum."""
     ungrouped: int
     """The selected neurons that are in no group, for want of a type."""
     family: list[str] | None
@@ -149,8 +149,7 @@ class Strengths:
     def __str__(self) -> str:
         return describe(self)
 
-    def __repr__(self) -> str:
-        return f"<Strengths of {len(self.groups):,} groups and {len(self.pairs):,} partners>"
+    __repr__ = __str__
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -34,7 +34,7 @@ class Settings:
     """A partner of more than this share of a group's cells is type-wide."""
     chords: tuple[float, ...] = ()
     """Three strengths between which the chords run. By default strong/2, strong and 2·strong."""
-    threshold: int | None = None
+    threshold: float | None = None
     """The weight below which the data lack connections. By default it is recognised."""
     draws: int = DRAWS
     """Resamples for a knot's interval, and simulated power laws for the test of its bend."""
@@ -55,8 +55,8 @@ class Settings:
             )
         if len(self.marks) != 3 or not all(a < b for a, b in pairwise((0, *self.marks))):
             raise InputError(f"chords must be three rising strengths above 0, not {self.chords}.")
-        if self.threshold is not None and self.threshold < 1:
-            raise InputError(f"threshold must be at least 1, not {self.threshold}.")
+        if self.threshold is not None and not 0 < self.threshold < float("inf"):
+            raise InputError(f"threshold must be a number above 0, not {self.threshold}.")
         check_draws(self.draws, self.seed)
         self.family_pattern()
 
