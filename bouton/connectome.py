@@ -96,7 +96,7 @@ class Connectome:
         selector = config.parse(Selector, selection, "subgraph")
         writer.before_reading(self.workspace)
         return self.workspace.graph.subgraph(
-            selector, cell_properties=cell_properties, properties=properties
+            selector, cell_properties=_several(cell_properties), properties=_several(properties)
         )
 
     def analyse(
@@ -116,6 +116,8 @@ class Connectome:
             positional = jobs.find(name).Parameters.__match_args__
             if not positional:
                 raise InputError(f"{name} takes its options by keyword.")
+            if positional[0] in parameters:
+                raise InputError(f"{name} was given {positional[0]} twice.")
             parameters[positional[0]] = arguments if arguments[1:] else arguments[0]
         analysis = Analysis.parse(self.workspace, name, parameters)
         with cluster.using(scheduler):
@@ -125,6 +127,8 @@ class Connectome:
         """The run and the result of each analysis that the graph holds, oldest first."""
         from bouton.pipeline import running
 
+        if name is not None:
+            jobs.find(name)
         return list(running.results(self.workspace, name))
 
     def report(
@@ -264,3 +268,7 @@ class Connectome:
 
     def __repr__(self) -> str:
         return f"bouton.open({str(self.workspace.root)!r})"
+
+
+def _several(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names

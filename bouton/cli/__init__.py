@@ -7,13 +7,14 @@ and its `command` does the work. Each job is a command too. Only the one that ru
 import ast
 import os
 import pkgutil
+import re
 import signal
 import sys
 import time
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from bouton import __version__, jobs
 from bouton.cli import _common, _log
@@ -75,7 +76,9 @@ def build() -> App:
 
 
 def _docstring(file: Path) -> str:
-    return ast.get_docstring(ast.parse(file.read_bytes())) or ""
+    """With a paragraph on one line, for the terminal to wrap."""
+    text = ast.get_docstring(ast.parse(file.read_bytes())) or ""
+    return re.sub(r"(?<=\S)\n(?=\S)", " ", text)
 
 
 def run(arguments: list[str]) -> int:
@@ -102,6 +105,9 @@ def _explain(error: BaseException) -> int:
     match error:
         case SystemExit():
             return int(error.code or 0)
+        case UnusedCliTokensError(unused_tokens=[*words]):
+            log.error("No option takes %s. `--help` lists the options.", " ".join(words))
+            return InputError.exit_code
         case CycloptsError():
             error.verbose = False
             log.error("%s", error)

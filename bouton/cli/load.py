@@ -28,7 +28,8 @@ def command(
     files
         Files or URLs.
     kind
-        Short for --kind.
+        What the files hold: connections, gap_junctions, synapses, matrix, neurons, cells,
+        transmitters, receptors, rules, signs or recordings.
     add
         These are further synapses of the same connectome: sum them with those loaded.
     replace

@@ -22,7 +22,7 @@ WRITERS = {"table": text.to_table, "csv": text.to_csv, "json": text.to_json_rows
 def command(
     query: Annotated[str | None, Parameter(allow_leading_hyphen=False)] = None,
     /,
-    *,
+    *pairs: str,
     param: Param = None,
     format: Literal["table", "csv", "json"] = "table",
     write: Flag = False,
@@ -33,6 +33,8 @@ def command(
     ----------
     query
         Cypher, or the name of a query in the library.
+    pairs
+        Parameters, as for --param.
     param
         A parameter, as KEY=VALUE. For your own Cypher, a VALUE that is JSON is read as JSON.
     format
@@ -48,7 +50,7 @@ def command(
         library.find(query)
         print((library.FOLDER / f"{query}.cypher").read_text(encoding="utf-8"), end="")
     else:
-        parameters = parameters_of(query, param)
+        parameters = parameters_of(query, [*pairs, *(param or [])])
         with connectome(arrays=False) as opened:
             from bouton.graph.values import plain
 
@@ -71,7 +73,10 @@ def _parameter(given: str, query: str) -> tuple[str, Any]:
     """A value that the query compares with a name or a type is text, though it look a number."""
     key, equals, value = given.partition("=")
     if not equals:
-        raise InputError(f"--param takes KEY=VALUE, not {given}.")
+        raise InputError(
+            f"A parameter is written KEY=VALUE, such as name=AVAL, not {given}. "
+            "Cypher goes in one pair of quotes."
+        )
     if library.is_name(query):
         return key, value
     compared = rf"\b(name|type|instance)\s*(:|=|<>|IN)\s*\${re.escape(key)}\b"

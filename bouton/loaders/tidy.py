@@ -50,8 +50,7 @@ class Options:
     """How to read a file, where its header does not tell."""
 
     kind: str | None = None
-    """What the file holds: connections, gap_junctions, synapses, matrix, neurons, cells,
-    transmitters, receptors, rules, signs or recordings."""
+    """What the file holds, such as connections or neurons. The command line also calls it --as."""
     sheet: str | None = None
     """The sheet of a workbook, or the file in an archive."""
     species: str | None = None

@@ -40,3 +40,9 @@ def test_bash_completes_commands_options_and_choices(tmp_path, monkeypatch):
     assert complete("bouton topology --dir") == ["--directed"]
     assert complete("bouton report --format ") == ["svg", "png"]
     assert complete("bouton -C worm cav") == ["cavities"]
+
+
+def test_help_leaves_wrapping_to_the_terminal(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "300")
+    cli.run(["polarity", "--help"])
+    assert "then one method for what those leave open" in capsys.readouterr().out

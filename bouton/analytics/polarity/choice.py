@@ -59,6 +59,11 @@ def _best(ground: Ground, calls: Calls, species: str | None, options: Options) -
             return "ensemble", "since there are only known signs"
         return "spa", "since there are only known signs, and too many connections for the ensemble"
     if (calls.outcome != OUTCOMES.index("no transmitter")).any():
+        if lack := lacks("transmitter", ground, calls, species):
+            raise InputError(
+                "There are transmitters, but no receptors with rules for them. Load both of "
+                f"those, or sign by transmitter alone: that method {lack}."
+            )
         return "transmitter", "since there are only transmitters"
     raise InputError(
         "There is nothing to infer signs from. Load transmitters and receptors with their rules, "
