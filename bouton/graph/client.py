@@ -32,6 +32,8 @@ class Graph:
     def __init__(self, address: Address, tables: Path = Path()) -> None:
         self.writer: str | None = None
         """While this object holds the writer's lock, its token."""
+        self.commits = 0
+        """How many transactions this object has committed."""
         self._tables = tables
         self.connect(address)
 
@@ -84,23 +86,26 @@ class Graph:
         """Write in one transaction, unless another writer has taken this one's place."""
 
         @neo4j.unit_of_work({"bouton": "write"} if self.writer else None)
-        def work(transaction: neo4j.ManagedTransaction) -> list[neo4j.Record]:
-            records = list(transaction.run(cypher, parameters))
+        def work(transaction: neo4j.ManagedTransaction) -> tuple[list[neo4j.Record], bool]:
+            records, summary, _ = transaction.run(cypher, parameters).to_eager_result()
             fence = "MATCH (meta:Meta) WHERE meta.formatVersion > 0 RETURN meta.writer"
             if self.writer and transaction.run(fence).value() != [self.writer]:
                 raise BusyError("The lock was lost, and another writer took over. Try again.")
-            return records
+            return records, summary.counters.contains_updates
 
         with self.explained(), self.session(write=True) as session:
-            return session.execute_write(work)
+            records, changed = session.execute_write(work)
+        self.commits += changed
+        return records
 
     def ask(
         self, cypher: str, parameters: dict[str, Any], *, write: bool = False
     ) -> tuple[list[str], list[neo4j.Record]]:
         """Run a statement once, in a transaction that the server manages: columns and rows."""
         with self.explained(cypher), self.session(write=write) as session:
-            result = session.run(cypher, parameters)
-            return list(result.keys()), list(result)
+            records, summary, keys = session.run(cypher, parameters).to_eager_result()
+        self.commits += summary.counters.contains_updates
+        return keys, records
 
     def frame(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
         from bouton.graph.values import frame

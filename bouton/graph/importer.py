@@ -3,22 +3,83 @@
 import csv
 import re
 import shutil
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import duckdb
+import pyarrow.parquet as pq
 
+from bouton.graph import schema, write
+from bouton.graph.client import Graph
+from bouton.graph.ends import locate
 from bouton.graph.shapes import NEURON, Shape, key_of
-from bouton.server import java
+from bouton.graph.write import Rows
+from bouton.progress import log
+from bouton.server import java, torn
+from bouton.server.process import Server
+from bouton.server.settings import Access, configure
 from bouton.sql import name, text
 
 TYPES = {"VARCHAR": "string", "BIGINT": "long", "DOUBLE": "double", "BOOLEAN": "boolean"}
 
 
-def build(home: Path, tables: dict[Shape, Path], db: duckdb.DuckDBPyConnection) -> None:
-    """Import Parquet tables into the stopped server at `home`. We number the nodes ourselves."""
-    folder = home / "csv"
+def build(
+    server: Server,
+    password: str,
+    tables: dict[Shape, Path],
+    db: duckdb.DuckDBPyConnection,
+    records: dict[str, dict[str, Any]] | None = None,
+) -> None:
+    """Make a stopped server with Parquet tables in its store, and a node for each of `records`."""
+    log.info("Importing into a new store")
+    server.discard()
+    server.home.mkdir(mode=0o700)
+    configure(server.home, Access(password).on_free_ports())
+    folder, records = server.home / "csv", records or {}
     folder.mkdir()
-    arguments, count, multiline = [], 0, False
+    files = [_record(folder, number, *each) for number, each in enumerate(records.items())]
+    java.admin(
+        server.home,
+        *("database", "import", "full", "neo4j", "--id-type=actual", "--bad-tolerance=0"),
+        "--normalize-types=false",
+        "--input-encoding=UTF-8",
+        f"--max-off-heap-memory={java.megabytes(1 / 12, 512)}m",
+        *files,
+        *_tables(folder, tables, db, len(records)),
+    )
+    shutil.rmtree(folder)
+    torn.unpad(server.logs)
+
+
+def complete(graph: Graph, tables: dict[Shape, Path]) -> None:
+    """Add what the importer cannot: indexes, and properties that its header cannot spell."""
+    schema.ensure(graph, [shape.name for shape in tables if not shape.is_link])
+    for shape, file in tables.items():
+        columns = pq.read_schema(file).names
+        for key in columns[shape.key_columns :]:
+            if not _accepts(key):
+                table = pq.ParquetFile(file).read([*columns[: shape.key_columns], key]).drop_null()
+                rows = (
+                    locate(graph, shape, table)[0] if shape.is_link else Rows.nodes(shape, table[0])
+                )
+                write.update(graph, rows, table.select([key]))
+
+
+def _record(folder: Path, number: int, label: str, properties: dict[str, Any]) -> str:
+    kinds = {str: "string", int: "long", datetime: "datetime"}
+    header = [f"{key}:{kinds[type(value)]}" for key, value in properties.items()]
+    row = [each.isoformat() if isinstance(each, datetime) else each for each in properties.values()]
+    with (folder / f"{label}.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([[":ID", *header], [number, *row]])
+    return f"--nodes={label}=csv/{label}.csv"
+
+
+def _tables(
+    folder: Path, tables: dict[Shape, Path], db: duckdb.DuckDBPyConnection, count: int
+) -> list[str]:
+    """Write each table as CSV, numbering the nodes from `count`, and return the arguments."""
+    arguments, multiline = [], False
     for number, shape in enumerate(sorted(tables, key=lambda shape: shape.is_link)):
         source = f"read_parquet({text(tables[shape])}, file_row_number = true)"
         relation = db.read_parquet(str(tables[shape]))
@@ -50,19 +111,10 @@ def build(home: Path, tables: dict[Shape, Path], db: duckdb.DuckDBPyConnection) 
         multiline = multiline or _has_line_breaks(relation, texts[2 * shape.is_link :])
         option = "relationships" if shape.is_link else "nodes"
         arguments.append(f"--{option}={shape.name}=csv/{header.name},csv/{rows.name}")
-    java.admin(
-        home,
-        *("database", "import", "full", "neo4j", "--id-type=actual", "--bad-tolerance=0"),
-        "--normalize-types=false",
-        "--input-encoding=UTF-8",
-        f"--multiline-fields={str(multiline).lower()}",
-        f"--max-off-heap-memory={java.megabytes(1 / 12, 512)}m",
-        *arguments,
-    )
-    shutil.rmtree(folder)
+    return [*arguments, f"--multiline-fields={str(multiline).lower()}"]
 
 
-def accepts(key: str) -> bool:
+def _accepts(key: str) -> bool:
     """Whether the importer's header can spell this property key."""
     return key == NEURON or bool(re.fullmatch(r"\w[\w ./%#+-]*(?<! )", key))
 
@@ -72,7 +124,7 @@ def _field(key: str, kind: str) -> tuple[str, str]:
     column = f"t.{name(key)}"
     if key == NEURON:
         return ":LABEL", f"CASE WHEN {column} THEN 'Neuron' END"
-    if not accepts(key):
+    if not _accepts(key):
         return f"skipped{key.encode().hex()}:IGNORE", "NULL"
     if kind.startswith("STRUCT"):
         point = f"'{{x:' || {column}.x || ',y:' || {column}.y || ',z:' || {column}.z || '}}'"

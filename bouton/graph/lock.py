@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from neo4j.exceptions import DriverError, Neo4jError
 
 from bouton.errors import BoutonError, BusyError
-from bouton.graph import meta
+from bouton.graph import meta, schema
 from bouton.graph.client import Graph
 from bouton.progress import log
 
@@ -36,10 +36,8 @@ def writing(graph: Graph, patience: float, *, restoring: bool = False) -> Iterat
     """Hold the lock, waiting up to `patience` seconds for it. Make :Meta if there is none."""
     found = meta.read(graph, restoring=restoring)
     found.require_ours()
-    if not found.properties:
-        graph.ask(
-            "CREATE CONSTRAINT IF NOT EXISTS FOR (x:Lock) REQUIRE x.name IS UNIQUE", {}, write=True
-        )
+    if "manifest" not in found.properties:
+        schema.ensure(graph, ["Lock"])
     if "writer" in found.properties:
         _wait(graph, patience)
     graph.write("MERGE (:Lock {name: 'writer'})")

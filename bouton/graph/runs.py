@@ -80,16 +80,20 @@ def latest(graph: Graph, count: int) -> list[Run]:
     return _read(graph, "ORDER BY run.started DESC LIMIT $count", count=count)
 
 
-def start(graph: Graph, run: Run, outdated: list[Run]) -> None:
-    """Record the run as running and, in the same step, the `outdated` runs as stale."""
-    properties = {
+def properties(run: Run) -> dict[str, Any]:
+    """What a run's node holds, but for the times, which are the server's."""
+    stored = {
         key: json.dumps(value) if key in AS_JSON else value
         for key, value in vars(run).items()
         if value is not None and key not in ("started", "finished")
     }
-    properties["seed"] = run.parameters.get("seed")
+    return stored | {key: run.parameters[key] for key in run.parameters.keys() & {"seed"}}
+
+
+def start(graph: Graph, run: Run, outdated: list[Run]) -> None:
+    """Record the run as running and, in the same step, the `outdated` runs as stale."""
     others = [each.id for each in outdated if each.id != run.id]
-    graph.write(statement("runs/start"), run=properties, outdated=others)
+    graph.write(statement("runs/start"), run=properties(run), outdated=others)
 
 
 def finish(

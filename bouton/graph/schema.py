@@ -35,8 +35,9 @@ def apply(graph: Graph, statements: Iterable[str]) -> None:
     if not (statements := list(statements)):
         return
     with graph.explained(), graph.session(write=True) as session:
-        added = session.execute_write(
-            lambda tx: [tx.run(each).consume().counters.contains_updates for each in statements]
+        counts = session.execute_write(
+            lambda tx: [tx.run(each).consume().counters for each in statements]
         )
-    if any(added):
+    if any(each.contains_updates for each in counts):
+        graph.commits += 1 + sum(each.constraints_added for each in counts)  # one for each index
         graph.ask("CALL db.awaitIndexes(3600)", {}, write=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-NAMED = ("Segment", "Transmitter", "Receptor", "Recording", "Source")
+NAMED = ("Segment", "Transmitter", "Receptor", "Recording", "Source", "Lock")
 """Labels whose nodes are found by `name`. All others are found by `key`."""
 
 NEURON = ":Neuron"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from bouton.graph.changes import Change, keys_in_graph
-from bouton.graph.client import Graph
 from bouton.graph.shapes import Shape
 from bouton.pipeline.manifest import Manifest
 from bouton.pipeline.tidy import Tidy
+from bouton.pipeline.workspace import Workspace
 from bouton.sql import name
 
 
@@ -35,8 +35,17 @@ class Delta:
             {key: table[f"c{place}"].to_numpy() for place, key in enumerate(self.properties)},
         )
 
+    def change_among(self, tidy: Tidy, keys: pa.Table) -> Change:
+        """What is added or altered in the rows that have these keys."""
+        tidy.db.register("among", keys)
+        return self.change(
+            tidy, f"NOT removed AND ({', '.join(keys.column_names)}) IN (FROM among)"
+        )
 
-def between(tidy: Tidy, graph: Graph, old: Manifest, new: Manifest, whole: bool) -> list[Delta]:
+
+def between(
+    tidy: Tidy, workspace: Workspace, old: Manifest, new: Manifest, whole: bool
+) -> list[Delta]:
     """What changes in each shape. With `whole`, every new row is written, changed or not."""
     deltas = []
     for number, text in enumerate(old.tables | new.tables):
@@ -49,7 +58,7 @@ def between(tidy: Tidy, graph: Graph, old: Manifest, new: Manifest, whole: bool)
         )
         was = tidy.scan(before) if before else None
         if blind:
-            tidy.db.register(was := f"stored{number}", keys_in_graph(graph, shape))
+            tidy.db.register(was := f"stored{number}", keys_in_graph(workspace.graph, shape))
             was = f"(SELECT DISTINCT * FROM {was} WHERE key0 <> '')"
         properties = list(dict.fromkeys(new.owns.get(text, []) + old.owns.get(text, [])))
         rows = _compare(tidy, shape, was, after and tidy.scan(after), properties, whole or blind)
@@ -63,6 +72,17 @@ def between(tidy: Tidy, graph: Graph, old: Manifest, new: Manifest, whole: bool)
             altered = total - added - removed
             deltas.append(Delta(shape, rows, properties, added, altered, removed, blind))
     return deltas
+
+
+def counts(deltas: list[Delta]) -> dict[str, dict[str, int]]:
+    totals: dict[str, dict[str, int]] = {}
+    for each in deltas:
+        if each.shape.name != "Source":
+            total = totals.setdefault(each.shape.name, {"added": 0, "changed": 0, "removed": 0})
+            total["added"] += each.added
+            total["changed"] += each.altered
+            total["removed"] += each.removed
+    return totals
 
 
 def _compare(

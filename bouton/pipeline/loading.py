@@ -5,6 +5,8 @@ from dataclasses import asdict, replace
 
 from bouton.errors import RefusedError
 from bouton.graph import annotations, changes, meta, rebuild, runs, schema
+from bouton.graph.client import Graph
+from bouton.graph.overlay import Overlay
 from bouton.graph.runs import Run
 from bouton.graph.shapes import Shape, combined
 from bouton.pipeline import checksums, compose, conflicts, delta, tidy
@@ -43,31 +45,36 @@ def load(
     with tidy.opened(workspace, sources) as opened:
         conflicts.check(opened, fresh)
         new = compose.compose(opened, fresh)
-        deltas = delta.between(opened, graph, old, new, whole)
-        summary = Summary(changes=_counts(deltas), notes=opened.notes)
+        deltas = delta.between(opened, workspace, old, new, whole)
+        summary = Summary(changes=delta.counts(deltas), notes=opened.notes)
         if not deltas and not any(run.plan for run in live):
             if not dry_run:
                 accepted()
-                runs.update_meta(graph, new.as_meta())
+                if new != old:
+                    runs.update_meta(graph, new.as_meta())
             return summary
-        writing = _Writing(workspace, opened, deltas, new)
+        writing = _Writing(workspace, opened, deltas, old, new)
         if not force:
-            writing.refuse_losses(old, live)
+            writing.refuse_losses(live)
         if dry_run:
             return summary
         accepted()
-        run = Run(
-            "load",
-            {"sources": {source.name: source.checksum for source in sources}, "whole": whole},
-            inputs=checksums.of_data([source.checksum for source in sources]),
-            code=new.code,
-            summary=summary.changes,
-            plan=asdict(new),
-        )
+        run = run_for(new, summary, whole)
         runs.start(graph, run, live)
         writing.apply()
         runs.finish(graph, run, [each for each in live if each.plan], new.as_meta())
         return summary
+
+
+def run_for(new: Manifest, summary: Summary, whole: bool) -> Run:
+    return Run(
+        "load",
+        {"sources": {source.name: source.checksum for source in new.sources}, "whole": whole},
+        inputs=checksums.of_data([source.checksum for source in new.sources]),
+        code=new.code,
+        summary=summary.changes,
+        plan=asdict(new),
+    )
 
 
 def resume(workspace: Workspace, run: Run) -> None:
@@ -76,11 +83,11 @@ def resume(workspace: Workspace, run: Run) -> None:
     if all((workspace.tables / file).exists() for file in new.files()):
         old = Manifest.of(meta.read(graph))
         with tidy.opened(workspace, new.sources) as tables:
-            deltas = delta.between(tables, graph, old, new, run.parameters["whole"])
+            deltas = delta.between(tables, workspace, old, new, run.parameters["whole"])
             again = Run("load", run.parameters, "", run.inputs, run.code, {}, run.summary, run.plan)
             runs.start(graph, again, [])
             runs.mark(graph, [run], "interrupted")
-            _Writing(workspace, tables, deltas, new).apply()
+            _Writing(workspace, tables, deltas, old, new).apply()
         runs.finish(graph, again, [], new.as_meta())
 
 
@@ -88,18 +95,19 @@ class _Writing:
     """Small changes go to the running server. A mass of new elements goes to the importer."""
 
     def __init__(
-        self, workspace: Workspace, tables: Tidy, deltas: list[Delta], new: Manifest
+        self, workspace: Workspace, tables: Tidy, deltas: list[Delta], old: Manifest, new: Manifest
     ) -> None:
         self.workspace, self.graph = workspace, workspace.graph
-        self.tables, self.deltas, self.new = tables, deltas, new
+        self.tables, self.deltas, self.old, self.new = tables, deltas, old, new
         added, removed = sum(each.added for each in deltas), sum(each.removed for each in deltas)
         self.rebuilds = not workspace.own and rebuild.pays(self.graph, added, removed)
-        self.found = self._find("NOT added" if self.rebuilds else "true")
+        self.found = self._find("removed" if self.rebuilds else "true")
 
     def _find(self, condition: str) -> list[changes.Located]:
         return changes.find(self.graph, [d.change(self.tables, condition) for d in self.deltas])
 
-    def refuse_losses(self, old: Manifest, live: list[Run]) -> None:
+    def refuse_losses(self, live: list[Run]) -> None:
+        old = self.old
         owned = combined(old.owns, *(run.owns for run in live))
         annotations.refuse_takeover(self.graph, self.new.owns, old.owns, "Add --force to let it")
         changes.refuse_losses(self.graph, self.found, owned, list(map(Shape.parse, old.owns)))
@@ -112,22 +120,25 @@ class _Writing:
                 )
 
     def apply(self) -> None:
-        files = {Shape.parse(text): self.tables.folder / f for text, f in self.new.tables.items()}
+        workspace, files = self.workspace, self.tables.files(self.new)
         if self.rebuilds:
-            changes.apply(self.graph, self.found)
-            done = rebuild.rebuild(
-                self.workspace.server,
-                Server(self.workspace.staging),
-                self.graph,
-                files,
-                self.tables.db,
-            )
-            self.workspace.restarted()
+            servers = workspace.server, Server(workspace.staging)
+            done = rebuild.rebuild(*servers, self.graph, files, self.tables.db, self._carry_over)
+            workspace.restarted()
             if done:
                 return
-            self.found = self._find("added")
+            self.found = self._find("true")
         schema.ensure(self.graph, [shape.name for shape in files if not shape.is_link])
         changes.apply(self.graph, self.found)
+
+    def _carry_over(self, imported: Graph) -> None:
+        """What is copied gets the sources' changes as it would have in the old store."""
+        before, after = self.tables.files(self.old), list(self.tables.files(self.new))
+        laid = Overlay(self.graph, imported, before, after).lay([e.doomed for e in self.found])
+        undone = [
+            d.change_among(self.tables, laid[d.shape]) for d in self.deltas if d.shape in laid
+        ]
+        changes.apply(imported, changes.find(imported, undone))
 
 
 def _refuse_shrinkage(old: Manifest, fresh: list[Source]) -> None:
@@ -143,14 +154,3 @@ def _refuse_shrinkage(old: Manifest, fresh: list[Source]) -> None:
                     "as a cut-off download would. If that is right, add --force. "
                     "Nothing was changed."
                 )
-
-
-def _counts(deltas: list[Delta]) -> dict[str, dict[str, int]]:
-    counts: dict[str, dict[str, int]] = {}
-    for each in deltas:
-        if each.shape.name != "Source":
-            total = counts.setdefault(each.shape.name, {"added": 0, "changed": 0, "removed": 0})
-            total["added"] += each.added
-            total["changed"] += each.altered
-            total["removed"] += each.removed
-    return counts

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bouton.errors import InputError, RefusedError
 from bouton.graph import meta
@@ -14,7 +14,10 @@ from bouton.pipeline.config import Entry
 from bouton.pipeline.manifest import Manifest, Source
 from bouton.pipeline.summary import AnalysisStep, SourceStep, Summary
 from bouton.pipeline.workspace import Workspace
-from bouton.pipeline.writer import in_step, writing
+from bouton.pipeline.writer import Writer, in_step, writing
+
+if TYPE_CHECKING:
+    from bouton.pipeline.analysis import Analysis
 
 ONE_TABLE = re.compile(r"\.(csv|tsv|txt|parquet|feather)(\.(gz|bz2|zst))?$", re.IGNORECASE)
 
@@ -28,7 +31,7 @@ def load(
     backup: Callable[[], object] | None = None,
 ) -> Summary:
     """Add sources to those in the graph. With a way to make a `backup`, replace those instead."""
-    from bouton.pipeline import loading, settle
+    from bouton.pipeline import founding, loading
 
     with workspace.locked(), ExitStack() as undo:
         listed = {} if backup else _listed(workspace)
@@ -37,37 +40,65 @@ def load(
         saved = set(workspace.saved.glob("*")) - before
         undo.callback(sources.discard_unlisted, workspace, saved)
         slow = any(sources.is_large(workspace, entry) for entry in entries.values())
-        with workspace.starting() if slow else nullcontext():  # a bad small file starts nothing
+        with workspace.starting() if slow and not workspace.is_new else nullcontext():
             read = [sources.read(workspace, entry) for entry in entries.values()]
         workspace.create(server=True)
+
+        def accepted() -> None:
+            if backup and old:
+                notes.append(f"What the database held is kept in {backup()}.")
+            config.write(workspace.config, "sources", list((listed | entries).values()))
+
+        old: list[Source] = []
+        summary = None
+        if workspace.is_new:
+            wanted = _joined(workspace, [], read, listed, entries, notes)
+            summary = founding.load(workspace, wanted, accepted)
         with writing(workspace, reloading=True) as writer:
-            old = Manifest.of(meta.read(workspace.graph)).sources
-            held = {} if backup else {source.name: source for source in old}
-            for source in read:
-                twin = next((each for each in held.values() if _same(each, source)), None)
-                if twin and source.name not in held:
-                    if not sources.is_gone(workspace, listed.get(twin.name)):
-                        notes.append(f"{source.name} is a copy of {twin.name}, which is loaded.")
-                        del entries[source.name]
-                        continue
-                    notes.append(f"{twin.name} has moved to {source.name}.")
-                    del held[twin.name], listed[twin.name]
-                held[source.name] = source
-            wanted = [_at_hand(workspace, source, listed) for source in held.values()]
-
-            def accepted() -> None:
-                if backup and old:
-                    notes.append(f"What the database held is kept in {backup()}.")
-                config.write(workspace.config, "sources", list((listed | entries).values()))
-
-            summary = loading.load(
-                workspace, wanted, force=force, whole=bool(backup), accepted=accepted
-            )
+            if summary is None:
+                old = Manifest.of(meta.read(workspace.graph)).sources
+                wanted = _joined(workspace, [] if backup else old, read, listed, entries, notes)
+                summary = loading.load(
+                    workspace, wanted, force=force, whole=bool(backup), accepted=accepted
+                )
             summary.notes += notes
             summary.sources = [s for s in _steps(old, wanted) if backup or s.name in entries]
-            summary.analyses = settle.settle(workspace, trusted=writer.in_step)
+            _settle(workspace, writer, summary)
             writer.in_step &= not summary.failures
             return summary
+
+
+def _joined(
+    workspace: Workspace,
+    old: list[Source],
+    read: list[Source],
+    listed: dict[str, Entry],
+    entries: dict[str, Entry],
+    notes: list[str],
+) -> list[Source]:
+    """The sources to hold. A copy is struck from `entries`, and a file that moved from `listed`."""
+    held = {source.name: source for source in old}
+    for source in (source for source in read if source.name in entries):
+        twin = next((each for each in held.values() if _same(each, source)), None)
+        if twin and source.name not in held:
+            if not sources.is_gone(workspace, listed.get(twin.name)):
+                notes.append(f"{source.name} is a copy of {twin.name}, which is loaded.")
+                del entries[source.name]
+                continue
+            notes.append(f"{twin.name} has moved to {source.name}.")
+            del held[twin.name], listed[twin.name]
+        held[source.name] = source
+    return [_at_hand(workspace, source, listed) for source in held.values()]
+
+
+def _settle(
+    workspace: Workspace, writer: Writer, summary: Summary, analyses: "list[Analysis] | None" = None
+) -> None:
+    from bouton.pipeline import settle
+
+    if summary.changes:  # which made every result stale
+        writer.watch()
+    summary.analyses = settle.settle(workspace, analyses, trusted=writer.in_step)
 
 
 def refresh(workspace: Workspace, *, force: bool = False, dry_run: bool = False) -> Summary:
@@ -76,6 +107,8 @@ def refresh(workspace: Workspace, *, force: bool = False, dry_run: bool = False)
         raise InputError(f"{workspace.config} does not exist, so there is nothing to refresh.")
     with workspace.locked():
         wanted = [sources.read(workspace, entry) for entry in _listed(workspace).values()]
+        if workspace.is_new and not dry_run:
+            return replace(_apply(workspace, wanted, force), sources=_steps([], wanted))
         found = meta.read(workspace.graph)
         found.require_ours()
         old = Manifest.of(found)
@@ -92,12 +125,13 @@ def refresh(workspace: Workspace, *, force: bool = False, dry_run: bool = False)
 
 
 def _apply(workspace: Workspace, wanted: list[Source], force: bool) -> Summary:
-    from bouton.pipeline import loading, settle
+    from bouton.pipeline import founding, loading, settle
 
     analyses = settle.listed(workspace)
+    founded = founding.load(workspace, wanted) if workspace.is_new else None
     with writing(workspace, reloading=True) as writer:
-        summary = loading.load(workspace, wanted, force=force)
-        summary.analyses = settle.settle(workspace, analyses, trusted=writer.in_step)
+        summary = founded or loading.load(workspace, wanted, force=force)
+        _settle(workspace, writer, summary, analyses)
         writer.in_step = not summary.failures
         return summary
 

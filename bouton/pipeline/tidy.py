@@ -9,8 +9,9 @@ from typing import Any
 import duckdb
 
 from bouton.errors import BoutonError
+from bouton.graph.shapes import Shape
 from bouton.pipeline import sources as reading
-from bouton.pipeline.manifest import Source, keep
+from bouton.pipeline.manifest import Manifest, Source, keep
 from bouton.pipeline.workspace import Workspace
 from bouton.server.java import megabytes
 from bouton.sql import text
@@ -46,6 +47,11 @@ class Tidy:
 
     def scan(self, file: str) -> str:
         return f"read_parquet({text(self.folder / file)}, hive_partitioning = false)"
+
+    def files(self, manifest: Manifest) -> dict[Shape, Path]:
+        """Those of a manifest's tables that are at hand."""
+        files = {Shape.parse(shape): self.folder / file for shape, file in manifest.tables.items()}
+        return {shape: file for shape, file in files.items() if file.is_file()}
 
     def columns(self, table: str) -> dict[str, str]:
         relation = self.db.sql(f"FROM {table}")

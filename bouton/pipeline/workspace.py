@@ -64,6 +64,11 @@ class Workspace:
             )
 
     @property
+    def is_new(self) -> bool:
+        """Whether the database is a managed one that has never been made."""
+        return not (self.own or any(self.server.home.glob("data*")))
+
+    @property
     def graph(self) -> Graph:
         """The connection, after starting the managed server if it is not running."""
         if self._graph and (self._graph.halted or (self._process and not alive(self._process))):

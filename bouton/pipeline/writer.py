@@ -4,23 +4,32 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from typing import Any
 
 from bouton.errors import BusyError, RefusedError
 from bouton.files import checksum, write_atomically
-from bouton.graph import lock, meta, runs
-from bouton.pipeline import checksums
+from bouton.graph import commits, lock, meta, runs
+from bouton.graph.client import Graph
+from bouton.pipeline import checksums, config
 from bouton.pipeline.manifest import Manifest
 from bouton.pipeline.workspace import Workspace, patience
 from bouton.progress import log
 from bouton.server.process import Server
 
 
-@dataclass
 class Writer:
-    in_step: bool
-    """Every result is current and bouton.toml lists just those. Whoever spoils that clears it."""
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self.in_step = False
+        """Every result is current and bouton.toml lists just those. Who spoils that clears it."""
+        self.watch()
+
+    def watch(self) -> None:
+        """Look out for other clients' commits from now on. Every input must be read after this."""
+        self._others = commits.by_others(self._graph)
+
+    def alone(self) -> bool:
+        return commits.by_others(self._graph) == self._others
 
 
 def in_step(workspace: Workspace) -> bool:
@@ -30,9 +39,12 @@ def in_step(workspace: Workspace) -> bool:
 
 
 def _stamp(workspace: Workspace) -> str:
-    config = checksum(workspace.config) if workspace.config.exists() else ""
-    graph = workspace.graph
-    return json.dumps([graph.revision(), config, checksums.of_folder()])
+    listed = checksum(workspace.config) if workspace.config.exists() else ""
+    return json.dumps([workspace.graph.revision(), listed, checksums.of_folder()])
+
+
+def _has_no_analyses(workspace: Workspace) -> bool:
+    return not runs.live(workspace.graph) and config.read(workspace.config).keys() <= {"sources"}
 
 
 @contextmanager
@@ -46,18 +58,17 @@ def writing(
     wait = patience() if wait is None else wait
     with workspace.locked(wait):
         graph = workspace.graph
-        found = meta.read(graph)
-        unused = not found.properties and not workspace.config.exists()
-        writer = Writer(unused or in_step(workspace))
+        writer = Writer(graph)
+        untouched = in_step(workspace)
         with lock.writing(graph, wait):
+            writer.in_step = (untouched and writer.alone()) or _has_no_analyses(workspace)
             Server(workspace.staging).discard()
-            if meta.read(graph).unsettled:
-                writer.in_step = False
+            if not writer.in_step and meta.read(graph).unsettled:
                 _recover(workspace, reloading)
             yield writer
             _tidy_up(workspace)
-        if writer.in_step:
-            write_atomically(workspace.state / "stamp", _stamp(workspace))
+        if writer.in_step and (stamp := _stamp(workspace)) and writer.alone():
+            write_atomically(workspace.state / "stamp", stamp)
 
 
 def before_reading(workspace: Workspace) -> None:

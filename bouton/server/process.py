@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from bouton.errors import ServerError
+from bouton.files import write_atomically
 from bouton.progress import log
 from bouton.server import java, torn
 from bouton.server.settings import HOST, Access, configure
@@ -17,12 +18,13 @@ from bouton.server.settings import HOST, Access, configure
 PATIENCE = 900
 """Seconds to wait for a start or a stop. Recovering a large store after a crash takes minutes."""
 UNFINISHED = "data/unfinished"
-"""This file exists from before a server's first start until it first answers."""
+"""From before a server's first start until it answers, this file names the stores that it makes."""
 
 
 class Server:
     def __init__(self, home: Path) -> None:
         self.home = home.resolve()
+        self.logs = self.home / "data/transactions/neo4j"
 
     @property
     def access(self) -> Access:
@@ -45,7 +47,7 @@ class Server:
                     return False
             self.finish_swap()
             self._prepare_first_store()
-            torn.trim(self.home / "data/transactions/neo4j")
+            torn.trim(self.logs)
             access = self.access.on_free_ports()
             configure(self.home, access)
             command = java.command(
@@ -133,7 +135,7 @@ class Server:
 
     def last_commit(self) -> tuple[int, int]:
         """The newest log's number and size. Every commit changes them, and stopping does not."""
-        if (newest := torn.newest_log(self.home / "data/transactions/neo4j")) is None:
+        if (newest := torn.newest_log(self.logs)) is None:
             raise ServerError(f"The store in {self.home} has no transaction log.")
         return int(newest.suffix[1:]), newest.stat().st_size
 
@@ -142,13 +144,17 @@ class Server:
 
     def _prepare_first_store(self) -> None:
         """Neo4j never opens a store that it was killed while making. Such a one is set aside."""
-        data, mark = self.home / "data", self.home / UNFINISHED
+        data, mark, aside = self.home / "data", self.home / UNFINISHED, self.home / "unfinished"
         if mark.exists():
-            shutil.rmtree(self.home / "unfinished", ignore_errors=True)
-            data.rename(self.home / "unfinished")
-        if not (data / "databases").exists():
-            data.mkdir(exist_ok=True)
-            mark.touch()
+            shutil.rmtree(aside, ignore_errors=True)
+            aside.mkdir()
+            for name in mark.read_text().split():
+                for store in data.glob(f"*/{name}"):
+                    store.rename(aside / f"{store.parent.name}-{name}")
+        if new := [
+            name for name in ("neo4j", "system") if not (data / "databases" / name).exists()
+        ]:
+            write_atomically(mark, " ".join(new))
 
     def _await(self, process: psutil.Process) -> None:
         """Wait until the server listens or has died."""

@@ -21,6 +21,13 @@ def newest_log(folder: Path) -> Path | None:
     return max(logs, key=lambda log: int(log.suffix[1:]), default=None)
 
 
+def unpad(folder: Path) -> None:
+    """The importer's log is one empty transaction and 256 MB of zeros, which would hide commits."""
+    if log := newest_log(folder):
+        with log.open("r+b") as file:
+            file.truncate(file.read(4096).rindex(COMMIT) + COMMIT_BYTES)
+
+
 def trim(folder: Path) -> None:
     """Mend the newest log of a stopped database. One that is not understood is left alone."""
     if (log := newest_log(folder)) is None:

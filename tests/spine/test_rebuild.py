@@ -3,48 +3,65 @@
 import pandas as pd
 
 from bouton.graph import rebuild
-from tests.support import contents, value
+from bouton.graph.overlay import Overlay
+from bouton.pipeline import founding
+from tests.operations.child import killed
+from tests.support import contents, table, value
 
 ADDITIONS = """
-MATCH (a:Neuron {name: '0'}), (b:Neuron {name: '1'})
-SET a:Starred, a.seen = date('2024-05-06'), a.type = 'Mine', b.at = point({x: 1, y: 2})
+MATCH (a:Neuron {name: '0'}), (b:Neuron {name: '1'}), (c {name: '2'}), (d {name: '3'}),
+      (e {name: '4'}), (f {name: '5'})-[edited]->({name: '6'}), ({name: '6'})-[kept]->({name: '7'})
+SET a:Starred, a.seen = date('2024-05-06'), a.type = 'Mine', b.at = point({x: 1, y: 2}),
+    c.flag = 1, e.post = -1, edited.weight = 50, edited.note = 'x', kept.weight = 60
+REMOVE b.big, d:Neuron
 CREATE (note:Note:`Odd label` {tags: ['x', 'y'], took: duration('PT3S')})-[:About {n: 1}]->(a),
-       (note)-[:About {n: 2}]->(a), (a)-[:ConnectsTo {weight: 99}]->(a), ({bare: true})
+       (note)-[:About {n: 2}]->(a), (a)-[:ConnectsTo {weight: 99}]->(a), ({bare: true}),
+       (note)-[:About]->(f), (f)-[:ConnectsTo {weight: 98, mine: true}]->(e)
+WITH note MATCH (lost {name: 'lost'}), (a {name: '8'}), (b {name: '9'})
+CREATE (note)-[:About]->(lost), (a)-[:ConnectsTo {weight: 97, mine: true}]->(b)
 """
+SIZE = 400
+TEXTS = ['say "hi", ok', "two\nlines", "back\\slash\\", "naïve `µ`", None]
+CELLS = pd.DataFrame(
+    {
+        "name": range(SIZE),
+        "type": [TEXTS[i % 5] for i in range(SIZE)],
+        "additional_type(s)": [TEXTS[i % 3] for i in range(SIZE)],
+        "a:b {c} `d` \\u0060": [i / 3 for i in range(SIZE)],
+        "flag": [i % 2 == 0 for i in range(SIZE)],
+        "big": 7205759406417734721,
+    }
+)
+EDGES = pd.DataFrame(
+    [(i, (i + step) % (SIZE + 5), step) for i in range(SIZE) for step in range(1, 9)],
+    columns=["pre", "post", "weight"],
+).assign(**{"size (nm)": 1.5})
+
+
+def empty(connectome):
+    connectome.workspace.graph.write("MATCH (x) DETACH DELETE x")
+    connectome.workspace.config.unlink()
 
 
 def test_a_swapped_store_equals_one_written_online(managed, monkeypatch):
-    size = 400
-    texts = ['say "hi", ok', "two\nlines", "back\\slash\\", "naïve `µ`", None]
-    cells = pd.DataFrame(
-        {
-            "name": range(size),
-            "type": [texts[i % 5] for i in range(size)],
-            "additional_type(s)": [texts[i % 3] for i in range(size)],
-            "a:b {c} `d` \\u0060": [i / 3 for i in range(size)],
-            "flag": [i % 2 == 0 for i in range(size)],
-            "big": 7205759406417734721,
-        }
-    )
-    edges = pd.DataFrame(
-        [(i, (i + step) % (size + 5), step) for i in range(size) for step in range(1, 9)],
-        columns=["pre", "post", "weight"],
-    )
+    """People's edits meet sources that keep, change, add and remove the same things."""
 
     def build():
-        managed.load(cells)
+        edges = table(managed, "edges.csv", "pre,post,weight 5,6,9 6,7,1 7,20,3 7,lost,1")
+        managed.load(CELLS, edges)
         managed.query(ADDITIONS, write=True)
         managed.query("CREATE INDEX mine IF NOT EXISTS FOR (n:Note) ON n.tags", write=True)
-        managed.load(edges, force=True)  # the additions use `weight` before any source does
+        EDGES.to_csv(edges, index=False)
+        managed.refresh(force=True)
         return contents(managed)
 
     conf = managed.workspace.server.home / "conf"
     conf.mkdir(parents=True)
     (conf / "local.conf").write_text("db.tx_log.rotation.size=128k")  # stopping then prunes logs
     online = build()
+    assert value(managed, "RETURN COUNT { (:Note)-[:About]->() }") == 3
     store = value(managed, "CALL db.info() YIELD creationDate")
-    managed.workspace.graph.write("MATCH (x) DETACH DELETE x")
-    managed.workspace.config.unlink()
+    empty(managed)
     uri = managed.info()["uri"]
     monkeypatch.setattr(rebuild, "WORTHWHILE", 1000)
 
@@ -58,14 +75,42 @@ def test_a_swapped_store_equals_one_written_online(managed, monkeypatch):
     assert not managed.workspace.staging.exists()
 
 
-def test_a_write_during_the_swap_is_not_lost(managed, monkeypatch):
-    copy = rebuild._copy
+def test_a_first_import_equals_a_load_online_and_loses_no_later_write(managed, monkeypatch):
+    def load():
+        summary = managed.load(CELLS, EDGES)
+        run = value(managed, "MATCH (run:Run) RETURN properties(run)")
+        assert run.pop("started") < run.pop("finished") and run.pop("id")
+        schema = "SHOW INDEXES YIELD * RETURN labelsOrTypes, properties, state"
+        return summary, run, contents(managed), sorted(map(repr, managed.records(schema, {})[1]))
 
-    def copy_and_be_overtaken(old, new, shapes):
-        copy(old, new, shapes)
-        old.ask("CREATE (:Note)", {}, write=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(founding, "WORTHWHILE", 1000)
+        patch.delattr("bouton.pipeline.loading.load")
+        imported = load()
+    assert not managed.refresh().changed
+    assert not managed.workspace.staging.exists()
+    empty(managed)
+    assert load() == imported
 
-    monkeypatch.setattr(rebuild, "_copy", copy_and_be_overtaken)
+    lay = Overlay.lay
+
+    def lay_and_be_overtaken(*arguments):
+        laid = lay(*arguments)
+        managed.workspace.graph.ask("CREATE (:Note)", {}, write=True)
+        return laid
+
+    empty(managed)
+    monkeypatch.setattr(Overlay, "lay", lay_and_be_overtaken)
     monkeypatch.setattr(rebuild, "WORTHWHILE", 50)
     managed.load(pd.DataFrame({"pre": range(60), "post": range(1, 61), "weight": 2}))
     assert value(managed, "RETURN [COUNT { (:Note) }, COUNT { ()-[:ConnectsTo]->() }]") == [1, 60]
+
+
+def test_a_first_import_that_is_killed_is_completed_by_a_query(managed):
+    at, always = "bouton.server.process.Server.swap", {f"{founding.__name__}.WORTHWHILE": 1}
+    edges = table(managed, "edges.csv", "pre,post,weight,size(nm) a,b,1,7 b,c,2,8")
+    assert killed(managed, "load", edges, at=at, calls=1, settings=always)
+    assert value(managed, "MATCH ()-[c:ConnectsTo]->() RETURN sum(c.`size(nm)`)") == 15
+    statuses = value(managed, "MATCH (r:Run) WITH r ORDER BY r.started RETURN collect(r.status)")
+    assert statuses == ["interrupted", "finished"]
+    assert not managed.refresh().changed

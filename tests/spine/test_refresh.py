@@ -10,6 +10,8 @@ import pandas as pd
 import pytest
 
 import bouton
+from bouton.graph import results
+from bouton.pipeline import writer
 from tests.support import contents, table, value, weights
 
 RING = "pre,post,weight " + " ".join(f"n{i},n{(i + 1) % 10},{i + 1}" for i in range(10))
@@ -241,3 +243,35 @@ def test_a_workspace_on_another_machine_can_take_over(connectome, tmp_path):
     assert (weights(connectome)["n0", "n1"], len(weights(connectome))) == (6, 11)
     connectome.refresh(force=True)
     assert (weights(connectome)["n0", "n1"], len(weights(connectome))) == (1, 10)
+
+
+def test_an_edit_made_while_bouton_writes_is_noticed(worm, monkeypatch):
+    store = results.store
+
+    def store_and_be_edited(*arguments):
+        store(*arguments)
+        with bouton.open(worm.workspace.root) as other:
+            other.workspace.graph.write("MATCH ({name: 'AVAL'})-[c:ConnectsTo]->() DELETE c")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(results, "store", store_and_be_edited)
+        before = worm.topology().summary()["cliques"]
+    assert worm.status().stale
+    assert worm.topology().summary()["cliques"][1] < before[1]
+
+
+def test_boutons_own_commits_are_not_taken_for_edits(worm):
+    """Else each would cost the next refresh a reading of every input."""
+    edges = worm.workspace.root / "data/connections.csv"
+    steps = [
+        worm.polarity,
+        worm.strengths,
+        worm.cavities,
+        lambda: worm.polarity(method="cm"),
+        lambda: worm.load(edges),
+        lambda: worm.query("CREATE (:Note)", write=True).empty and worm.refresh(),
+        lambda: edges.write_text(edges.read_text().rsplit("\n", 2)[0]) and worm.refresh(),
+    ]
+    for number, step in enumerate(steps):
+        step()
+        assert writer.in_step(worm.workspace), number
