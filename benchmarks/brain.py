@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import codex, plain
+from benchmarks import codex, floor, plain
 from benchmarks.commands import Memory, command, workspace
 from benchmarks.measure import report, seconds
 from bouton.connectome import Connectome
@@ -18,7 +18,7 @@ from bouton.pipeline import checksums
 from bouton.pipeline.manifest import Manifest
 
 
-def main(size: int = 15_000_000, seed: int = 0, spread: float = 1.0) -> None:
+def main(size: int = 15_000_000, seed: int = 12, spread: float = 1.25) -> None:
     folder = codex.files(size, seed, spread)
     neurons = [folder / f"{name}.csv.gz" for name in codex.NEURON_FILES]
     print(f"\n{size:,} synthetic connections among the FlyWire neurons (seed {seed}, σ {spread})\n")
@@ -30,18 +30,25 @@ def main(size: int = 15_000_000, seed: int = 0, spread: float = 1.0) -> None:
         expected, rows = _signed(afresh), plain.part_of(_connections(afresh))
         plain_pull = plain.pull(afresh.workspace.graph) * size
         plain_sign = plain.write(afresh.workspace.graph, plain.SIGN, rows) * size
-    plain_load = _own_server(neurons, folder / "next.csv.gz", rows, size)
-    report("load, neuron tables first", first + later, "plain", plain_load, "10×")
+        least_sign = floor.write(afresh.workspace.graph) * _signs(afresh)
+        least_load = floor.load(afresh)
+    plain_nodes, plain_edges = _own_server(neurons, folder / "next.csv.gz", rows, size)
+    plain_load = plain_nodes + plain_edges
+    report("load, after the neuron tables", later, "plain", plain_edges, "10×")
+    report("both of those loads", first + later, "plain", plain_load, "10×")
 
     with workspace("brain") as brain, Memory(brain.workspace.root) as memory:
         brain.workspace.create()
         edges = shutil.copy(folder / "connections.csv.gz", brain.workspace.root)
         loading = command(brain, "load", edges, *neurons)
         report("load, from an empty folder", loading, "plain", plain_load, "10×")
+        report("the same", loading, "Neo4j's part, from ready CSV files", least_load)
         report("whole graph into arrays", seconds(brain.subgraph, 3), "plain", plain_pull, "50×")
         names = brain.subgraph(min_weight=10**6).names[:100_000]
         report("subgraph of 100,000 ids", seconds(lambda: brain.subgraph(names=names)))
-        report("polarity, signs written", command(brain, "polarity"), "plain", plain_sign, "7×")
+        signed = command(brain, "polarity")
+        report(f"polarity, {_signs(brain):,} signs written", signed, "plain", plain_sign, "7×")
+        report("the same", signed, "Neo4j's part, setting constants", least_sign)
         report("polarity, again", command(brain, "polarity"), target="20 s")
         unchanged = command(brain, "polarity", "--method", "transmitter")
         report("polarity, other options but the same signs", unchanged, target="20 s")
@@ -60,8 +67,10 @@ def main(size: int = 15_000_000, seed: int = 0, spread: float = 1.0) -> None:
         report("backup", command(brain, "db", "backup"), target="40 s")
 
 
-def _own_server(neurons: list[Path], edges: Path, rows: list[dict], size: int) -> float:
-    """Time a load through NEO4J_URI, and return the plain way's time on the same server.
+def _own_server(
+    neurons: list[Path], edges: Path, rows: list[dict], size: int
+) -> tuple[float, float]:
+    """Time a load through NEO4J_URI. Return the time for the neurons, and the plain way's after.
 
     That slows down as the graph grows, so it is the mean of its rates at the start and the end.
     """
@@ -75,9 +84,13 @@ def _own_server(neurons: list[Path], edges: Path, rows: list[dict], size: int) -
         ours = nodes + command(client, "load", edges, **own)
         plain.write(graph, plain.DELETE, rows)
         when_full = plain.write(graph, plain.LOAD, rows)
-    plain_load = nodes + (when_empty + when_full) / 2 * size
-    report("load into your own server", ours, "plain", plain_load, "2×")
-    return plain_load
+    plain_edges = (when_empty + when_full) / 2 * size
+    report("load into your own server", ours, "plain", nodes + plain_edges, "2×")
+    return nodes, plain_edges
+
+
+def _signs(connectome: Connectome) -> int:
+    return connectome.records("MATCH ()-[c:ConnectsTo]->() RETURN count(c.sign)", {})[1][0][0]
 
 
 def _connections(connectome: Connectome) -> Path:

@@ -54,17 +54,21 @@ class Memory:
         self.root, self.gigabytes, self._done = str(root), 0.0, threading.Event()
 
     def __enter__(self) -> "Memory":
-        threading.Thread(target=self._watch).start()
+        self._thread = threading.Thread(target=self._watch)
+        self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._done.set()
+        self._thread.join()
 
     def _watch(self) -> None:
-        while not self._done.wait(0.3):
+        while True:
             total = 0
             for process in psutil.process_iter():
                 with suppress(psutil.Error):
-                    if self.root in " ".join(process.cmdline()):
+                    if self.root in " ".join([*process.cmdline(), process.cwd()]):
                         total += process.memory_info().rss
             self.gigabytes = max(self.gigabytes, total / 1e9)
+            if self._done.wait(0.3):
+                return

@@ -1,29 +1,32 @@
-"""Every command and every Python method, with its results written, on each real connectome.
+"""Every command and every Python method, with its results written, on each connectome.
 
 python -m benchmarks.interfaces [NAME...]
 
 A command is timed from the start of its process, and a method in a process that has made its
-imports. Each has a new workspace, whose server has just been started.
+imports. Each of the two begins with an empty folder.
 """
 
 import sys
+from collections import defaultdict
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from benchmarks.commands import command, workspace
+from benchmarks import codex
+from benchmarks.commands import Memory, command, workspace
 from benchmarks.measure import DATA, seconds
 from bouton import demo
 from bouton.connectome import Connectome
 
-Step = tuple[str, list[object], dict[str, object]]
-
-FILES = {
+REAL = {
     "worm": [demo.DATA / f"{table}.csv" for table in demo.TABLES],
     "larva": [DATA / f"fly/larva_{part}.parquet" for part in ("edges", "neurons")],
     "hemibrain": [DATA / f"fly/hemibrain_{part}.parquet" for part in ("lc_outputs", "neurons")],
     "mouse": [DATA / "mammal/microns_minnie_edges.parquet"],
     "human": [DATA / "mammal/h01_edges.parquet"],
 }
+SYNTHETIC = {"1.5M": 1_500_000, "15M": 15_000_000}
+SEED, SPREAD = 11, 0.6
 WITHOUT = {
     "larva": ["polarity"],
     "hemibrain": ["polarity"],
@@ -33,49 +36,77 @@ WITHOUT = {
 """These have no transmitters, or no types either."""
 
 
+@dataclass
+class Step:
+    words: str
+    """The command. Its last word is the method."""
+    arguments: list[object] = field(default_factory=list)
+    options: dict[str, object] = field(default_factory=dict)
+
+
+def files(name: str) -> list[Path]:
+    if name in REAL:
+        return REAL[name]
+    folder = codex.files(SYNTHETIC[name], SEED, SPREAD)
+    return [folder / f"{table}.csv.gz" for table in ("connections", *codex.NEURON_FILES)]
+
+
 def steps(name: str, root: Path) -> list[Step]:
     strong: dict[str, object] = {} if name == "worm" else {"min_weight": 5}
-    every: list[Step] = [
-        ("load", list(FILES[name]), {}),
-        ("polarity", [], {}),
-        ("strengths", [], {}),
-        ("topology", [], {}),
-        ("cliques", [], strong),
-        ("cavities", [], strong and strong | {"max_order": 1}),
-        ("query", ["MATCH ()-[c:ConnectsTo]->() RETURN sum(c.weight)"], {}),
-        ("export", [root / "export.parquet"], {}),
-        ("report", [], {}),
-        ("status", [], {}),
-        ("refresh", [], {}),
-        ("backup", [], {}),
+    loops = strong | {"max_order": 1} | ({"types": "T4a"} if name in SYNTHETIC else {})
+    every = [
+        Step("load", list(files(name))),
+        Step("polarity"),
+        Step("strengths"),
+        Step("topology"),
+        Step("cliques", options=strong),
+        Step("cavities", options=strong and loops),
+        Step("query", ["MATCH ()-[c:ConnectsTo]->() RETURN sum(c.weight)"]),
+        Step("export", [root / "export.parquet"]),
+        Step("report"),
+        Step("status"),
+        Step("refresh"),
+        Step("db backup", [root / "kept.bouton"]),
+        Step("db restore", [root / "kept.bouton"]),
+        Step("db stop"),
+        Step("db info"),
     ]
-    return [step for step in every if step[0] not in WITHOUT.get(name, [])]
+    return [step for step in every if step.words not in WITHOUT.get(name, [])]
 
 
 def by_command(connectome: Connectome, step: Step) -> float:
-    name, arguments, options = step
-    flags = [f"--{key.replace('_', '-')}={value}" for key, value in options.items()]
-    return command(connectome, *["db"] * (name == "backup"), name, *arguments, *flags)
+    flags = [f"--{key.replace('_', '-')}={value}" for key, value in step.options.items()]
+    return command(connectome, *step.words.split(), *step.arguments, *flags)
 
 
 def by_method(connectome: Connectome, step: Step) -> float:
-    name, arguments, options = step
-    return seconds(partial(getattr(connectome, name), *arguments, **options))
+    method = getattr(connectome, step.words.split()[-1])
+    return seconds(partial(method, *step.arguments, **step.options))
 
 
 def main(names: list[str]) -> None:
-    cells: dict[str, dict[str, list[str]]] = {}
+    times: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    peaks: dict[tuple[str, str], float] = {}
     for name in names:
         for interface in (by_command, by_method):
             with workspace(name) as connectome:
-                command(connectome, "db", "start")
                 for step in steps(name, connectome.workspace.root):
-                    taken = interface(connectome, step)
-                    cells.setdefault(step[0], {}).setdefault(name, []).append(f"{taken:.2g}")
-    print(f"| Seconds: command / method | {' | '.join(names)} |\n|---|{'---|' * len(names)}")
-    for step, row in cells.items():
-        print(f"| `{step}` | {' | '.join(' / '.join(row.get(name, [])) for name in names)} |")
+                    with Memory(connectome.workspace.root) as memory:
+                        times[step.words][name].append(interface(connectome, step))
+                    peaks.setdefault((step.words, name), memory.gigabytes)
+                    print(name, step.words, times[step.words][name], file=sys.stderr)
+    scaled = SYNTHETIC.keys() <= set(names)
+    columns = [*names, *["Growth in time, memory"] * scaled]
+    print(f"| Seconds: command / method | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
+    for words, row in times.items():
+        cells = [" / ".join(f"{float(f'{t:.2g}'):g}" for t in row[name]) for name in names]
+        if scaled:
+            memory_growth = peaks[words, "15M"] / peaks[words, "1.5M"]
+            cells.append(f"{row['15M'][0] / row['1.5M'][0]:.1f}×, {memory_growth:.1f}×")
+        print(f"| `{words}` | {' | '.join(cells)} |")
+    (words, name), peak = max(peaks.items(), key=lambda item: item[1])
+    print(f"\nThe peak of bouton and Neo4j together is {peak:.1f} GB, in `{words}` of {name}.")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(FILES))
+    main(sys.argv[1:] or [*REAL, *SYNTHETIC])

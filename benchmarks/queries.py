@@ -17,6 +17,7 @@ from bouton.connectome import Connectome
 from bouton.cypher import library
 
 TARGET = "under 0.1 s"
+FLOOR = "MATCH (:Segment {type: $type})<-[c:ConnectsTo]-() RETURN sum(c.weight)"
 OF_CELLS = {"name", "names", "pre", "post"}
 OF_TYPES = {"type", "types", "pre_type", "post_type", "prefix"}
 
@@ -74,6 +75,9 @@ def main(workspace: str) -> None:
             report(f"Median of {len(times)} queries, {case}", statistics.median(times.values()))
             for name in [slowest[0], *(each for each in slowest[1:] if times[each] > 0.1)]:
                 report(f"`{name}`, {case}", times[name], target=TARGET)
+            if "type" in values:
+                least = timed(connectome, FLOOR, {"type": values["type"]})
+                report(f"Only adding up the weights of the inputs, {case}", least)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing
 from statistics import median
@@ -52,6 +53,8 @@ def signed() -> float:
 def main() -> None:
     with workspace("compiling") as worm:
         command(worm, "demo")
+    with workspace("first") as worm, tempfile.TemporaryDirectory() as empty:
+        report("the first demo, which compiles", command(worm, "demo", NUMBA_CACHE_DIR=empty))
     ours, theirs = (
         median(each) for each in zip(*[(signed(), bare()) for _ in range(3)], strict=True)
     )
@@ -62,6 +65,13 @@ def main() -> None:
         query = ("query", "MATCH (n:Neuron) RETURN count(n)")
         report("`bouton query`", median(command(worm, *query) for _ in range(7)), target="0.6 s")
         report("`bouton --help`", median(command(worm, "--help") for _ in range(7)), target="0.3 s")
+        report("`bouton browse`", command(worm, "browse", "--no-open"))
+        trial = worm.workspace.root / "trial.npz"
+        report("`bouton simulate` of the worm", command(worm, "simulate", trial, "--wiring"))
+        report("`bouton load` of those recordings", command(worm, "load", trial))
+        command(worm, "recover", "--no-write")
+        report("`bouton recover`", command(worm, "recover"))
+        report("the method `recover`", seconds(lambda: worm.recover(signed=True)))
         report("`bouton db stop`", command(worm, "db", "stop"), target="2 s")
 
 
