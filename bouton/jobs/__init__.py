@@ -2,6 +2,7 @@
 
 A module's docstring is the command's help: one line, then details and an example. What else it
 defines is described by `Job`. Modules that start with an underscore are shared by several jobs.
+tests/spine/test_new_analysis.py holds a whole small one.
 """
 
 from __future__ import annotations
@@ -47,21 +48,31 @@ class Job(Protocol):
     is a positional argument. `__post_init__` raises `InputError` for a value out of range.
     """
 
+    # Optional: `INDEXES`, a list of (label, property) by which queries find its result nodes.
+
     def pull(self, graph: Graph, parameters: Any) -> Any:
         """Read everything that the result depends on, in a fixed order, and nothing more.
 
         The checksum of what is returned (dataclasses, tuples, dicts, arrays, DataFrames and
-        plain values) decides whether a stored result is still current.
+        plain values) decides whether a stored result is still current. For most analyses it is
+        `graph.subgraph(parameters)`.
         """
 
     def compute(self, inputs: Any, parameters: Any) -> Result:
         """Do the analysis, with no I/O."""
 
     def elements(self, result: Any) -> Iterable[Element]:
-        """Say what the graph should hold. Nodes come before the links that name them."""
+        """Say what the graph should hold, as `graph.elements`, with nodes before their links.
+
+        A cell's properties belong to its sources. A value for each cell goes on a link between the
+        cell and a result node, as on :InComplex, so that runs on two selections stand side by side.
+        """
 
     def slot(self, parameters: Any) -> str:
-        """Name the place of a result: a run replaces the earlier one that had the same slot."""
+        """Name the place of a result: a run replaces the earlier one that had the same slot.
+
+        If runs of different slots make the same node, by label and key, the later one owns it.
+        """
 
 
 def names() -> list[str]:
