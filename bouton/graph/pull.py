@@ -39,11 +39,7 @@ def subgraph(
         columns = _connections(graph, selector, ids, properties, reach, _arranger(ids, selector))
     else:
         columns = _connections(graph, selector, selected, properties, reach, lambda part: part)
-        ids = (
-            selected
-            if reach == "within"
-            else np.flatnonzero(np.bincount(np.concatenate([selected, *columns[:2]])))
-        )
+        ids = selected if reach == "within" else _with_partners(selected, columns, selector)
         ids, cells = _cells(graph, ids, cell_properties)
         columns = _arranger(ids, selector)(columns)
         if reach != "within":
@@ -54,8 +50,18 @@ def subgraph(
     return Subgraph(cells, pre, post, weight, found)
 
 
+def _with_partners(selected: np.ndarray, columns: Columns, selector: Selector) -> np.ndarray:
+    if selector.min_weight:
+        last = max(each.max(initial=0) for each in columns[:2])
+        columns = _arranger(np.arange(last + 1), selector)(columns)
+    return np.flatnonzero(np.bincount(np.concatenate([selected, *columns[:2]])))
+
+
 def _arranger(ids: np.ndarray, selector: Selector) -> Callable[[Columns], Columns]:
-    """Turn internal ids into rows, drop other ends, sort, and make one connection of each pair."""
+    """Turn internal ids into rows, drop other ends, sort, and make one connection of each pair.
+
+    The least weight is tested here and not in Cypher, since it applies to a pair's sum.
+    """
     row = np.full(ids.max(initial=0) + 2, -1, np.int32)
     row[ids] = np.arange(len(ids))
 
@@ -66,13 +72,19 @@ def _arranger(ids: np.ndarray, selector: Selector) -> Callable[[Columns], Column
         by_pair = np.argsort(pair)
         order, first = inside[by_pair], np.flatnonzero(np.diff(pair[by_pair], prepend=-1))
         pre, post, weight, *values = (each[order] for each in (pre, post, *columns[2:]))
-        if len(first) < len(order):  # a gap junction beside a chemical connection
+        if len(first) < len(order):  # a gap junction, or a parallel connection that a user made
             pre, post, weight = pre[first], post[first], np.add.reduceat(weight, first)
-            values = [np.fmax.reduceat(each, first) for each in values]
+            values = [_agreed(each, first) for each in values]
         kept: Any = weight >= selector.min_weight if selector.min_weight else slice(None)
         return [each[kept] for each in (pre, post, weight, *values)]
 
     return arrange
+
+
+def _agreed(values: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """Each group's value, or NaN where its members give different ones."""
+    least, most = np.fmin.reduceat(values, first), np.fmax.reduceat(values, first)
+    return np.where(least == most, most, np.nan)
 
 
 def _require_room(graph: Graph, selector: Selector) -> None:
@@ -175,8 +187,6 @@ def _scan(
     arrange: Callable[[Columns], Columns],
 ) -> Columns:
     conditions, weight = [], "coalesce(x.weight, 1)"
-    if selector.min_weight and selector.connections != "both":
-        conditions.append(f"{weight} >= $least")
     if selector.sign and shape == CONNECTS_TO:
         conditions.append("x.sign = $sign")
     if selector.region is not None:
@@ -193,7 +203,7 @@ def _scan(
             raise InputError(f"A :{shape.name} has a weight that is not a number.")
         try:
             numbers = [np.array(column, np.float64) for column in rest]
-        except ValueError as error:
+        except (TypeError, ValueError) as error:
             raise InputError(f"One of {', '.join(properties)} is not a number: {error}") from error
         part = [*scan.ends(pairs), amounts, *numbers]
         return arrange(part if selector.region is None else [each[amounts > 0] for each in part])
@@ -206,7 +216,6 @@ def _scan(
         arrays,
         incoming=incoming,
         condition=" AND ".join(conditions),
-        least=selector.min_weight,
         sign=selector.sign,
         region=_region_key(selector),
         nan=float("nan"),

@@ -19,16 +19,15 @@ CELL_INDEXES = [
 def ensure(graph: Graph, labels: Iterable[str], indexes: Iterable[tuple[str, str]] = ()) -> None:
     """Make each label's key unique, and index each (label, property). Return once they work."""
     labels = list(labels)
-    wanted = {
-        (label, key): f"CREATE INDEX IF NOT EXISTS FOR (x:{quote(label)}) ON x.{quote(key)}"
+    statements = [
+        f"CREATE INDEX IF NOT EXISTS FOR (x:{quote(label)}) ON x.{quote(key)}"
         for label, key in [*indexes, *(CELL_INDEXES if "Segment" in labels else [])]
-    }
-    for label in labels:
-        wanted[label, key_of(label)] = (
-            f"CREATE CONSTRAINT IF NOT EXISTS FOR (x:{quote(label)}) "
-            f"REQUIRE x.{key_of(label)} IS UNIQUE"
-        )
-    apply(graph, wanted.values())
+    ]
+    statements += [
+        f"CREATE CONSTRAINT IF NOT EXISTS FOR (x:{quote(each)}) REQUIRE x.{key_of(each)} IS UNIQUE"
+        for each in labels
+    ]
+    apply(graph, statements)
 
 
 def apply(graph: Graph, statements: Iterable[str]) -> None:

@@ -58,7 +58,7 @@ class Analysis:
         return checksums.of_data(self.inputs)
 
     def earlier(self, live: list[Run]) -> list[Run]:
-        return [run for run in live if (run.analysis, run.slot) == (self.name, self.slot)]
+        return [run for run in live if run.place == (self.name, self.slot)]
 
     def difference(self, run: Run, trusted: bool = False) -> str | None:
         """Why a run does not stand for this analysis now. `trusted` vouches for its inputs."""
@@ -125,10 +125,9 @@ class Analysis:
     def _record(self) -> None:
         """Put this analysis in bouton.toml, in the place of any that has its slot."""
         entries = config.read(self.workspace.config).get(self.name, [])
-        kept = [
-            e for e in entries if Analysis.parse(self.workspace, self.name, e).slot != self.slot
-        ]
-        same = [e for e in entries if Analysis.parse(self.workspace, self.name, e) == self]
+        listed = [(entry, Analysis.parse(self.workspace, self.name, entry)) for entry in entries]
+        kept = [entry for entry, other in listed if other.slot != self.slot]
+        same = [entry for entry, other in listed if other == self]
         kept.append(same[0] if same else config.entry(self.parameters))
         config.write(self.workspace.config, self.name, kept)
 

@@ -52,14 +52,10 @@ def between(
         before, after = old.tables.get(text), new.tables.get(text)
         if before == after and not whole:
             continue
-        shape, blind = (
-            Shape.parse(text),
-            before is not None and not (tidy.folder / before).is_file(),
-        )
-        was = tidy.scan(before) if before else None
-        if blind:
-            tidy.db.register(was := f"stored{number}", keys_in_graph(workspace.graph, shape))
-            was = f"(SELECT DISTINCT * FROM {was} WHERE key0 <> '')"
+        shape, was = Shape.parse(text), before and tidy.scan(before)
+        if blind := before is not None and not (tidy.folder / before).is_file():
+            tidy.db.register(f"stored{number}", keys_in_graph(workspace.graph, shape))
+            was = f"(SELECT DISTINCT * FROM stored{number} WHERE key0 <> '')"
         properties = list(dict.fromkeys(new.owns.get(text, []) + old.owns.get(text, [])))
         rows = _compare(tidy, shape, was, after and tidy.scan(after), properties, whole or blind)
         if was:

@@ -35,7 +35,7 @@ def load(
             deltas = delta.between(opened, workspace, Manifest(), new, whole=False)
             summary = Summary(changes=delta.counts(deltas), notes=opened.notes)
             accepted()
-            run, files = loading.run_for(new, summary, whole=False), opened.files(new)
+            run, files = loading.run_for(new, summary.changes, whole=False), opened.files(new)
             records: dict[str, dict[str, Any]] = {
                 "Meta": {"formatVersion": meta.FORMAT_VERSION},
                 "Run": runs.properties(run) | {"started": datetime.now(UTC)},

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from typing import Any
 
 from bouton.errors import RefusedError
 from bouton.graph import annotations, changes, meta, rebuild, runs, schema
@@ -59,20 +60,20 @@ def load(
         if dry_run:
             return summary
         accepted()
-        run = run_for(new, summary, whole)
+        run = run_for(new, summary.changes, whole)
         runs.start(graph, run, live)
         writing.apply()
         runs.finish(graph, run, [each for each in live if each.plan], new.as_meta())
         return summary
 
 
-def run_for(new: Manifest, summary: Summary, whole: bool) -> Run:
+def run_for(new: Manifest, counts: dict[str, Any], whole: bool) -> Run:
     return Run(
         "load",
         {"sources": {source.name: source.checksum for source in new.sources}, "whole": whole},
         inputs=checksums.of_data([source.checksum for source in new.sources]),
         code=new.code,
-        summary=summary.changes,
+        summary=counts,
         plan=asdict(new),
     )
 
@@ -83,8 +84,8 @@ def resume(workspace: Workspace, run: Run) -> None:
     if all((workspace.tables / file).exists() for file in new.files()):
         old = Manifest.of(meta.read(graph))
         with tidy.opened(workspace, new.sources) as tables:
-            deltas = delta.between(tables, workspace, old, new, run.parameters["whole"])
-            again = Run("load", run.parameters, "", run.inputs, run.code, {}, run.summary, run.plan)
+            deltas = delta.between(tables, workspace, old, new, whole := run.parameters["whole"])
+            again = run_for(new, run.summary, whole)
             runs.start(graph, again, [])
             runs.mark(graph, [run], "interrupted")
             _Writing(workspace, tables, deltas, old, new).apply()

@@ -110,3 +110,19 @@ def test_many_pieces_and_a_hub(connectome, monkeypatch):
     connectome.load(edges)
     expected = edges.astype({"pre": str, "post": str}).set_index(["pre", "post"]).weight
     assert pairs(connectome.subgraph(names=ids)) == expected.to_dict()
+
+
+def test_parallel_connections_add_before_the_threshold_and_agree_or_have_no_sign(connectome):
+    connectome.load(table(connectome, "edges.csv", "pre,post,weight a,b,3 a,c,6 a,d,4"))
+    double = """
+        MATCH (a)-[c]->(b) WHERE b.name IN ['b', 'c'] SET c.polarity = 1, c.seen = date()
+        CREATE (a)-[:ConnectsTo {weight: 3, polarity: CASE b.name WHEN 'b' THEN 1 ELSE -1 END}]->(b)
+    """
+    connectome.query(double, write=True)
+    part = connectome.subgraph(min_weight=5, properties=["polarity"])
+    assert pairs(part) == {("a", "b"): 6, ("a", "c"): 9}
+    np.testing.assert_array_equal(part.properties["polarity"], [1, np.nan])
+    outputs = Selector(names=("a",), min_weight=5)
+    assert connectome.workspace.graph.subgraph(outputs, reach="outputs").names == ["a", "b", "c"]
+    with pytest.raises(bouton.InputError, match="seen is not a number"):
+        connectome.subgraph(properties=["seen"])
