@@ -269,6 +269,9 @@ def test_no_chemical_row_becomes_a_gap_junction(load):
     for options in ({"kind": "gap_junctions"}, {"name": "gap_junctions.csv"}):
         with pytest.raises(InputError, match="row 2, column type: 'C' is neither"):
             load(header + "a,b,5,C\nb,c,2,E\n", **options)
+    for kind in (None, "gap_junctions"):
+        with pytest.raises(InputError, match="column mode: 'synapse' is neither"):
+            load("pre,post,weight,mode\na,b,5,synapse\nb,c,2,gap junction\n", kind=kind)
     varshney = "Neuron 1,Neuron 2,Type,Nbr\nAVAL,AVAR,S,5\nAVAL,PVCL,EJ,2\n"
     assert list(load(varshney, kind="gap_junctions")) == ["gap_junctions"]
     wide = "pre,post,chemical,electrical\na,b,1,0\nb,c,0,1\n"

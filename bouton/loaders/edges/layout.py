@@ -36,6 +36,7 @@ RESULTS = (
 
 _OF_CELLS = {"type": "type", "celltype": "type", "instance": "instance", "side": "side"}
 _ENDS = {"pre": "pre", "source": "pre", "post": "post", "target": "post"}
+_SHORT = {"gap", "gj", "ej", "send"}
 _JUNCTION = "(edge|syn|synapse|connection|junction|relationship)?(type|kind)"
 _OF_SYNAPSES = "id|synapseid|connectorid|size|cleftscore|.*supervoxelid"
 
@@ -126,11 +127,13 @@ def _numeric(table: Table, column: str) -> bool:
 
 
 def _junction(table: Table, columns: list[str]) -> str | None:
-    """The column that tells chemical from electrical, by its name and any value, or by all."""
+    """The column that tells chemical from electrical, if its first rows show one."""
     named = table.matching(_JUNCTION)
     for column in (*named, *columns):
-        told = [key(cell) in junctions(column) for cell in table.sample(column)]
-        if any(told) and (all(told) or column in named):
+        words = set(map(key, table.sample(column)))
+        told = words & junctions(column).keys()
+        # Among other words, a short one may be the name of a region or a type.
+        if told and (told == words or column in named or told - _SHORT):
             return column
     return None
 
