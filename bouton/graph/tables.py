@@ -1,8 +1,7 @@
 """A selection of the connectome with every property, as Arrow tables that the loaders can read."""
 
-import json
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,39 +9,61 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bouton.cypher import quote, statement
-from bouton.errors import BusyError
+from bouton.errors import BusyError, InputError
 from bouton.graph import scan
 from bouton.graph.client import Graph
+from bouton.graph.columns import Properties, column, stacked
 from bouton.graph.shapes import CONNECTS_TO, GAP_JUNCTION, Shape
 from bouton.graph.subgraph import Subgraph
-from bouton.graph.values import plain
+from bouton.progress import track
 from bouton.selector import Selector
 
 KIND = "connectionType"
 """The column that tells chemical connections from electrical ones."""
 
-RESERVED = ("pre", "post", "weight", KIND)
-ANY_GAP = "MATCH ()-[x:GapJunction]->() RETURN count(x) > 0"
+CONNECTIONS: dict[Shape, Any] = {CONNECTS_TO: "chemical", GAP_JUNCTION: "gap"}
+"""What a selector calls each."""
+DELETED = "Someone deleted part of the graph as bouton exported it. Try again."
 
 
-def network(
-    graph: Graph, selector: Selector, keys: Sequence[str] | None = None
-) -> tuple[pa.Table, pa.Table]:
-    """The cells, and a row for each connection and gap junction with its `keys`, or all it has."""
-    links = []
-    if selector.connections == "both" and not graph.rows(ANY_GAP)[0][0]:
-        selector = replace(selector, connections="chemical")
-    for shape, kind in ((CONNECTS_TO, "chemical"), (GAP_JUNCTION, "gap")):
-        if selector.connections in (kind, "both"):
-            part = graph.subgraph(replace(selector, connections=kind))  # type: ignore[arg-type]
-            ids = scan.node_ids(graph, "Segment", part.names)
-            links.append(_links(graph, shape, part, ids, keys))
-    table = _stacked(links)
-    if not len(links[-1]) or selector.connections == "chemical":
-        table = table.drop_columns(KIND)
+def network(graph: Graph, selector: Selector) -> tuple[pa.Table, pa.Table]:
+    """The cells, and a row for each connection and gap junction, with all their properties."""
+
+    @cache
+    def pull(shape: Shape) -> Subgraph:
+        return graph.subgraph(replace(selector, connections=CONNECTIONS[shape]))
+
+    shapes = _shapes(graph, selector)
+    filtered = selector.min_weight or selector.sign or selector.region is not None
+    part = pull(shapes[0] if filtered else GAP_JUNCTION)  # the least that gives the cells
+    ids = scan.node_ids(graph, "Segment", part.names)
+    if (ids < 0).any():
+        raise InputError(f"A :Segment's name is not text: {part.names[ids.argmin()] or 'null'}.")
+    links = {}
+    for shape in shapes:
+        links[shape] = _stored(graph, shape, ids)
+        if filtered or not _needs_no_summing(links[shape]):
+            if pull(shape).names != part.names:
+                raise BusyError(DELETED)
+            links[shape] = _described(_weights(pull(shape), shape), links[shape])
+    table = _with_measured_signs(_named(part, links))
     if selector.region is not None and "roiInfo" in table.column_names:
         table = table.drop_columns("roiInfo")  # the weights are those of one region
-    return _cells(graph, ids), _with_measured_signs(table)
+    cells, found = _cells(part), _of_cells(graph, ids)
+    for key in sorted({*found.column_names} - {"name", "neuron", "bodyId"}):
+        cells = cells.append_column(key, found[key])
+    return cells, table
+
+
+def signed(graph: Graph, selector: Selector) -> tuple[pa.Table, pa.Table]:
+    """As `network`, with no property but `weight` and any `sign`."""
+    links = {}
+    for shape in _shapes(graph, selector):
+        kind = replace(selector, connections=CONNECTIONS[shape])
+        part = graph.subgraph(kind, properties=("sign", "measuredSign"))
+        sign, measured = part.properties.values()
+        links[shape] = _weights(part, shape, sign=np.where(np.isnan(measured), sign, measured))
+    return _cells(part), _named(part, links)
 
 
 def chemistry(graph: Graph, cells: pa.Table) -> dict[str, pa.Table]:
@@ -57,106 +78,95 @@ def chemistry(graph: Graph, cells: pa.Table) -> dict[str, pa.Table]:
     return tables
 
 
-def column(values: Sequence[Any]) -> pa.Array:
-    """Values that have no one type are written as text."""
-    try:
-        return pa.array(values)
-    except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
-        return pa.array([text(plain(value)) for value in values], pa.string())
+def _shapes(graph: Graph, selector: Selector) -> list[Shape]:
+    if selector.connections == "both" and not scan.in_use(graph, GAP_JUNCTION):
+        return [CONNECTS_TO]
+    return [shape for shape, kind in CONNECTIONS.items() if selector.connections in (kind, "both")]
 
 
-def text(value: Any) -> str | None:
-    if isinstance(value, list | dict | bool):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return None if value is None else str(value)
+def _cells(part: Subgraph) -> pa.Table:
+    return pa.table({"name": pa.array(part.names, pa.string()), "neuron": part.cells["neuron"]})
 
 
-def _cells(graph: Graph, ids: np.ndarray) -> pa.Table:
-    [found] = scan.nodes(graph, ids, ["DISTINCT keys(x)"])
-    keys = sorted(set().union(*found) - {"name", "neuron", "bodyId"})
-    names, neuron, *columns = scan.nodes(graph, ids, ["x.name", "x:Neuron", *map(scan.value, keys)])
-    return pa.table(
-        {"name": pa.array(map(str, names), pa.string()), "neuron": pa.array(neuron, pa.bool_())}
-        | {key: column(scan.restored(each)) for key, each in zip(keys, columns, strict=True)}
-    )
+def _of_cells(graph: Graph, ids: np.ndarray) -> pa.Table:
+    """The properties of these nodes, in their order."""
+    properties = Properties(graph, "(a)", "a", "id")
+
+    def read(piece: np.ndarray) -> pa.Table:
+        found, columns = properties.read(piece)
+        if len(found) < len(piece):
+            raise BusyError(DELETED)
+        return pa.table(columns).take(pc.index_in(piece, pa.array(found, pa.int64())))
+
+    pieces = np.array_split(ids, len(ids) // 10_000 + 1)
+    return stacked(list(scan.side_by_side(read, pieces, scan.THREADS)))
 
 
-def _links(
-    graph: Graph, shape: Shape, part: Subgraph, ids: np.ndarray, keys: Sequence[str] | None
-) -> pa.Table:
-    chemical = shape == CONNECTS_TO
-    once: Any = slice(None) if chemical else part.pre <= part.post
-    pre, post, names = part.pre[once], part.post[once], pa.array(part.names, pa.string())
-    kinds = pa.array(["chemical", "electrical"])
-    table = pa.table(
-        {
-            "pre": pa.DictionaryArray.from_arrays(pre, names),
-            "post": pa.DictionaryArray.from_arrays(post, names),
-            "weight": part.weight[once],
-            KIND: pa.DictionaryArray.from_arrays(np.full(len(pre), not chemical, np.int8), kinds),
-        }
-    )
-    if len(table) and keys is None:
-        found = scan.links(graph, shape, ids, ["DISTINCT keys(x)"], lambda columns: columns[0])
-        keys = sorted({key for piece in found for each in piece for key in each} - {*RESERVED})
-    if not len(table) or not keys:
-        return table
-
-    starts, ends, properties = _properties(graph, shape, ids, keys)
-    row = np.full(max(ids.max(), ends.max(initial=0)) + 1, -1)
+def _stored(graph: Graph, shape: Shape, ids: np.ndarray) -> pa.Table:
+    """Every link among these nodes. `pre` and `post` are places in `ids`."""
+    properties = Properties(graph, f"(a)-[x:{quote(shape.name)}]->(b)", "x", scan.ENDS)
+    row = np.full(ids.max(initial=0) + 2, -1, np.int32)
     row[ids] = np.arange(len(ids))
-    starts, ends = row[starts], row[ends]
-    if not chemical:
-        starts, ends = np.minimum(starts, ends), np.maximum(starts, ends)
-    pairs = np.where(ends < 0, -1, starts * len(ids) + ends)
-    order, wanted = np.argsort(pairs), pre.astype(np.int64) * len(ids) + post
-    places = order.take(np.searchsorted(pairs[order], wanted), mode="clip")
-    if not np.array_equal(pairs[places], wanted):
-        raise BusyError("Someone deleted part of the graph as bouton exported it. Try again.")
-    for key in keys:
-        if (values := properties[key].take(places)).null_count < len(values):
-            table = table.append_column(key, values)
-    return table
+
+    def read(piece: np.ndarray) -> pa.Table:
+        found, columns = properties.read(piece)
+        pre, post = (row.take(end, mode="clip") for end in scan.ends(found))
+        if shape == GAP_JUNCTION:
+            pre, post = np.minimum(pre, post), np.maximum(pre, post)
+        table = pa.table(columns | {"pre": pre, "post": post})
+        inside = np.flatnonzero((pre >= 0) & (post >= 0))
+        return table.take(inside[np.argsort(_pairs(table)[inside])])
+
+    pieces = scan._pieces(graph, shape, ids, incoming=False)
+    parts = scan.side_by_side(read, pieces, scan.THREADS)
+    return stacked(list(track(parts, f"Reading {shape.name}", len(pieces))))
 
 
-def _properties(
-    graph: Graph, shape: Shape, ids: np.ndarray, keys: Sequence[str]
-) -> tuple[np.ndarray, np.ndarray, pa.Table]:
-    """The internal ids of both ends of every link from these cells, and its properties."""
-
-    def piece(columns: list[list[Any]]) -> tuple[np.ndarray, pa.Table]:
-        """`collect` drops nulls, so each property comes with a list of who has it."""
-        arrays = {}
-        for key, values, present in zip(keys, columns[2::2], columns[3::2], strict=True):
-            arrays[key] = column(values)
-            if len(values) < len(present):
-                mask = np.array(present, bool)
-                arrays[key] = arrays[key].take(pa.array(mask.cumsum() - 1, mask=~mask))
-            if pa.types.is_string(arrays[key].type):
-                arrays[key] = arrays[key].cast(pa.large_string())
-        return np.array(columns[:2], np.int64), pa.table(arrays)
-
-    values = [f"x.{quote(key)}{test}" for key in keys for test in ("", " IS NOT NULL")]
-    ends, tables = zip(
-        *scan.links(graph, shape, ids, ["id(a)", "id(b)", *values], piece), strict=True
-    )
-    start, end = np.concatenate(ends, axis=1)
-    return start, end, _stacked(tables)
+def _pairs(links: pa.Table) -> np.ndarray:
+    return links["pre"].to_numpy().astype(np.int64) << 32 | links["post"].to_numpy()
 
 
-def _stacked(tables: Sequence[pa.Table]) -> pa.Table:
-    """One table under another. A column whose types do not go together becomes text."""
-    tables = list(tables)
-    for key in {key for table in tables for key in table.column_names}:
-        having = [i for i, table in enumerate(tables) if key in table.column_names]
-        try:
-            schemas = [tables[i].select([key]).schema for i in having]
-            pa.unify_schemas(schemas, promote_options="permissive")
-        except (pa.ArrowInvalid, pa.ArrowTypeError):
-            for i in having:
-                texts = pa.array(map(text, tables[i][key].to_pylist()), pa.large_string())
-                tables[i] = tables[i].set_column(tables[i].column_names.index(key), key, texts)
-    return pa.concat_tables(tables, promote_options="permissive")
+def _needs_no_summing(links: pa.Table) -> bool:
+    """Whether each pair comes once, in order, with a number for its weight, as a load leaves it."""
+    if "weight" not in links.column_names or links["weight"].null_count:
+        return False
+    numeric = links["weight"].type in (pa.int64(), pa.float64())
+    return numeric and bool((np.diff(_pairs(links)) > 0).all())
+
+
+def _weights(part: Subgraph, shape: Shape, **numbers: np.ndarray) -> pa.Table:
+    """A subgraph has each gap junction in both directions, and a table has it once."""
+    columns = {"pre": part.pre, "post": part.post, "weight": part.weight}
+    table = pa.table(columns | {k: pa.array(v, from_pandas=True) for k, v in numbers.items()})
+    return table.filter(part.pre <= part.post) if shape == GAP_JUNCTION else table
+
+
+def _described(links: pa.Table, stored: pa.Table) -> pa.Table:
+    """Add to `links` the other columns that `stored` has for their pairs."""
+    pairs, wanted = _pairs(stored), _pairs(links)
+    order = np.argsort(pairs, kind="stable")
+    first, last = (np.searchsorted(pairs[order], wanted, side) for side in ("left", "right"))
+    if (first == last).any():
+        raise BusyError(DELETED)
+    for key in {*stored.column_names} - {*links.column_names}:
+        links = links.append_column(key, stored[key].take(order[first]))
+    return links
+
+
+def _named(part: Subgraph, links: dict[Shape, pa.Table]) -> pa.Table:
+    """One table of all kinds, with names for its ends and without its empty columns."""
+    table, names = stacked(list(links.values())), pa.array(part.names, pa.string())
+    columns = {
+        end: pa.DictionaryArray.from_arrays(table[end].to_numpy(), names) for end in ("pre", "post")
+    }
+    columns["weight"] = table["weight"]
+    if len(links.get(GAP_JUNCTION, ())):
+        gap = np.arange(len(table)) >= len(links.get(CONNECTS_TO, ()))
+        columns[KIND] = pa.DictionaryArray.from_arrays(
+            gap.view(np.int8), ["chemical", "electrical"]
+        )
+    keys = sorted({*table.column_names} - {*columns, KIND})
+    return pa.table(columns | {k: table[k] for k in keys if table[k].null_count < len(table)})
 
 
 def _with_measured_signs(table: pa.Table) -> pa.Table:

@@ -60,7 +60,7 @@ class Export:
         from bouton.graph import tables
 
         if self.suffix == ".npz":
-            cells, links = tables.network(graph, selector, ("sign", "measuredSign"))
+            cells, links = tables.signed(graph, selector)
             if "sign" not in links.column_names:
                 links = links.append_column("sign", pa.nulls(len(links), pa.int8()))
         else:
@@ -95,9 +95,9 @@ class Export:
         import pyarrow as pa
         import pyarrow.compute as pc
 
-        from bouton.graph.tables import column
+        from bouton.graph.columns import from_frame
 
-        table = pa.table({str(key): column(values) for key, values in frame.items()})
+        table = from_frame(frame)
         if not self.is_network:
             return self._tables({self.file.name: table})
         needed = ["pre", "post", *(["weight"] if self.suffix == ".npz" else [])]
@@ -112,8 +112,9 @@ class Export:
     def _network(self, cells: pa.Table, links: pa.Table) -> list[Path]:
         from bouton.report import writers
 
-        write = partial(writers.npz, unsigned=self.unsigned) if self.suffix == ".npz" else None
-        return self._write({self.file.name: partial(write or writers.graphml, cells, links)})
+        matrix = partial(writers.npz, unsigned=self.unsigned)
+        write = matrix if self.suffix == ".npz" else writers.graphml
+        return self._write({self.file.name: partial(write, cells, links)})
 
     def _tables(self, tables: dict[str, pa.Table]) -> list[Path]:
         from bouton.report import writers

@@ -1,7 +1,6 @@
 """Tables and networks as CSV, Parquet, GraphML and NumPy files."""
 
 import re
-from functools import reduce
 from pathlib import Path
 from typing import IO
 from xml.sax.saxutils import quoteattr
@@ -11,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bouton.errors import InputError
-from bouton.graph.tables import KIND, text
+from bouton.graph.columns import texts
+from bouton.graph.tables import KIND
 from bouton.progress import log, track
 from bouton.text import FORMULA_STARTS
 
@@ -36,8 +36,8 @@ def csv(table: pa.Table, file: Path) -> None:
     def guarded(values: pa.Array) -> pa.Array:
         if pa.types.is_dictionary(values.type):
             return pa.DictionaryArray.from_arrays(values.indices, guarded(values.dictionary))
-        if pa.types.is_nested(values.type) or pa.types.is_binary(values.type):
-            values = pa.array(map(text, values.to_pylist()), pa.string())
+        if pa.types.is_nested(values.type):
+            values = texts(values.to_pylist())
         if not (pa.types.is_string(values.type) or pa.types.is_large_string(values.type)):
             return values
         if not pc.any(pc.match_substring_regex(pc.unique(values), FORMULA)).as_py():
@@ -98,17 +98,16 @@ def _wrapped(before: str, column: pa.ChunkedArray, after: str) -> pa.Array:
     """Each value as XML text between two tags, or null. A value that repeats is done once."""
     values = column.combine_chunks()
     if pa.types.is_nested(values.type):
-        values = pa.array(map(text, values.to_pylist()), pa.string())
+        values = texts(values.to_pylist())
     coded = values.dictionary_encode()
-    texts = coded.dictionary.cast(pa.string())
-    if len(bad := texts.filter(pc.match_substring_regex(texts, NOT_XML))):
+    escaped = coded.dictionary.cast(pa.string())
+    if len(bad := escaped.filter(pc.match_substring_regex(escaped, NOT_XML))):
         raise InputError(
             f"GraphML cannot hold the control character in {bad[0].as_py()!r}. Use Parquet or CSV."
         )
-    texts = reduce(
-        lambda done, raw: pc.replace_substring(done, raw, f"&{ENTITIES[raw]};"), ENTITIES, texts
-    )
-    return pc.binary_join_element_wise(before, texts, after, "").take(coded.indices)
+    for raw, entity in ENTITIES.items():
+        escaped = pc.replace_substring(escaped, raw, f"&{entity};")
+    return pc.binary_join_element_wise(before, escaped, after, "").take(coded.indices)
 
 
 def npz(cells: pa.Table, links: pa.Table, file: Path, unsigned: int) -> None:

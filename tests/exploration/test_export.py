@@ -1,10 +1,12 @@
 import csv
 import json
 import shutil
+from datetime import date
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 import scipy.sparse
 
@@ -94,6 +96,71 @@ def test_networkx_reads_the_graphml(awkward, tmp_path):
     assert nx.get_node_attributes(graph, "mixed") == {"NA": "1", "-x": "one"}
     assert graph.nodes["NA"]["list"] == "[1, 2]"
     assert graph.nodes["fragment"]["neuron"] is False
+
+
+def test_each_property_stays_with_its_connection(worm, tmp_path):
+    """Keys that few have, or that show late, and types that differ from one piece to the next."""
+    worm.query(
+        """
+        MATCH (a)-[x:ConnectsTo]->(b)
+        SET x.ends = a.name + b.name, x.some = CASE WHEN x.weight % 3 = 0 THEN x.weight END,
+            x.`la``te` = CASE WHEN a.name > 'V' THEN true END,
+            x.mixed = CASE a.name WHEN 'ADAL' THEN 9007199254740993 WHEN 'VD1' THEN 0.5 END
+        """,
+        write=True,
+    )
+
+    def check(expected, **selection):
+        file = worm.export(tmp_path / "all.parquet", force=True, **selection)[0]
+        assert pq.read_table(file).to_pylist() == [
+            {
+                "pre": pre,
+                "post": post,
+                "weight": weight,
+                "ends": pre + post,
+                "some": loaded[pre, post] if loaded[pre, post] % 3 == 0 else None,
+                "la`te": pre > "V" or None,
+                "mixed": {"ADAL": "9007199254740993", "VD1": "0.5"}.get(pre),
+            }
+            for (pre, post), weight in sorted(expected.items())
+        ]
+
+    loaded = weights(worm)
+    check(loaded)
+    check({pair: weight for pair, weight in loaded.items() if weight >= 2}, min_weight=2)
+    worm.query(
+        "MATCH (a {name: 'AVAL'})-[x:ConnectsTo]->(b {name: 'AVAR'}) "
+        "CREATE (a)-[twin:ConnectsTo]->(b) SET twin = properties(x), twin.weight = null",
+        write=True,
+    )
+    check(loaded | {("AVAL", "AVAR"): loaded["AVAL", "AVAR"] + 1})
+    worm.query("CREATE (:Segment {name: 7})", write=True)
+    with pytest.raises(InputError, match="name is not text: 7"):
+        worm.export(tmp_path / "none.csv")
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ("2.5, true", ["2.5", "true"]),
+        ("[2.5], [true]", ["[2.5]", "[true]"]),
+        ("[1], [2.5]", [[1], [2.5]]),
+        ("date('2020'), localdatetime('2020-01-01T05')", ["2020-01-01", "2020-01-01 05:00:00"]),
+        ("date('2020'), null", [date(2020, 1, 1), None]),
+        ("time('10:00+02:00'), duration('P1M')", ["10:00:00+02:00", "P1M"]),
+        ("$bytes, null", ["b'\\xff'", None]),
+    ],
+)
+def test_no_value_is_changed_to_fit_a_column(connectome, tmp_path, values, expected):
+    connectome.load(pd.DataFrame({"pre": ["A", "B"], "post": "C"}))
+    each = f"UNWIND [0, 1] AS i WITH i, [{values}][i] AS value"
+    given = {"bytes": b"\xff"}
+    edit = f"{each} MATCH ({{name: ['A', 'B'][i]}})-[x]->() SET x.value = value"
+    connectome.query(edit, write=True, **given)
+    for options in ({}, {"query": f"{each} RETURN value", "parameters": given}):
+        file = connectome.export(tmp_path / "x.parquet", force=True, **options)[0]
+        assert pq.read_table(file)["value"].to_pylist() == expected
+    assert connectome.export(tmp_path / "x.graphml")[0].exists()
 
 
 def test_a_signed_matrix(worm, cli, data, tmp_path):
