@@ -6,6 +6,7 @@ of one type, as parallel lists.
 
 import json
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from bouton.graph.write import ROWS_A_TRANSACTION
 from bouton.progress import track
 
 LOCK = "(x:Lock AND coalesce(x.name, '') = 'writer')"
+META = "(x:Meta AND x.formatVersion IS NOT NULL)"
 SCHEMA = {
     "CONSTRAINT": "SHOW CONSTRAINTS YIELD * WHERE labelsOrTypes <> ['Lock']",
     "INDEX": "SHOW INDEXES YIELD * WHERE owningConstraint IS NULL AND type <> 'LOOKUP'",
@@ -45,42 +47,47 @@ def lines(graph: Graph) -> Iterator[bytes]:
         yield from track(scan.side_by_side(pull, pieces, 2), f"Copying {what}", len(pieces))
 
 
-def replace(graph: Graph, dumped: Iterable[bytes]) -> None:
+def begin(graph: Graph, file: Path, kept: Path | None) -> None:
+    """Mark the database as incomplete until `finish`, with the backups to go forward or back to."""
+    graph.write(statement("dump/begin"), file=str(file), kept=kept and str(kept))
+
+
+def replace(graph: Graph, dumped: Iterable[bytes]) -> int:
     """Under the writer's lock, delete everything and write a dump in its place.
 
-    The present :Meta node says so until `finish`, which puts the dump's own in its place.
+    The present :Meta node stays. Return the id of the dump's own, for `finish` to put in its place.
     """
-    graph.write("MATCH (meta:Meta) WHERE meta.formatVersion > 0 SET meta.restoring = true")
     _clear(graph)
     groups = map(json.loads, dumped)
     definitions = next(groups)["schema"]
     new: dict[int, int] = {}
     for group in track(groups, "Restoring"):
-        for first in range(0, len(group["properties"]), ROWS_A_TRANSACTION):
-            part = slice(first, first + ROWS_A_TRANSACTION)
-            rows = list(map(literals.decode, group["properties"][part]))
-            if "labels" in group:
-                new.update(
-                    zip(group["ids"][part], _create(graph, group["labels"], rows), strict=True)
-                )
-            else:
-                start, end = ([new[node] for node in group[key][part]] for key in ("start", "end"))
-                cypher = statement("dump/create_links", type=quote(group["type"]))
-                graph.write(cypher, start=start, end=end, properties=rows)
+        if "Meta" in group.get("labels", ()):
+            for node, properties in zip(group["ids"], group["properties"], strict=True):
+                if properties.pop("formatVersion", None):
+                    successor = node
+        _create(graph, group, new)
     schema.apply(graph, definitions)
+    return new[successor]
 
 
-def finish(graph: Graph) -> None:
-    graph.write(statement("dump/finish"))
+def finish(graph: Graph, successor: int) -> None:
+    graph.write(statement("dump/finish"), id=successor)
 
 
-def _create(graph: Graph, labels: list[str], rows: list[dict[str, Any]]) -> list[int]:
-    for row in rows if "Meta" in labels else []:
-        if "formatVersion" in row:
-            row["restoredVersion"] = row.pop("formatVersion")
-    named = "".join(f":{quote(label)}" for label in labels)
-    cypher = f"UNWIND $rows AS row CREATE (x{named}) SET x = row RETURN collect(id(x))"
-    return graph.write(cypher, rows=rows)[0][0]
+def _create(graph: Graph, group: dict[str, Any], new: dict[int, int]) -> None:
+    """`new` has the internal id that each node of the dump was given, and gains the group's."""
+    for first in range(0, len(group["properties"]), ROWS_A_TRANSACTION):
+        part = slice(first, first + ROWS_A_TRANSACTION)
+        rows = list(map(literals.decode, group["properties"][part]))
+        if "labels" in group:
+            labels = "".join(f":{quote(label)}" for label in group["labels"])
+            [[ids]] = graph.write(statement("dump/create_nodes", labels=labels), properties=rows)
+            new.update(zip(group["ids"][part], ids, strict=True))
+        else:
+            start, end = ([new[node] for node in group[key][part]] for key in ("start", "end"))
+            cypher = statement("dump/create_links", type=quote(group["type"]))
+            graph.write(cypher, start=start, end=end, properties=rows)
 
 
 def _schema(graph: Graph) -> list[tuple[str, str, str]]:
@@ -93,7 +100,7 @@ def _schema(graph: Graph) -> list[tuple[str, str, str]]:
 
 def _clear(graph: Graph) -> None:
     schema.apply(graph, [f"DROP {kind} {quote(name)}" for kind, name, _ in _schema(graph)])
-    for pattern in ("()-[x]->()", f"(x) WHERE NOT ({LOCK} OR x:Meta AND x.restoring IS NOT NULL)"):
+    for pattern in ("()-[x]->()", f"(x) WHERE NOT ({LOCK} OR {META})"):
         batches = f"CALL {{ WITH x DELETE x }} IN TRANSACTIONS OF {ROWS_A_TRANSACTION} ROWS"
         graph.ask(f"MATCH {pattern} {batches}", {}, write=True)
 

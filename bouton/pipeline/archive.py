@@ -53,11 +53,15 @@ class Archive:
             shutil.copyfileobj(source, output, BLOCK)
 
 
+def require_free(file: Path) -> None:
+    if file.exists():
+        raise RefusedError(f"{file} exists, and a backup overwrites nothing. Name a new file.")
+
+
 @contextmanager
-def creating(file: Path) -> Iterator[Archive]:
+def creating(file: Path, draft: Path) -> Iterator[Archive]:
     """The file appears whole or not at all, and only its owner can read it."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.partial")
     try:
         with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as output:
             archive = Archive(output)
@@ -67,6 +71,7 @@ def creating(file: Path) -> Iterator[Archive]:
                 archive.zip.writestr("backup.json", json.dumps(about))
                 yield archive
                 archive.zip.comment = b"%d" % len(archive.zip.infolist())
+        require_free(file)
         move_durably(draft, file)
     finally:
         draft.unlink(missing_ok=True)

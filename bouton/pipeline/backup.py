@@ -10,10 +10,10 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from bouton.errors import BoutonError, BusyError, InputError, RefusedError
+from bouton.errors import BoutonError, BusyError, InputError
 from bouton.graph import lock, meta
 from bouton.graph.address import Address
-from bouton.pipeline import archive
+from bouton.pipeline import archive, checksums
 from bouton.pipeline.workspace import Workspace, patience
 from bouton.progress import log, track
 
@@ -62,11 +62,8 @@ def stopped(workspace: Workspace) -> Iterator[None]:
 def _destination(workspace: Workspace, given: Path | None) -> Path:
     place = (given or workspace.state / "backups").expanduser().resolve()
     if given and not place.is_dir():
-        if place.exists():
-            raise RefusedError(f"{place} exists, and a backup overwrites nothing. Name a new file.")
+        archive.require_free(place)
         return place
-    for draft in place.glob(f".{workspace.root.name}-????-??-??T*.bouton.partial"):
-        draft.unlink()
     stem = f"{workspace.root.name}-{datetime.now():%Y-%m-%dT%H%M%S}"
     names = (place / f"{stem}{f'-{number}' if number > 1 else ''}.bouton" for number in count(1))
     return next(name for name in names if not name.exists())
@@ -74,7 +71,9 @@ def _destination(workspace: Workspace, given: Path | None) -> Path:
 
 @contextmanager
 def _creating(workspace: Workspace, file: Path) -> Iterator[archive.Archive]:
-    with archive.creating(file) as output:
+    # Workspaces of one name may share a folder of backups, so a draft is named by the whole path.
+    draft = file.with_name(f".{checksums.of_data(str(workspace.root))[:16]}.bouton.partial")
+    with archive.creating(file, draft) as output:
         config = workspace.config.read_bytes() if workspace.config.exists() else b""
         output.zip.writestr("bouton.toml", config)
         for table in sorted(table for each in FILES for table in workspace.root.glob(each)):
@@ -101,7 +100,7 @@ def _through_cypher(workspace: Workspace, file: Path) -> None:
     from bouton.graph import dump
 
     graph = workspace.graph
-    found = meta.read(graph)
+    found = meta.read(graph, restoring=graph.writer is not None)
     found.require_ours()
     if not found.properties:
         raise InputError("The database is empty, so there is nothing to back up.")

@@ -40,7 +40,8 @@ def _array_parts(value: Any) -> Iterator[Any]:
     if isinstance(value, pd.DataFrame):
         yield from _parts({"index": value.index, "columns": dict(value.items())})
     elif hasattr(value, "tocoo"):
-        yield from _parts([value.shape, value.tocoo().coords, value.tocoo().data])
+        entries = value.tocoo()
+        yield from _parts([entries.shape, entries.coords, entries.data])
     elif isinstance(value.dtype, np.dtype) and value.dtype.kind in "biuf":
         yield f"{value.dtype}{value.shape}".encode()
         yield np.ascontiguousarray(value).data

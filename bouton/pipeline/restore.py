@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from bouton.errors import RefusedError
+from bouton.errors import InputError, RefusedError
 from bouton.files import move_durably, write_atomically
 from bouton.graph import dump, lock, meta
 from bouton.graph.address import Address
@@ -23,13 +23,14 @@ from bouton.server.settings import Access, configure
 
 def restore(workspace: Workspace, file: Path, *, force: bool = False) -> Path | None:
     """Return the backup of what was replaced, if there was anything."""
+    file = file.expanduser()
     with workspace.locked():
         staging = Server(workspace.staging)
         staging.discard()
         try:
-            archive.unpack(file.expanduser(), staging.home)
+            archive.unpack(file, staging.home)
             if workspace.own:
-                return _through_cypher(workspace, staging, force)
+                return _through_cypher(workspace, staging, file, force)
             return _by_swapping(workspace, staging)
         finally:
             staging.discard()
@@ -43,9 +44,8 @@ def _by_swapping(workspace: Workspace, staging: Server) -> Path | None:
     with _running(staging, access.password) as graph:
         if dumped.exists():
             with lock.writing(graph, 0), dumped.open("rb") as lines:
-                dump.replace(graph, lines)
-                dump.finish(graph)
-        meta.read(graph)
+                dump.finish(graph, dump.replace(graph, lines))
+        meta.read(graph, restoring=True)
     with backup.stopped(workspace):
         kept = backup.backup(workspace, None) if backup.has_store(workspace) else None
         _add_files(workspace, staging.home, kept)
@@ -57,10 +57,12 @@ def _by_swapping(workspace: Workspace, staging: Server) -> Path | None:
     return kept
 
 
-def _through_cypher(workspace: Workspace, staging: Server, force: bool) -> Path | None:
+def _through_cypher(workspace: Workspace, staging: Server, file: Path, force: bool) -> Path | None:
+    """Even an unfinished restore is backed up, since other clients may have written to it."""
     graph, dumped = workspace.graph, staging.home / archive.GRAPH
     with lock.writing(graph, patience(), restoring=True):
-        unfinished = "restoring" in meta.read(graph, restoring=True).properties
+        found = meta.read(graph, restoring=True).properties
+        unfinished = "restoring" in found
         nodes = graph.rows("RETURN COUNT { () }")[0][0] - 2  # :Meta and :Lock
         if nodes and not (unfinished or force):
             raise RefusedError(
@@ -69,13 +71,23 @@ def _through_cypher(workspace: Workspace, staging: Server, force: bool) -> Path 
             )
         if not dumped.exists():
             with _running(staging, Access().password) as stored, dumped.open("wb") as output:
+                if not meta.read(stored, restoring=True).properties:
+                    raise InputError(
+                        f"{file} holds nothing that bouton loaded. Nothing was restored."
+                    )
                 output.writelines(dump.lines(stored))
-        kept = backup.backup(workspace, None) if nodes and not unfinished else None
+        kept = backup.backup(workspace, None) if nodes else None
         _add_files(workspace, staging.home, kept)
+        if kept:
+            state = "an unfinished restore left" if unfinished else "the database holds"
+            log.info("What %s is kept in %s", state, kept)
+        if unfinished:
+            kept = Path(found["replaced"]) if "replaced" in found else None
+        dump.begin(graph, file.resolve(), kept)
         with dumped.open("rb") as lines:
-            dump.replace(graph, lines)
+            successor = dump.replace(graph, lines)
         workspace.set_config((staging.home / "bouton.toml").read_bytes())
-        dump.finish(graph)
+        dump.finish(graph, successor)
     return kept
 
 

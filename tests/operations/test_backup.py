@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import bouton
-from bouton.pipeline import archive
+from bouton.pipeline import archive, backup
 from tests.operations.child import thorough
 from tests.operations.support import annotate, load
 from tests.support import contents, table, value, weights
@@ -114,7 +114,8 @@ def test_a_bad_file_is_refused_and_changes_nothing(connectome, tmp_path, cli):
         newer.writestr("backup.json", json.dumps({"formatVersion": 2}))
     with pytest.raises(bouton.RefusedError, match="Upgrade bouton"):
         connectome.restore(bad, force=True)
-    with archive.creating(bad) as output:
+    bad.unlink()
+    with archive.creating(bad, tmp_path / "draft") as output:
         output.zip.writestr("conf/local.conf", "")
     assert "it holds conf/local.conf" in cli(connectome, "db", "restore", bad, "--force").err
     assert cli(connectome, "db", "restore", tmp_path / "absent").code == 2
@@ -128,7 +129,7 @@ def test_any_changed_byte_is_refused_or_harmless(tmp_path):
         archive.unpack(tmp_path / "copy", folder)
         return {f.relative_to(folder): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
 
-    with archive.creating(tmp_path / "file") as output:
+    with archive.creating(tmp_path / "file", tmp_path / "draft") as output:
         output.zip.writestr("bouton.toml", "[[sources]]")
         with output.compressed(archive.GRAPH) as member:
             member.write(b"{}\n" * 100)
@@ -143,6 +144,19 @@ def test_any_changed_byte_is_refused_or_harmless(tmp_path):
             except bouton.InputError:
                 refused += 1
     assert refused > len(whole)
+
+
+def test_two_workspaces_of_one_name_do_not_write_one_file(tmp_path):
+    """As two cron jobs would, that share a folder of backups."""
+    one, other = (bouton.open(tmp_path / lab / "fly").workspace for lab in "ab")
+    file = tmp_path / "backups/fly.bouton"
+    with pytest.raises(bouton.RefusedError, match="exists"), backup._creating(one, file) as first:
+        first.zip.writestr("sources/one.parquet", "1" * 100_000)
+        with backup._creating(other, file) as second:
+            second.zip.writestr("sources/other.parquet", "2")
+    archive.unpack(file, tmp_path / "unpacked")
+    assert [each.name for each in tmp_path.glob("unpacked/sources/*")] == ["other.parquet"]
+    assert list(file.parent.iterdir()) == [file]
 
 
 def test_a_write_during_a_backup_makes_it_begin_again(connectome, monkeypatch):

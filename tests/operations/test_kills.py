@@ -88,10 +88,37 @@ def test_a_restore_through_cypher(connectome):
             with pytest.raises(bouton.RefusedError):
                 connectome.refresh()
             refused += 1
-            assert connectome.restore(file) is None
+            assert connectome.restore(file).exists()
             assert contents(connectome) == right, point
             assert connectome.workspace.config.read_text() == config
     assert refused and contents(connectome) == right
+
+
+def test_nothing_is_lost_with_a_restore_that_is_killed_twice(connectome):
+    """Neither what the database held, nor what other clients wrote while bouton refused it."""
+    support.load(connectome)
+    graph, folder = connectome.workspace.graph, connectome.workspace.state / "backups"
+    file = connectome.backup(folder.with_name("old.bouton"))
+    connectome.query("CREATE (:Before)", write=True)
+    before = contents(connectome)
+    assert killed(
+        connectome, "db", "restore", file, "--force", at="bouton.graph.dump.replace", calls=1
+    )
+    [first] = folder.iterdir()
+    graph.ask("CREATE (:Meanwhile)", {}, write=True)
+    half = contents(connectome)
+    assert killed(connectome, "db", "restore", file, at="bouton.graph.dump._clear", calls=1)
+    [second] = set(folder.iterdir()) - {first}
+    named = graph.rows("MATCH (meta:Meta) RETURN meta.restoring, meta.replaced")
+    assert list(map(tuple, named)) == [(str(file), str(first))]
+
+    assert connectome.restore(second) == first
+    assert contents(connectome) == half
+    with pytest.raises(bouton.RefusedError, match="incomplete"):
+        connectome.status()
+    connectome.restore(first)
+    assert contents(connectome) == before
+    assert value(connectome, "RETURN COUNT { (:Meta) }") == 1
 
 
 def test_a_backup_leaves_no_file_that_looks_whole(connectome):

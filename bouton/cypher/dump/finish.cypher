@@ -1,5 +1,4 @@
-MATCH (old:Meta {restoring: true})
-MATCH (new:Meta) WHERE new.restoredVersion > 0
-SET new.formatVersion = new.restoredVersion, new.writer = old.writer
-REMOVE new.restoredVersion
+MATCH (old:Meta) WHERE old.formatVersion > 0
+MATCH (new:Meta) WHERE id(new) = $id
+SET new.formatVersion = old.formatVersion, new.writer = old.writer
 DETACH DELETE old
