@@ -7,19 +7,31 @@ from inspect import getfile
 from pathlib import Path
 from typing import Any
 
-from numba import njit
+from numba import njit, types
 from numba.extending import intrinsic
 
 # numba's own annotations describe neither its private options nor how an intrinsic is called.
 _jit: Any = partial(njit, error_model="numpy")
 instruction: Any = intrinsic
 
+_OUTER = {"nogil": True, "no_cfunc_wrapper": True}
 _INNER = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
-step = _jit(**_INNER)
-"""A function that only kernels call. It allocates nothing, so it need not count references."""
 
-inlined = _jit(forceinline=True, **_INNER)
+def step(function: Callable[..., Any], **options: Any) -> Any:
+    """A function that only kernels call. It allocates nothing, so it need not count references.
+
+    numba would compile it anew for each constant that it is given, or that a variable starts with.
+    """
+    compiled = _jit(function, **_INNER, **options)
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, named: template(
+        [*map(types.unliteral, kinds)], named
+    )
+    return compiled
+
+
+inlined = partial(step, forceinline=True)
 """A step of an inner loop, where passing the whole state to a call would cost more than it."""
 
 
@@ -31,9 +43,9 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """
     function.__qualname__ += f"_{_checksum(Path(getfile(function)).parent)}"
     try:
-        return _jit(function, cache=True, nogil=True, **options)
+        return _jit(function, cache=True, **_OUTER, **options)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written
-        return _jit(function, nogil=True, **options)
+        return _jit(function, **_OUTER, **options)
 
 
 @cache

@@ -159,7 +159,7 @@ def _queue_faces(
                 if node != dropped:
                     faces[slot, column] = node
                     column += 1
-            key = np.int64(branches[home, FINISHED]) << 32 | digest ^ _scramble(dropped)
+            key = np.int64(branches[home, FINISHED]) << 32 | digest ^ _scramble(np.int64(dropped))
             queued = _push(heap, queued, key, slot)
         marked[dropped] = True
         branch = parent

@@ -97,7 +97,7 @@ def _grow(
 ) -> int:
     """Return the number of branches, or stop once it is past `limit`. Keep those that have room."""
     depths = min(top, widest) + 1
-    waiting = np.empty((depths, widest), np.int32)  # each depth's children that are still to come
+    waiting = np.empty((depths, widest), np.int64)  # each depth's children that are still to come
     left, path, cursor = (
         np.empty(depths, np.int64),
         np.empty(depths, np.int64),

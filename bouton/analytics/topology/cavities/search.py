@@ -224,7 +224,7 @@ def _choose(search: Search, clique: int) -> int:
             for side in range(level.blocks.shape[1]):
                 other = level.blocks[block, side]
                 if search.spare[block] < 2 * (LENGTH - level.heft[other]):
-                    _ban(search, other)
+                    _ban(search, np.int64(other))
     return (last - first + level.nodes.shape[1]) * level.blocks.shape[1]
 
 
