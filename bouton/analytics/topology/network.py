@@ -124,7 +124,7 @@ def _summed(
             places[1, second] += 1
         edges, totals = np.empty((len(pairs), 2), np.int32), np.empty(len(pairs), np.float64)
         for source in by_second:
-            first, second = _ends(pairs, source, unordered)
+            first, second = _ends(pairs, np.int64(source), unordered)
             place = np.uint64(places[0, first])
             edges[place, 0], edges[place, 1], totals[place] = first, second, weight[source]
             places[0, first] += 1
@@ -143,4 +143,5 @@ def _summed(
 @step
 def _ends(pairs: np.ndarray, row: int, unordered: bool) -> tuple[np.uint32, np.uint32]:
     first, second = np.uint32(pairs[row, 0]), np.uint32(pairs[row, 1])
-    return (min(first, second), max(first, second)) if unordered else (first, second)
+    change = (first ^ second) & -np.int64(unordered & (first > second))
+    return np.uint32(first ^ change), np.uint32(second ^ change)
