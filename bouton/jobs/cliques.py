@@ -127,7 +127,7 @@ def compute(inputs: Inputs, parameters: Parameters) -> Cliques:
     network = inputs.network()
     lister = topology.maximal_cliques if parameters.maximal else topology.cliques
     found, survey = lister(network, parameters.order), topology.survey(network)
-    members = topology.participation(network, len(survey.cliques) - 1)
+    members = topology.participation_in(network, survey.cliques)
     return Cliques(parameters, inputs.subgraph.names, found, survey, members)
 
 

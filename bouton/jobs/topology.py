@@ -154,7 +154,7 @@ def compute(inputs: Inputs, parameters: Parameters) -> Topology:
         parameters,
         inputs.cells[["name", "type", "kind"]],
         survey,
-        topology.participation(network, len(survey.cliques) - 1),
+        topology.participation_in(network, survey.cliques),
         dict(zip(thresholds, topology.sweep(network, thresholds, order), strict=True)),
         topology.contrasts(survey, random),
     )

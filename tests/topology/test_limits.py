@@ -77,6 +77,14 @@ def test_a_survey_cut_short_is_right_as_far_as_it_goes(monkeypatch, is_directed,
     assert found.betti == topology.betti_numbers(network, len(found.betti) - 1)
 
 
+def test_a_survey_ends_even_if_its_sample_misses_the_dense_part(monkeypatch):
+    size, pre, post, _ = oracles.random_arcs(31, 1, 0)
+    monkeypatch.setattr(surveys, "STEPS", 10**6)
+    found = topology.survey(topology.directed(size + 1, pre + 1, post + 1))
+    assert not found.all_cliques
+    assert found.cliques[:3] == [32, 31 * 30, 31 * 30 * 29]
+
+
 def test_a_default_survey_leaves_out_what_does_not_fit(cook, memory):
     memory(5_000_000)
     found = topology.survey(cook.arcs)

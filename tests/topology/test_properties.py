@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import combinations
+from math import comb
 
 import networkx as nx
 import numpy as np
@@ -83,6 +84,19 @@ def test_spatial_graphs_where_boundaries_flow_far(dimensions, radius):
     for make in (topology.undirected, topology.directed):  # with no cycle, both are one complex
         found = topology.survey(make(700, *np.nonzero(near)), 3)
         assert (found.cliques, found.betti) == want
+
+
+def test_participation_past_int64_where_the_last_order_has_pairs_to_subtract():
+    """A clique takes at most one cell from each of 10 pairs, and any of the single cells."""
+
+    def cliques(pairs, singles, cells):
+        return sum(comb(pairs, n) * 2**n * comb(singles, cells - n) for n in range(cells + 1))
+
+    network = topology.undirected(*oracles.multipartite(*[2] * 10, *[1] * 600))
+    table = topology.participation(network, 8)
+    assert table[0].tolist() == [cliques(9, 600, order) for order in range(9)]
+    assert table[-1].tolist() == [cliques(10, 599, order) for order in range(9)]
+    assert table[:, 8].sum() == 9 * cliques(10, 600, 9) > 9 * 2**63
 
 
 def test_neighbourhoods_wider_than_a_word():

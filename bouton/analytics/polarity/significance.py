@@ -14,7 +14,6 @@ from bouton.analytics.polarity.wiring import Wiring
 Draw = Callable[[np.random.Generator], np.ndarray]
 """One random outcome: a score for each connection."""
 
-_ROUNDS = 20
 _PIECES = 8
 
 
@@ -52,23 +51,12 @@ def with_same_degrees(
 
 
 def rewire(known: Wiring, signs: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Swap targets between connections of one sign. Returns `pre * size + post` for each.
+    """Swap targets between connections of one sign. Returns `pre * size + post` for each."""
+    from bouton.analytics.rewiring import swapped
 
-    A round proposes a swap for every connection, and refuses those that would put two
-    connections on one pair.
-    """
-    rows, post = known.pre * np.int64(known.size), known.post.copy()
-    layers = [np.flatnonzero(signs == sign) for sign in (1, -1)]
-    for _ in range(_ROUNDS):
-        couples = np.hstack(
-            [random.permutation(layer)[len(layer) % 2 :].reshape(2, -1) for layer in layers]
-        )
-        proposed = rows[couples] + post[couples[::-1]]
-        claims = np.append(proposed, rows + post)
-        _, claim, count = np.unique(claims, return_inverse=True, return_counts=True)
-        free = (count[claim[: proposed.size]] == 1).reshape(2, -1).all(axis=0)
-        post[couples[:, free]] = post[couples[::-1, free]]
-    return rows + post
+    arcs = np.column_stack([known.pre, known.post])
+    pre, post = swapped(known.size, arcs, random, directed=True, kinds=signs, loops=True).T
+    return pre * np.int64(known.size) + post
 
 
 def with_shuffled_expression(

@@ -1,15 +1,15 @@
 """Cliques and Betti numbers of a network's flag complex, on plain arrays."""
 
-from bouton.analytics.topology.ensembles import Contrast, contrasts, random_surveys, sweep
+from bouton.analytics.topology.ensembles import Contrast, contrasts, random_surveys, rewired, sweep
 from bouton.analytics.topology.flag import FlagComplex, flag_complex
 from bouton.analytics.topology.listing import CliqueList, cliques, maximal_cliques
 from bouton.analytics.topology.network import Network, directed, undirected
-from bouton.analytics.topology.rewiring import rewired
 from bouton.analytics.topology.surveys import (
     Survey,
     betti_numbers,
     clique_counts,
     participation,
+    participation_in,
     survey,
 )
 
@@ -27,6 +27,7 @@ __all__ = [
     "flag_complex",
     "maximal_cliques",
     "participation",
+    "participation_in",
     "random_surveys",
     "rewired",
     "survey",

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from bouton.analytics.parallel import spread
-from bouton.analytics.topology.network import Network
-from bouton.analytics.topology.rewiring import rewired
+from bouton.analytics.rewiring import swapped
+from bouton.analytics.topology.network import Network, directed
 from bouton.analytics.topology.surveys import Survey, survey
 from bouton.errors import InputError
 
@@ -54,6 +54,13 @@ def sweep(
 ) -> list[Survey]:
     """A survey for each least arc weight. Arcs are dropped before direction is."""
     return spread(partial(_at_threshold, network, max_order), thresholds, "Thresholds")
+
+
+def rewired(network: Network, random: np.random.Generator) -> Network:
+    """A network with the same degrees, or in- and out-degrees, and with weights of 1."""
+    edges = swapped(network.size, network.edges, random, directed=network.is_directed)
+    arcs = directed(network.size, edges[:, 0], edges[:, 1])
+    return arcs if network.is_directed else arcs.without_direction()
 
 
 def random_surveys(

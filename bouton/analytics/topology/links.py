@@ -42,19 +42,19 @@ def load_link(
     words = (count + 63) >> 6
     for index in range(count * words):
         link[index] = 0
-    fill(sets, count)
     for index in range(count):
         local[targets[first + index]] = index
     visited = 0
     for index in range(count):
         node = targets[first + index]
-        entry, end = starts[node], starts[node + 1]
+        entry, end, hits = starts[node], starts[node + 1], 0
         visited += min(end - entry, 16 * count)
+        # Hits are too irregular to branch on, so they are gathered in `sets` first.
         if end - entry > 16 * count:  # a hub: look for the few targets among its many
             for other in range(count):
                 entry = find(targets, entry, end, targets[first + other])
-                if targets[entry] == targets[first + other]:
-                    _join(link, words, index, other, symmetric)
+                sets[hits] = other
+                hits += targets[entry] == targets[first + other]
         elif words == 1 and not symmetric:
             bits = 0
             while entry < end:
@@ -65,21 +65,19 @@ def load_link(
         else:
             while entry < end:
                 other = local[np.uint32(targets[np.uint64(entry)])]
-                if other >= 0:
-                    _join(link, words, index, other, symmetric)
+                sets[np.uint64(hits)] = other
+                hits += other >= 0
                 entry += 1
+        for hit in range(hits):
+            add(link, index * words, sets[hit])
+            if symmetric:
+                add(link, sets[hit] * words, index)
+    fill(sets, count)
     for index in range(count):
         local[targets[first + index]] = -1
     meter[DONE], meter[TOTAL] = first, len(targets)
     spend(meter, visited + count * (20 + words))
     return words
-
-
-@step
-def _join(link: np.ndarray, words: int, one: int, other: int, symmetric: bool) -> None:
-    add(link, one * words, other)
-    if symmetric:
-        add(link, other * words, one)
 
 
 @step

@@ -2,6 +2,9 @@
 
 Each leaf of the search has some held nodes and some optional ones, and stands for every clique made
 of all the held nodes and any of the optional ones. Each clique belongs to exactly one leaf.
+
+Where a branch has room for only two more nodes, its candidates are taken as a clique, and the pairs
+that are not joined are subtracted. That spares the search its two widest levels.
 """
 
 import numpy as np
@@ -14,6 +17,7 @@ from bouton.analytics.topology.links import (
     load_link,
     narrow,
     next_bit,
+    overlap,
     remove,
 )
 
@@ -25,6 +29,7 @@ def visit_leaves(
     local: np.ndarray,
     link: np.ndarray,
     sets: np.ndarray,
+    stride: int,
     most: int,
     tally: np.ndarray,
     binomials: np.ndarray,
@@ -34,6 +39,7 @@ def visit_leaves(
 ) -> None:
     """Count leaves in `tally[held, optional]`, rightly for cliques of up to `most` nodes.
 
+    Only cliques that start at one node in every `stride` are taken.
     If `members` has rows, add to it the cliques that hold each node. If `listed` has rows, fill it
     with the cliques of exactly `most` nodes, and skip the leaves that have none.
     """
@@ -42,7 +48,9 @@ def visit_leaves(
     pivots, cursor = np.empty(deepest, np.int64), np.empty(deepest, np.int64)
     held_at, choice = np.empty(deepest, np.int64), np.empty(deepest, np.int64)
     least, written = (most if len(listed) else 0), 0
-    for root in range(len(starts) - 1):
+    only_counting, digits = len(members) + len(listed) == 0, members.shape[1] // most
+    last = members.shape[1] - digits  # the lowest digit of the highest order
+    for root in range(0, len(starts) - 1, stride):
         words = load_link(starts, targets, root, True, local, link, sets, meter)
         first, size = starts[root], starts[root + 1] - starts[root]
         held[0], holding, depth = root, 1, 0
@@ -55,24 +63,33 @@ def visit_leaves(
                 pivot, degrees = -1, size * (size - 1)
                 if holding + 1 < most and size > 1:
                     pivot, degrees = best_connected(sets, row, link, words)
-                if degrees < size * (size - 1):
+                missing = (size * (size - 1) - degrees) >> 1
+                if missing and degrees < 6 and only_counting:  # too few edges for a triangle
+                    tally[holding, free] += 1
+                    tally[holding + 1, free] += size
+                    tally[holding + 2, free] += degrees >> 1
+                elif missing and (holding + 2 < most or len(listed)):
                     pivots[depth], cursor[depth], held_at[depth] = pivot, 0, holding
                     optional[free] = targets[first + pivot]
                     size = narrow(sets, row, link, pivot, words)
                     remove(sets, row, pivot)
                     depth += 1
                     continue
-                # The candidates are a clique, or there is room for only one: all are optional.
-                tally[holding, free + size] += 1
-                if len(members) or len(listed):
+                else:
+                    tally[holding, free + size] += 1
+                    tally[most, 0] -= missing
                     node = -1
-                    for index in range(free, free + size):
+                    for index in range(free, free if only_counting else free + size):
                         node = next_bit(sets, row, words, node + 1)
                         optional[index] = targets[first + node]
+                        if missing:
+                            joined = overlap(sets, row, link, node, words)
+                            members[optional[index], last] -= size - 1 - joined
                     if len(members):
-                        digits = members.shape[1] // most
+                        for index in range(holding):
+                            members[held[index], last] -= missing
                         _credit(held, holding, optional, free + size, digits, binomials, members)
-                    else:
+                    elif len(listed):
                         written = _list(
                             held, holding, optional, free + size, choice, listed, written
                         )

@@ -1,13 +1,12 @@
 """A network's clique counts, Betti numbers and participation."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from bouton.analytics.topology.betti import directed_bytes, homology
-from bouton.analytics.topology.counts import count, deepen, members
+from bouton.analytics.topology.counts import count, count_within, members
 from bouton.analytics.topology.effort import (
     UNLIMITED,
     Effort,
@@ -77,10 +76,12 @@ def participation(network: Network, max_order: int | None = None) -> np.ndarray:
 
     The array is int64, or holds Python integers if an order has 2⁶³ cliques or more.
     """
-    check_order(max_order)
-    return refusing(
-        network, lambda effort: members(network, count(network, max_order, effort), effort)
-    )
+    return participation_in(network, clique_counts(network, max_order))
+
+
+def participation_in(network: Network, counts: list[int]) -> np.ndarray:
+    """As `participation`, for the orders of `counts`, which are not counted again."""
+    return refusing(network, partial(members, network, counts))
 
 
 def _in_full(network: Network, max_order: int) -> Survey:
@@ -105,11 +106,10 @@ def _in_full(network: Network, max_order: int) -> Survey:
 
 def _within_effort(network: Network, effort: Effort) -> Survey:
     steps = STEPS + STEPS_AN_EDGE * len(network.edges)
-    counts, whole = count(network, 1, effort), False
-    effort.allow(steps // 2)
-    with suppress(OutOfEffortError, OutOfSpaceError):
-        for counted in deepen(network, None, effort, steps // 2):
-            counts, whole = counted
+    try:
+        counts, whole = count_within(network, steps // 2, effort)
+    except OutOfSpaceError:
+        counts, whole = count(network, 1, effort), False
     betti, fitted = _affordable_betti(
         network, counts, len(counts) - (1 if whole else 2), steps, effort
     )

@@ -3,33 +3,45 @@
 import numpy as np
 
 from bouton.analytics.compiled import kernel, step
-from bouton.analytics.topology.network import Network, directed
 
 SWEEPS = 20
 """The swaps tried for each edge."""
 
 
-def rewired(network: Network, random: np.random.Generator) -> Network:
-    """A network in which each node keeps its degree, or its in- and out-degree. Weights become 1.
+def swapped(
+    size: int,
+    edges: np.ndarray,
+    random: np.random.Generator,
+    *,
+    directed: bool,
+    kinds: np.ndarray | None = None,
+    loops: bool = False,
+) -> np.ndarray:
+    """Edges with which each node keeps its degree, or its in- and out-degree.
 
-    A swap that would make a loop or a repeated edge still counts as tried, so that the walk favours
-    no network over another.
+    An arc keeps its row and its first node. It trades only with arcs of the same one of `kinds`,
+    and becomes a loop only if `loops` allows. A swap that is refused, as is one that would repeat
+    an edge, still counts as tried, so that the walk favours no network over another.
     """
-    size, count = network.size, len(network.edges)
+    count = len(edges)
     # Each edge has two stubs. Arcs join a node's outputs to inputs numbered from `size`, so the
     # stubs of outputs come first.
-    ends = network.edges + np.array([0, size if network.is_directed else 0])
-    by_node = np.argsort(ends.ravel(), kind="stable")
-    owner, place = ends.ravel()[by_node], np.argsort(by_node)
+    ends = (edges + np.array([0, size if directed else 0])).ravel()
+    by_node = np.argsort(ends, kind="stable")
+    owner, place = ends[by_node], np.argsort(by_node)
     partner = place[by_node ^ 1]
     starts = np.searchsorted(owner, np.arange(2 * size + 1))
     across = owner[partner].astype(np.uint32)
-    for _ in range(SWEEPS if count else 0):
-        stubs = random.integers(count if network.is_directed else 2 * count, size=(count, 2))
-        _swap(stubs, starts, owner, partner, across, size)
-    forward = owner < across
-    arcs = directed(size, owner[forward], across[forward] % max(size, 1))
-    return arcs if network.is_directed else arcs.without_direction()
+    if kinds is None:
+        groups = [np.arange(count if directed else 2 * count)]
+    else:
+        groups = [place[::2][kinds == kind] for kind in np.unique(kinds)]
+    for group in groups * SWEEPS if count else ():
+        stubs = random.choice(group, (len(group) if directed else count, 2))
+        _swap(stubs, starts, owner, partner, across, 0 if loops else size)
+    if directed:
+        return np.column_stack([edges[:, 0], across[place[::2]] - size])
+    return np.column_stack([owner, across])[owner < across]
 
 
 @kernel
@@ -39,13 +51,16 @@ def _swap(
     owner: np.ndarray,
     partner: np.ndarray,
     across: np.ndarray,
-    size: int,
+    twin: int,
 ) -> None:
-    """Turn the edges a–b and c–d at each pair of stubs into a–d and c–b."""
+    """Turn the edges a–b and c–d at each pair of stubs into a–d and c–b.
+
+    No node is joined to itself, or to the one `twin` after it.
+    """
     for index in range(len(stubs)):
         one, other = stubs[index, 0], stubs[index, 1]
         a, b, c, d = owner[one], np.int64(across[one]), owner[other], np.int64(across[other])
-        if a == d or a + size == d or c == b or c + size == b:
+        if a == d or a + twin == d or c == b or c + twin == b:
             continue
         if _joined(starts, across, a, d) or _joined(starts, across, c, b):
             continue
