@@ -59,6 +59,7 @@ def main() -> None:
     case("Larva at weight 5, order 1", LARVA, 5, "30 s", 2, max_order=1)
     case("Larva at weight 5", LARVA, 5)
     case("Larva, order 1", LARVA, 0, max_order=1)
+    case("Larva, to order 2", LARVA, 0, max_order=2)
 
     def build() -> list[dict]:
         return [chart.to_dict() for chart in figures(result).values()]

@@ -39,7 +39,7 @@ class Parameters(Selector):
     method: Literal["shortest", "spanning-tree"] = "shortest"
     """The shortest basis, or the paper's, from the heaviest spanning tree."""
     effort: float = 1
-    """Billions of steps for the shortest basis of each order above 1. More can close a gap."""
+    """Billions of steps for each order above 1. More can close a gap, or allow more cavities."""
 
     def __post_init__(self) -> None:
         _complex.at_least(self, max_order=1, effort=0)

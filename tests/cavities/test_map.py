@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import sys
 import threading
@@ -12,7 +13,7 @@ import pytest
 
 from bouton import demo
 from bouton.analytics.topology import directed, undirected
-from bouton.analytics.topology.cavities import cavity_map, fit, rings, trees
+from bouton.analytics.topology.cavities import cavity_map, fit, mapping, rings, trees
 from bouton.errors import InputError, TooLargeError
 from tests.cavities.checker import Checker
 from tests.cavities.networks import cross_polytope, lumpy_sphere, network_of, read, weighted
@@ -249,6 +250,29 @@ def test_too_many_cavities_are_refused_with_a_weight_that_fits(monkeypatch):
     with pytest.raises(TooLargeError, match=r"cavities of order 1 .* fit with --min-weight 4\."):
         cavity_map(network)
     assert cavity_map(network.at_least(4)).betti[1] > 1000
+
+
+def test_more_cavities_than_the_effort_allows_are_refused(monkeypatch):
+    network = network_of(weighted(nx.gnm_random_graph(100, 400, 0), 0))
+    number = cavity_map(network).betti[1]
+    monkeypatch.setattr(mapping, "MOST_CAVITIES", number - 1)
+    with pytest.raises(
+        TooLargeError, match=f"{number} cavities of order 1; .* --effort"
+    ) as refusal:
+        cavity_map(network)
+    cavity_map(network.at_least(int(re.search(r"--min-weight (\d+)", str(refusal.value))[1])))
+    assert cavity_map(network, effort=2).betti[1] == number
+    monkeypatch.setattr(mapping, "MOST_CAVITIES", number)
+    assert cavity_map(network, effort=0).betti[1] == number
+
+
+@pytest.mark.parametrize("batch", [64, rings.BATCH])
+def test_the_long_rings_of_a_sparse_graph_are_the_shortest(monkeypatch, batch):
+    graph = nx.bipartite.gnmk_random_graph(40, 40, 100, seed=0)
+    monkeypatch.setattr(rings, "BATCH", batch)
+    lengths = [cavity.length for cavity in cavity_map(network_of(graph)).cavities[1]]
+    assert lengths == sorted(map(len, nx.minimum_cycle_basis(graph)))
+    assert lengths[-1] >= 10
 
 
 def test_a_spanning_tree_that_outgrows_memory_is_refused(monkeypatch):

@@ -27,11 +27,17 @@ class OutOfEffortError(Exception):
 
 
 class OutOfSpaceError(Exception):
-    """The work would not fit in memory. It would up to the order `fits`, if that is known."""
+    """The work would not fit in memory, or within another `limit` that is put in words.
 
-    def __init__(self, reason: str, fits: int | None = None) -> None:
+    It would up to the order `fits`, if that is known.
+    """
+
+    def __init__(self, reason: str, fits: int | None = None, limit: str = "") -> None:
         super().__init__(reason)
-        self.fits = fits
+        self.fits, self.limit = (
+            fits,
+            limit or f"{memory_budget() / 1e9:,.1f} GB, half of the memory",
+        )
 
 
 class Effort:

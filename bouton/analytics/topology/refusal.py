@@ -73,13 +73,13 @@ def refusing(
         try:
             return work(effort)
         except OutOfSpaceError as error:
-            reason, fits = str(error), error.fits
+            reason, fits = f"{error}; the limit is {error.limit}", error.fits
         ways = [] if fits is None or fits < above else [f"{option} {fits - above}"]
         if check and (weight := _fitting_weight(network, check, effort)) is not None:
             ways.append(f"--min-weight {np.format_float_positional(weight, trim='-')}")
         would = f"It would fit with {' or with '.join(ways)}. " if ways else ""
         raise TooLargeError(
-            f"{reason}; the limit is {memory_budget() / 1e9:,.1f} GB, half of the memory. {would}"
+            f"{reason}. {would}"
             f"{'Or' if ways else 'Raise --min-weight, or'} select fewer cells, with --types, "
             f"--side or --region.{caution and ' '}{caution}"
         )
@@ -95,7 +95,7 @@ def _fitting_weight(
     while len(weights) and len(weights := weights[weights > weights[len(weights) // 5]]):
         effort.allow(GLANCE // 2 + 200 * len(weights))
         try:
-            check(network.at_least(weights[0]), effort)
+            check(network := network.at_least(weights[0]), effort)
         except (OutOfSpaceError, OutOfEffortError):
             continue
         return float(weights[0])

@@ -45,8 +45,8 @@ class Classes:
         return kept, Classes(labels, rank)
 
     def cocycles(self) -> np.ndarray:
-        """A row a cocycle, with a bit for each clique, packed little-endian into bytes."""
-        rows = np.zeros((self.rank, (len(self.labels) + 7) >> 3), np.uint8)
+        """A row a cocycle, with a bit for each clique, packed into words."""
+        rows = np.zeros((self.rank, words(len(self.labels))), np.int64)
         _transpose(self.labels, rows)
         return rows
 
@@ -194,7 +194,7 @@ def _transpose(labels: np.ndarray, rows: np.ndarray) -> None:
         for word in range(labels.shape[1]):
             bits = labels[clique, word]
             while bits:
-                rows[word * 64 + lowest_bit(bits), clique >> 3] |= 1 << (clique & 7)
+                rows[word * 64 + lowest_bit(bits), clique >> 6] |= 1 << (clique & 63)
                 bits &= bits - 1
 
 

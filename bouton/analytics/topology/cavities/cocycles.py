@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel
+from bouton.analytics.topology.bits import bit_count
 from bouton.analytics.topology.cavities.classes import Classes
 from bouton.analytics.topology.cavities.search import Search
 from bouton.analytics.topology.effort import Effort
@@ -20,16 +22,24 @@ class Cocycles:
     def __init__(self, classes: Classes, search: Search, effort: Effort) -> None:
         self.search, self.level, self.effort = search, search.level, effort
         self.rows = classes.cocycles()
-        self.sizes = np.bitwise_count(self.rows).sum(axis=1, dtype=np.int64)
+        self.sizes = np.fromiter(map(_size, self.rows), np.int64)
         self.spent = 0
         """The steps that have gone into finding forms."""
 
     def __getitem__(self, index: int) -> np.ndarray:
-        return np.unpackbits(self.rows[index], count=len(self.level.nodes), bitorder="little")
+        row = self.rows[index].view(np.uint8)
+        return np.unpackbits(row, count=len(self.level.nodes), bitorder="little")
 
     def __setitem__(self, index: int, odd: np.ndarray) -> None:
-        self.rows[index] = np.packbits(odd, bitorder="little")
-        self.sizes[index] = np.count_nonzero(odd)
+        self.rows[index], self.sizes[index] = self._packed(odd), np.count_nonzero(odd)
+
+    def cancel_on(self, cycle: np.ndarray, index: int, others: np.ndarray) -> np.ndarray:
+        """Add one cocycle to those `others` that are odd on `cycle`, and return those."""
+        row = np.zeros_like(self.rows[index])
+        np.bitwise_or.at(row, cycle >> 6, np.int64(1) << (cycle & 63))
+        odd = others[self._overlaps(others, row) & 1 > 0]
+        self.sizes[odd] += self.sizes[index] - 2 * self._overlaps(odd, self.rows[index], add=True)
+        return odd
 
     def reform(self, index: int, others: np.ndarray, cost: int, bound: int) -> np.ndarray:
         """Thin a cocycle, perhaps adding some `others`, and the harder the more its search cost."""
@@ -43,12 +53,14 @@ class Cocycles:
 
     def _cancelled(self, odd: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Add each of `others` that lies mostly within `odd`."""
-        seeds = np.flatnonzero(odd.view(np.bool_))
-        savings = 2 * self.overlaps(others, seeds) - self.sizes[others]
-        self.spent += len(others) * len(seeds) // 4
+        row, size = self._packed(odd), int(np.count_nonzero(odd))
+        self.spent += len(others) * size // 4
+        others = others[self.sizes[others] < 2 * size]
+        savings = 2 * self._overlaps(others, row) - self.sizes[others]
         for other in others[np.argsort(-savings, kind="stable")[: np.count_nonzero(savings > 0)]]:
-            odd = min(odd, odd ^ self[other], key=np.count_nonzero)
-        return odd
+            if 2 * _size(row & self.rows[other]) > self.sizes[other]:
+                row ^= self.rows[other]
+        return np.unpackbits(row.view(np.uint8), count=len(odd), bitorder="little")
 
     def _best_form(
         self, index: int, odd: np.ndarray, others: np.ndarray, cost: int, bound: int
@@ -79,7 +91,33 @@ class Cocycles:
                 odd, least = form, taken
         return odd
 
-    def overlaps(self, indices: np.ndarray, cliques: np.ndarray) -> np.ndarray:
-        """How many of `cliques` each of these cocycles holds."""
-        bits = self.rows[indices[:, None], cliques >> 3] >> (cliques & 7).astype(np.uint8) & 1
-        return bits.sum(axis=1, dtype=np.int64)
+    def _packed(self, odd: np.ndarray) -> np.ndarray:
+        row = np.zeros(self.rows.shape[1], np.int64)
+        row.view(np.uint8)[: (len(odd) + 7) >> 3] = np.packbits(odd, bitorder="little")
+        return row
+
+    def _overlaps(self, indices: np.ndarray, row: np.ndarray, *, add: bool = False) -> np.ndarray:
+        """How many of `row`'s cliques each of these cocycles holds, before `row` is added to it."""
+        counts = np.zeros(len(indices), np.int64)
+        _meet(self.rows, indices, row, np.flatnonzero(row), add, counts)
+        return counts
+
+
+def _size(row: np.ndarray) -> int:
+    return int(np.bitwise_count(row.view(np.uint64)).sum())
+
+
+@kernel
+def _meet(
+    rows: np.ndarray,
+    indices: np.ndarray,
+    row: np.ndarray,
+    used: np.ndarray,
+    add: bool,
+    counts: np.ndarray,
+) -> None:
+    for place in range(len(indices)):
+        for word in used:
+            counts[place] += bit_count(rows[indices[place], word] & row[word])
+            if add:
+                rows[indices[place], word] ^= row[word]

@@ -11,7 +11,7 @@ from zlib import crc32
 import numpy as np
 
 from bouton.analytics.topology.cavities.classes import Classes, Plan
-from bouton.analytics.topology.cavities.fit import check_fit
+from bouton.analytics.topology.cavities.fit import MOST_CAVITIES, check_fit
 from bouton.analytics.topology.cavities.level import Level, Lists, level_of, rows_holding
 from bouton.analytics.topology.cavities.pace import show
 from bouton.analytics.topology.cavities.rings import shortest_rings
@@ -107,7 +107,8 @@ def cavity_map(
     never timed, so the result does not depend on the machine. Cavities of equal length and weight
     are ordered by a hash of their nodes' `names`, or else of their numbers.
 
-    Raises `TooLargeError`, before any search, if the work would not fit in memory.
+    Raises `TooLargeError`, before any search, if the work would not fit in memory, or if an order
+    has more than 30,000 cavities. An `effort` above 1 multiplies that limit.
 
     >>> from bouton.analytics.topology import undirected
     >>> cavity_map(undirected(4, [0, 1, 2, 3], [1, 2, 3, 0])).cavities[1][0].nodes.tolist()
@@ -129,7 +130,7 @@ def cavity_map(
     )
 
     def check(candidate: Network, meter: Effort) -> int:
-        return check_fit(candidate, max_order, meter)
+        return check_fit(candidate, max_order, int(MOST_CAVITIES * max(effort, 1)), meter)
 
     caution = "" if max_order == 1 else _SLOW
     top = refusing(network, lambda meter: check(network, meter), check, above=1, caution=caution)

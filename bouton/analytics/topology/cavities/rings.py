@@ -22,12 +22,14 @@ UNSEEN, SPENT = -1, -2
 def shortest_rings(level: Level, classes: Classes, effort: Effort) -> list[np.ndarray]:
     """Go by rising length, so that the long searches have only a few classes left to look for."""
     edges_at = rows_holding(level.nodes, level.node_count)
-    roots = np.argsort(-np.diff(edges_at.starts), kind="stable")
+    degrees = np.diff(edges_at.starts)
+    roots = np.empty(level.node_count, np.int64)
+    _rank(level, edges_at, np.argsort(-degrees, kind="stable"), degrees, roots)
     basis: list[np.ndarray] = []
     least = 4
     while classes.rank:
-        most = least + (least - 4) // 2
-        rings = Lists.of(_best_rings(level, edges_at, roots, classes, (least, most), effort))
+        best, most = _best_rings(level, edges_at, roots, classes, least, effort)
+        rings = Lists.of(best)
         kept, classes = classes.modulo(rings, np.arange(len(rings.starts) - 1), effort)
         basis += rings.pick(kept)
         least = most + 1
@@ -39,31 +41,65 @@ def _best_rings(
     edges_at: Lists,
     roots: np.ndarray,
     classes: Classes,
-    lengths: tuple[int, int],
+    least: int,
     effort: Effort,
-) -> list[np.ndarray]:
-    """The greedy choice among the candidates of these lengths, made a batch at a time."""
+) -> tuple[list[np.ndarray], int]:
+    """The greedy choice among the candidates from length `least`, and the last length covered.
+
+    It covers as many lengths as fit one batch, or one length in as many batches as that takes.
+    """
     best: list[np.ndarray] = []
-    done, room = 0, min(BATCH, 64 * len(level.nodes))
+    most, done, room = least + (least - 4) // 2, 0, min(BATCH, 64 * len(level.nodes))
+    paths = np.empty((level.node_count, classes.labels.shape[1]), np.int64)
     while done < len(roots):
         held = Lists.of(best)
-        starts = np.concatenate([held.starts, np.empty(room // 4, np.int64)])
-        items = np.concatenate([held.items, np.empty(room, np.int32)])
+        fit = room // least if most == least else min(room // least, 4 * classes.rank + 10_000)
+        starts = np.concatenate([held.starts, np.empty(fit, np.int64)])
+        items = np.concatenate([held.items, np.empty(fit * most, np.int32)])
         tree = np.full((level.node_count, 4), UNSEEN, np.int64)
         tree[roots[:done], DEPTH] = SPENT
-        paths = np.zeros((level.node_count, classes.labels.shape[1]), np.int64)
-        arguments = (level, edges_at, roots, done, classes.labels, *lengths, tree, paths)
+        arguments = (level, edges_at, roots, done, classes.labels, least, most, tree, paths)
         reached, count = effort.call(
-            f"Searching order 1, length {lengths[0]}",
+            f"Searching order 1, length {least}",
             _candidates,
             *arguments,
             Lists(starts, items),
             len(best),
         )
+        if reached < len(roots) and most > least:
+            most = (least + most) // 2
+            continue
         rings = Lists(starts[: count + 1], items)
         best = rings.pick(classes.independent(rings, level.ranking(rings), effort))
         done, room = reached, room if reached > done else 2 * room
-    return best
+    return best, most
+
+
+@kernel
+def _rank(
+    level: Level, edges_at: Lists, busiest: np.ndarray, degrees: np.ndarray, roots: np.ndarray
+) -> None:
+    """Rank the busiest node next, unless one has a single edge left: no ring runs through that.
+
+    `roots` is also the queue. A node is in it once its degree is under 2.
+    """
+    size = scanned = 0
+    for node in range(len(roots)):
+        if degrees[node] < 2:
+            roots[size] = node
+            size += 1
+    for head in range(len(roots)):
+        if head == size:
+            while degrees[busiest[scanned]] < 2:
+                scanned += 1
+            roots[size], degrees[busiest[scanned]] = busiest[scanned], 0
+            size += 1
+        for entry in range(edges_at.starts[roots[head]], edges_at.starts[roots[head] + 1]):
+            other = _across(level, np.int64(edges_at.items[entry]), roots[head])
+            degrees[other] -= 1
+            if degrees[other] == 1:
+                roots[size] = other
+                size += 1
 
 
 @kernel
@@ -100,7 +136,7 @@ def _candidates(
                     and tree[node, BRANCH] != tree[other, BRANCH]
                     and _is_hole(labels, edge, paths, node, other)
                 ):
-                    if rings.starts[count] + length > len(rings.items):
+                    if count + 1 == len(rings.starts):
                         return index, before
                     _write_ring(level, tree, edge, rings, count)
                     count += 1
@@ -140,7 +176,7 @@ def _grow_tree(
             tree[node, BRANCH] = tree[parent, BRANCH] if depth > 1 else node
             add_row(paths[node], paths, parent)
             add_row(paths[node], labels, tree[node, EDGE])
-        if depth == radius:
+        if depth == radius or (depth == 1 and size == 2):  # a ring leaves its root by two edges
             continue
         for entry in range(edges_at.starts[node], edges_at.starts[node + 1]):
             edge = np.int64(edges_at.items[entry])

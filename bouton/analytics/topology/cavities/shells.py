@@ -23,7 +23,7 @@ CAVITIES = 1000
 """An order with more cavities than this gets more steps, in proportion."""
 
 STEPS_A_PATCH = 100_000
-"""Patching gets one try for this many steps of the search's budget."""
+"""Patching gets one try for this many steps of the search's budget, or more in a large complex."""
 
 
 def least_length(order: int) -> int:
@@ -40,8 +40,10 @@ def shortest_shells(
     """
     steps = steps * max(classes.rank, CAVITIES) // CAVITIES
     shells = _Shells(level, classes, steps, effort)
-    shells.search_all()
-    shells.guess_rest(carriers, steps // STEPS_A_PATCH)
+    shells.search_among(shells.pending, steps // 4)
+    # A guess lowers the bounds of the cocycles that are odd on it, so the solved ones go first.
+    shells.search_among(shells.solved.copy(), 0)
+    shells.guess_rest(carriers, steps // max(STEPS_A_PATCH, 2 * len(level.nodes)))
     return shells.basis, int(shells.bounds.sum())
 
 
@@ -61,21 +63,21 @@ class _Shells:
         """Whether that cycle is also known to be the heaviest."""
         self.basis: list[np.ndarray] = []
 
-    def search_all(self) -> None:
-        """Deepen one cocycle at a time, always the one whose last search was the cheapest.
+    def search_among(self, chosen: np.ndarray, reserve: int) -> None:
+        """Deepen the cocycle whose last search was the cheapest, until `reserve` steps are left.
 
         Short cycles are accepted before long ones, which would thicken the cocycles that are left.
         """
-        while self.pending.any():
+        while (pending := self.pending & chosen).any():
             self._show("Searching")
-            ready = self._lowest() & self.solved
+            ready = self._lowest(pending) & self.solved
             if ready.any():
                 index = int(ready.argmax())
                 self._accept(index, self.found[index])
                 continue
-            waiting = np.flatnonzero(self.pending & ~self.solved)
+            waiting = np.flatnonzero(pending & ~self.solved)
             index = int(waiting[self.costs[waiting].argmin()])
-            left = self.steps - self.cocycles.spent
+            left = self.steps - self.cocycles.spent - reserve
             if left <= self.costs[index]:
                 return
             allowed = min(left, max(FIRST_ALLOWANCE, GROWTH * int(self.costs[index])))
@@ -92,7 +94,7 @@ class _Shells:
         patience = int(np.clip(tries // max(self.pending.sum() - self.solved.sum(), 1), 3, 1000))
         while self.pending.any():
             self._show("Patching")
-            index = int(self._lowest().argmax())
+            index = int(self._lowest(self.pending).argmax())
             if index not in self.found:
                 self.costs[index] = 0
                 odd, random = self._cheapest(index), np.random.default_rng(index)
@@ -100,8 +102,8 @@ class _Shells:
                 self.found[index] = short_cycle(trees, odd, start, bound, patience, random)
             self._accept(index, self.found[index])
 
-    def _lowest(self) -> np.ndarray:
-        return self.pending & (self.bounds == self.bounds[self.pending].min())
+    def _lowest(self, among: np.ndarray) -> np.ndarray:
+        return among & (self.bounds == self.bounds[among].min())
 
     def _deepen(self, index: int, allowed: int) -> None:
         odd, length = self._cheapest(index), int(self.bounds[index])
@@ -125,12 +127,11 @@ class _Shells:
         """A sum of cocycles is odd only where one of them is, so it keeps the lower bound."""
         self.basis.append(cycle)
         self.pending[index] = self.solved[index] = False
-        rest = np.flatnonzero(self.pending)
-        for other in rest[self.cocycles.overlaps(rest, cycle) & 1 > 0]:
-            self.cocycles[other] ^= self.cocycles[index]
-            self.solved[other] = False
+        changed = self.cocycles.cancel_on(cycle, index, np.flatnonzero(self.pending))
+        self.solved[changed] = False
+        self.bounds[changed] = np.minimum(self.bounds[changed], self.bounds[index])
+        for other in changed.tolist():
             self.found.pop(other, None)
-            self.bounds[other] = min(self.bounds[other], self.bounds[index])
 
     def _show(self, verb: str) -> None:
         show(self.effort, f"{verb} order {self.level.order}", len(self.basis), len(self.bounds))
