@@ -10,12 +10,16 @@ from pathlib import Path
 
 import bouton
 from benchmarks.measure import report, seconds
+from bouton.cypher import quote
+from bouton.graph import scan
+from bouton.graph.shapes import CONNECTS_TO
 
 PART = 200_000
 ROWS = (
     "MATCH (a)-[c:ConnectsTo]->(b) WITH a, c, b LIMIT $part "
     "RETURN a.name AS pre, b.name AS post, properties(c) AS properties"
 )
+KEYS = "MATCH ()-[x:ConnectsTo]->() WITH x LIMIT $part UNWIND keys(x) AS key RETURN DISTINCT key"
 
 
 def main(workspace: str) -> None:
@@ -27,11 +31,18 @@ def main(workspace: str) -> None:
                 rows = session.run(ROWS, part=PART).to_df(expand=True)
             rows.to_parquet(Path(folder, "plain.parquet"))
 
+        def scan_once() -> None:
+            graph = connectome.workspace.graph
+            values = [scan.ENDS, *(f"x.{quote(key)}" for key in keys)]
+            list(scan.links(graph, CONNECTS_TO, scan.all_ids(graph, "Segment"), values, len))
+
+        keys = connectome.query(KEYS, part=PART)["key"]
         peer = f"the driver's `to_df`, timed on {min(PART, count):,} rows"
         theirs = seconds(plainly) * count / min(PART, count)
         for suffix, beside in (("parquet", peer), ("csv", ""), ("npz", "")):
             ours = seconds(partial(connectome.export, Path(folder, f"all.{suffix}")))
             report(f"Export {count:,} connections as .{suffix}", ours, beside, theirs)
+        report(f"Their floor: one scan of {len(keys)} properties", seconds(scan_once))
         page = Path(folder, "report.html")
         ours = seconds(partial(connectome.report, page))
         report(f"The report, of {page.stat().st_size / 1e6:.1f} MB", ours, target="under 15 MB")

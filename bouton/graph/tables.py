@@ -67,14 +67,13 @@ def signed(graph: Graph, selector: Selector) -> tuple[pa.Table, pa.Table]:
 
 
 def chemistry(graph: Graph, cells: pa.Table) -> dict[str, pa.Table]:
-    """What the cells release and express, and the rules, where there are any."""
+    """What the cells release and express, and the rules."""
     tables = {}
     for kind in ("transmitters", "receptors", "rules"):
         rows = graph.rows(statement(f"export/{kind}"), names=cells["name"].to_pylist())
         merged = [dict(row.items()[:2]) | row[2] for row in rows]
         columns = dict.fromkeys(key for row in merged for key in row)
-        if rows:
-            tables[kind] = pa.table({k: column([row.get(k) for row in merged]) for k in columns})
+        tables[kind] = pa.table({k: column([row.get(k) for row in merged]) for k in columns})
     return tables
 
 

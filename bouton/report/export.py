@@ -68,9 +68,17 @@ class Export:
         if self.is_network:
             return self._network(cells, links)
         stem = self.file.name[: -len(self.suffix)]
-        others = {"neurons": cells} | tables.chemistry(graph, cells)
-        named = {f"{stem}.{kind}{self.suffix}": table for kind, table in others.items()}
-        return self._tables({self.file.name: links} | named)
+        named = {self.file.name: links, f"{stem}.neurons{self.suffix}": cells}
+        for kind, table in tables.chemistry(graph, cells).items():
+            beside = self.file.with_name(f"{stem}.{kind}{self.suffix}")
+            if len(table):
+                named[beside.name] = table
+            elif beside.exists():
+                raise RefusedError(
+                    f"{beside} would pass for a part of this export, which has no {kind}. "
+                    "Remove it, or give another name."
+                )
+        return self._tables(named)
 
     def result(self, stored: Sequence[tuple[Any, Any]], name: str, table: str | None) -> list[Path]:
         """A table of the latest run of the analysis `name`, or of the run whose id starts so."""

@@ -265,6 +265,10 @@ def test_no_file_is_replaced_unasked_or_in_part(worm, tmp_path, monkeypatch):
     with pytest.raises(RefusedError, match=r"all\.neurons\.csv exists"):
         worm.export(tmp_path / "out/all.csv")
 
+    worm.export(tmp_path / "some.csv")
+    with pytest.raises(RefusedError, match=r"some\.transmitters\.csv would pass for a part"):
+        worm.export(tmp_path / "some.csv", where="false", force=True)
+
     def fill_the_disk(table, file):
         file.write_text("a part")
         if "rules" in file.name:
