@@ -32,10 +32,9 @@ def load(loaded: Connectome) -> float:
         admin(*arguments)
 
     with workspace("floor") as empty, tidy.opened(loaded.workspace, []) as tables:
-        empty.workspace.create()
         server = empty.workspace.server
         with mock.patch.object(java, "admin", timed_admin):
-            importer.build(server, server.access.password, tables.files(manifest), tables.db)
+            importer.build(server, tables.files(manifest), tables.db)
         server.start(quietly=True)
         with closing(Graph(Address.of(server))) as graph:
             schema.ensure(graph, ["Segment"])

@@ -16,6 +16,11 @@ def free_memory() -> int:
     return min(psutil.virtual_memory().available, total())
 
 
+def megabytes(share: float, least: int) -> int:
+    """A share of the machine's memory."""
+    return max(int(total() * share) >> 20, least)
+
+
 @cache
 def total() -> int:
     machine = psutil.virtual_memory().total

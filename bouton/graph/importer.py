@@ -15,10 +15,11 @@ from bouton.graph.client import Graph
 from bouton.graph.ends import locate
 from bouton.graph.shapes import NEURON, Shape, key_of
 from bouton.graph.write import Rows
+from bouton.memory import megabytes
 from bouton.progress import log
 from bouton.server import java, torn
 from bouton.server.process import Server
-from bouton.server.settings import Access, configure
+from bouton.server.settings import configure
 from bouton.sql import name, text
 
 TYPES = {"VARCHAR": "string", "BIGINT": "long", "DOUBLE": "double", "BOOLEAN": "boolean"}
@@ -26,16 +27,13 @@ TYPES = {"VARCHAR": "string", "BIGINT": "long", "DOUBLE": "double", "BOOLEAN": "
 
 def build(
     server: Server,
-    password: str,
     tables: dict[Shape, Path],
     db: duckdb.DuckDBPyConnection,
     records: dict[str, dict[str, Any]] | None = None,
 ) -> None:
-    """Make a stopped server with Parquet tables in its store, and a node for each of `records`."""
+    """Give a server its first store: Parquet tables, and a node for each of `records`."""
     log.info("Importing into a new store")
-    server.discard()
-    server.home.mkdir(mode=0o700)
-    configure(server.home, Access(password).on_free_ports())
+    configure(server.home, server.access)
     folder, records = server.home / "csv", records or {}
     folder.mkdir()
     files = [_record(folder, number, *each) for number, each in enumerate(records.items())]
@@ -44,7 +42,7 @@ def build(
         *("database", "import", "full", "neo4j", "--id-type=actual", "--bad-tolerance=0"),
         "--normalize-types=false",
         "--input-encoding=UTF-8",
-        f"--max-off-heap-memory={java.megabytes(1 / 12, 512)}m",
+        f"--max-off-heap-memory={megabytes(1 / 12, 512)}m",
         *files,
         *_tables(folder, tables, db, len(records)),
     )

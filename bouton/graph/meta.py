@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -42,8 +43,10 @@ def read(graph: Graph, *, restoring: bool = False) -> Meta:
             f"{FORMAT_VERSION}. Upgrade bouton to open it. Nothing was changed."
         )
     if "restoring" in properties and not restoring:
+        file, kept = shlex.quote(properties["restoring"]), properties.get("replaced")
         raise RefusedError(
             "A restore of this database is under way or was cut short, so it is incomplete. "
-            "If none is running, run `bouton db restore` with that file again."
+            f"If none is running, `bouton db restore {file}` completes it."
+            + (f" To go back, restore {kept}, which holds what was there before." if kept else "")
         )
     return Meta(properties, bool(properties) and unsettled, occupied and not properties)

@@ -139,11 +139,11 @@ def links(
     def pull(piece: np.ndarray) -> R:
         return use(list(graph.rows(cypher, nodes=piece.tolist(), absent=ABSENT, **parameters)[0]))
 
-    pieces = _pieces(graph, shape, anchors, incoming)
+    pieces = pieces_of(graph, shape, anchors, incoming)
     yield from track(side_by_side(pull, pieces, THREADS), f"Reading {shape.name}", len(pieces))
 
 
-def _pieces(graph: Graph, shape: Shape, anchors: np.ndarray, incoming: bool) -> list[np.ndarray]:
+def pieces_of(graph: Graph, shape: Shape, anchors: np.ndarray, incoming: bool) -> list[np.ndarray]:
     """Split the nodes by their degrees, so that hubs do not make one answer huge."""
     if len(anchors) <= 500:
         return np.array_split(anchors, len(anchors) // 170 + 1)

@@ -116,7 +116,7 @@ def _stored(graph: Graph, shape: Shape, ids: np.ndarray) -> pa.Table:
         inside = np.flatnonzero((pre >= 0) & (post >= 0))
         return table.take(inside[np.argsort(_pairs(table)[inside])])
 
-    pieces = scan._pieces(graph, shape, ids, incoming=False)
+    pieces = scan.pieces_of(graph, shape, ids, incoming=False)
     parts = scan.side_by_side(read, pieces, scan.THREADS)
     return stacked(list(track(parts, f"Reading {shape.name}", len(pieces))))
 

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from bouton.errors import BoutonError, BusyError, InputError
 from bouton.graph import lock, meta
-from bouton.graph.address import Address
 from bouton.pipeline import archive, checksums
 from bouton.pipeline.workspace import Workspace, patience
 from bouton.progress import log, track
@@ -37,26 +36,6 @@ def has_store(workspace: Workspace) -> bool:
     with workspace.server.exclusive():
         workspace.server.finish_swap()
         return (workspace.server.home / STORE[0]).exists()
-
-
-@contextmanager
-def stopped(workspace: Workspace) -> Iterator[None]:
-    """Have the managed server stopped, and then as it was. A writer's connection goes on."""
-    server = workspace.server
-    running = server.process() is not None
-    graph = workspace.graph if running and workspace.connected else None
-    with server.exclusive():
-        if graph:
-            graph.close()
-        server.stop()
-        try:
-            yield
-        finally:
-            if running:
-                server.start(quietly=True)
-            if graph:
-                graph.connect(Address.of(server))
-                workspace.restarted()
 
 
 def _destination(workspace: Workspace, given: Path | None) -> Path:
@@ -90,7 +69,7 @@ def _of_store(workspace: Workspace, file: Path) -> None:
     free = shutil.disk_usage(file.parent).free
     if free < 1e6 + sum(part.stat().st_size for part in home.glob(f"{STORE[0]}/*.db")) / 20:
         raise BoutonError(f"{file.parent} has {free / 1e6:,.0f} MB free: too little for a backup.")
-    with stopped(workspace), _creating(workspace, file) as output:
+    with workspace.stopped(), _creating(workspace, file) as output:
         parts = [part for folder in STORE for part in (home / folder).rglob("*") if part.is_file()]
         for part in track(sorted(parts), "Copying the store"):
             output.add(part, part.relative_to(home).as_posix())

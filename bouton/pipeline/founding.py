@@ -13,7 +13,6 @@ from bouton.pipeline import compose, conflicts, delta, loading, tidy
 from bouton.pipeline.manifest import Manifest, Source
 from bouton.pipeline.summary import Summary
 from bouton.pipeline.workspace import Workspace, patience
-from bouton.server.process import Server
 
 WORTHWHILE = 100_000
 """The number of rows from which the importer makes up for its own start."""
@@ -25,8 +24,7 @@ def load(
     """Return None, having done nothing, if the sources are small or there is a store by now."""
     if sum(sum(source.rows.values()) for source in sources) < WORTHWHILE:
         return None
-    server, staging = workspace.server, Server(workspace.staging)
-    with server.exclusive():
+    with workspace.server.exclusive():
         if not workspace.is_new:
             return None
         with tidy.opened(workspace, sources) as opened:
@@ -40,11 +38,9 @@ def load(
                 "Meta": {"formatVersion": meta.FORMAT_VERSION},
                 "Run": runs.properties(run) | {"started": datetime.now(UTC)},
             }
-            try:
-                importer.build(staging, server.access.password, files, opened.db, records)
-                server.swap(staging.home / "data")
-            finally:
-                staging.discard()
+            with workspace.staged() as staging:
+                importer.build(staging, files, opened.db, records)
+                workspace.server.swap(staging.home / "data")
     graph = workspace.graph
     with lock.writing(graph, patience()):
         importer.complete(graph, files)

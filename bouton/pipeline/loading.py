@@ -5,18 +5,17 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from bouton.errors import RefusedError
-from bouton.graph import annotations, changes, meta, rebuild, runs, schema
+from bouton.graph import annotations, changes, meta, runs, schema
 from bouton.graph.client import Graph
 from bouton.graph.overlay import Overlay
 from bouton.graph.runs import Run
 from bouton.graph.shapes import Shape, combined
-from bouton.pipeline import checksums, compose, conflicts, delta, tidy
+from bouton.pipeline import checksums, compose, conflicts, delta, rebuild, tidy
 from bouton.pipeline.delta import Delta
 from bouton.pipeline.manifest import Manifest, Source
 from bouton.pipeline.summary import Summary
 from bouton.pipeline.tidy import Tidy
 from bouton.pipeline.workspace import Workspace
-from bouton.server.process import Server
 
 SHRINKAGE = 0.2
 """The share of its rows that a source may lose without --force."""
@@ -121,15 +120,12 @@ class _Writing:
                 )
 
     def apply(self) -> None:
-        workspace, files = self.workspace, self.tables.files(self.new)
         if self.rebuilds:
-            servers = workspace.server, Server(workspace.staging)
-            done = rebuild.rebuild(*servers, self.graph, files, self.tables.db, self._carry_over)
-            workspace.restarted()
-            if done:
+            if rebuild.rebuild(self.workspace, self.tables, self.new, self._carry_over):
                 return
             self.found = self._find("true")
-        schema.ensure(self.graph, [shape.name for shape in files if not shape.is_link])
+        shapes = self.tables.files(self.new)
+        schema.ensure(self.graph, [shape.name for shape in shapes if not shape.is_link])
         changes.apply(self.graph, self.found)
 
     def _carry_over(self, imported: Graph) -> None:

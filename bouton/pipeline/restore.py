@@ -4,18 +4,14 @@ The managed server gets a store that was finished on a private server, and swapp
 bouton.toml. A user's own server is written through Cypher, and is refused to all until it is whole.
 """
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
 from bouton.errors import InputError, RefusedError
 from bouton.files import move_durably, write_atomically
 from bouton.graph import dump, lock, meta
-from bouton.graph.address import Address
-from bouton.graph.client import Graph
 from bouton.pipeline import archive, backup
-from bouton.pipeline.workspace import Workspace, patience
+from bouton.pipeline.workspace import Workspace, patience, privately
 from bouton.progress import log
 from bouton.server.process import Server
 from bouton.server.settings import Access, configure
@@ -24,16 +20,11 @@ from bouton.server.settings import Access, configure
 def restore(workspace: Workspace, file: Path, *, force: bool = False) -> Path | None:
     """Return the backup of what was replaced, if there was anything."""
     file = file.expanduser()
-    with workspace.locked():
-        staging = Server(workspace.staging)
-        staging.discard()
-        try:
-            archive.unpack(file, staging.home)
-            if workspace.own:
-                return _through_cypher(workspace, staging, file, force)
-            return _by_swapping(workspace, staging)
-        finally:
-            staging.discard()
+    with workspace.locked(), workspace.staged() as staging:
+        archive.unpack(file, staging.home)
+        if workspace.own:
+            return _through_cypher(workspace, staging, file, force)
+        return _by_swapping(workspace, staging)
 
 
 def _by_swapping(workspace: Workspace, staging: Server) -> Path | None:
@@ -41,12 +32,12 @@ def _by_swapping(workspace: Workspace, staging: Server) -> Path | None:
     workspace.create(server=True)
     server, dumped = workspace.server, staging.home / archive.GRAPH
     access = server.access
-    with _running(staging, access.password) as graph:
+    with privately(staging, access.password) as graph:
         if dumped.exists():
             with lock.writing(graph, 0), dumped.open("rb") as lines:
                 dump.finish(graph, dump.replace(graph, lines))
         meta.read(graph, restoring=True)
-    with backup.stopped(workspace):
+    with workspace.stopped():
         kept = backup.backup(workspace, None) if backup.has_store(workspace) else None
         _add_files(workspace, staging.home, kept)
         configure(server.home, access)
@@ -70,7 +61,7 @@ def _through_cypher(workspace: Workspace, staging: Server, file: Path, force: bo
                 "it holds, which is then kept in a backup. Nothing was restored."
             )
         if not dumped.exists():
-            with _running(staging, Access().password) as stored, dumped.open("wb") as output:
+            with privately(staging, Access().password) as stored, dumped.open("wb") as output:
                 if not meta.read(stored, restoring=True).properties:
                     raise InputError(
                         f"{file} holds nothing that bouton loaded. Nothing was restored."
@@ -89,15 +80,6 @@ def _through_cypher(workspace: Workspace, staging: Server, file: Path, force: bo
         workspace.set_config((staging.home / "bouton.toml").read_bytes())
         dump.finish(graph, successor)
     return kept
-
-
-@contextmanager
-def _running(staging: Server, password: str) -> Iterator[Graph]:
-    configure(staging.home, Access(password).on_free_ports())
-    staging.start(quietly=True)
-    with closing(Graph(Address.of(staging))) as graph:
-        yield graph
-    staging.stop()
 
 
 def _add_files(workspace: Workspace, unpacked: Path, kept: Path | None) -> None:

@@ -10,10 +10,10 @@ import duckdb
 
 from bouton.errors import BoutonError
 from bouton.graph.shapes import Shape
+from bouton.memory import megabytes
 from bouton.pipeline import sources as reading
 from bouton.pipeline.manifest import Manifest, Source, keep
 from bouton.pipeline.workspace import Workspace
-from bouton.server.java import megabytes
 from bouton.sql import text
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psutil
@@ -15,6 +15,7 @@ from bouton.graph.address import Address
 from bouton.graph.client import Graph
 from bouton.progress import log
 from bouton.server.process import Server, alive
+from bouton.server.settings import Access, configure
 
 
 def patience() -> float:
@@ -23,6 +24,16 @@ def patience() -> float:
         return float(os.environ.get("BOUTON_WAIT", 3600))
     except ValueError as error:
         raise InputError(f"BOUTON_WAIT must be a number of seconds: {error}") from error
+
+
+@contextmanager
+def privately(staging: Server, password: str) -> Iterator[Graph]:
+    """Run a server that is being made ready, on ports of its own."""
+    configure(staging.home, Access(password).on_free_ports())
+    staging.start(quietly=True)
+    with closing(Graph(Address.of(staging))) as graph:
+        yield graph
+    staging.stop()
 
 
 class Workspace:
@@ -34,7 +45,6 @@ class Workspace:
         self.state = self.root / ".bouton"
         self.tables = self.state / "tables"
         self.staging = self.state / "staging"
-        """Where a new store is made ready."""
         self.own = Address.from_environment()
         """The user's own server, or None for the managed one."""
         self.server = Server(self.state / "neo4j")
@@ -102,16 +112,37 @@ class Workspace:
             if not graph.halted:
                 raise
             log.info("Restarting Neo4j, which had halted")
-            with self.server.exclusive():
-                graph.close()
-                self.server.stop()
-                self.server.start(quietly=True)
-            graph.connect(Address.of(self.server))
-            self.restarted()
+            with self.stopped():
+                pass
 
-    @property
-    def connected(self) -> bool:
-        return self._graph is not None
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """Have the managed server stopped, and then as it was. An open connection goes on."""
+        running = self.server.process() is not None
+        graph = self._graph if running else None
+        with self.server.exclusive():
+            if graph:
+                graph.close()
+            self.server.stop()
+            try:
+                yield
+            finally:
+                if running:
+                    self.server.start(quietly=True)
+                if graph:
+                    graph.connect(Address.of(self.server))
+                    self._process = self.server.process()
+
+    @contextmanager
+    def staged(self) -> Iterator[Server]:
+        """An empty folder in which to make a new store ready. What is left there is deleted."""
+        staging = Server(self.staging)
+        staging.discard()
+        try:
+            staging.home.mkdir(mode=0o700)
+            yield staging
+        finally:
+            staging.discard()
 
     def set_config(self, content: bytes) -> None:
         mode = self.config.stat().st_mode if self.config.exists() else 0o644
@@ -125,10 +156,6 @@ class Workspace:
                 if (file := self.server.home / "data/bouton.toml").exists():
                     self.set_config(file.read_bytes())
                     file.unlink()
-
-    def restarted(self) -> None:
-        """Take note that the open connection leads to a new process."""
-        self._process = self.server.process()
 
     def close(self) -> None:
         if self._graph:

@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from bouton.files import write_atomically
+from bouton.memory import megabytes
 from bouton.server import browser
-from bouton.server.java import megabytes
 
 HOST = "127.0.0.1"
 USERNAME = "neo4j"

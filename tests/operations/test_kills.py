@@ -84,7 +84,7 @@ def test_a_restore_through_cypher(connectome):
             connectome.query("RETURN 1")
             assert contents(connectome) in (before, right), point
         except bouton.RefusedError as error:
-            assert "bouton db restore" in str(error)
+            assert f"bouton db restore {file}" in str(error)
             with pytest.raises(bouton.RefusedError):
                 connectome.refresh()
             refused += 1

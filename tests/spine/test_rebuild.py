@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from bouton.graph import rebuild
 from bouton.graph.overlay import Overlay
-from bouton.pipeline import founding
+from bouton.pipeline import founding, rebuild
 from tests.operations.child import killed
 from tests.support import contents, table, value
 

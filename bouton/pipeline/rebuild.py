@@ -5,16 +5,12 @@ old one goes on answering. So the live store is whole at every moment.
 """
 
 from collections.abc import Callable
-from contextlib import closing
-from pathlib import Path
-
-import duckdb
 
 from bouton.graph import importer
-from bouton.graph.address import Address
 from bouton.graph.client import Graph
-from bouton.graph.shapes import Shape
-from bouton.server.process import Server
+from bouton.pipeline.manifest import Manifest
+from bouton.pipeline.tidy import Tidy
+from bouton.pipeline.workspace import Workspace, privately
 
 WORTHWHILE = 400_000
 """The number of new elements from which a rebuild beats writing to the running server."""
@@ -29,30 +25,18 @@ def pays(graph: Graph, added: int, removed: int) -> bool:
 
 
 def rebuild(
-    server: Server,
-    staging: Server,
-    graph: Graph,
-    tables: dict[Shape, Path],
-    db: duckdb.DuckDBPyConnection,
-    carry_over: Callable[[Graph], None],
+    workspace: Workspace, tables: Tidy, new: Manifest, carry_over: Callable[[Graph], None]
 ) -> bool:
     """Return False, having changed nothing, if someone wrote while the old store was copied."""
-    try:
-        importer.build(staging, server.access.password, tables, db)
-        staging.start(quietly=True)
-        with closing(Graph(Address.of(staging))) as new:
-            importer.complete(new, tables)
+    server, files = workspace.server, tables.files(new)
+    with workspace.staged() as staging:
+        importer.build(staging, files, tables.db)
+        with privately(staging, server.access.password) as imported:
+            importer.complete(imported, files)
             commit = server.last_commit()
-            carry_over(new)
-        staging.stop()
-        with server.exclusive():
-            graph.close()
-            server.stop()
+            carry_over(imported)
+        with workspace.stopped():
             if untouched := server.last_commit() == commit:
                 staging.take_accounts(server)
                 server.swap(staging.home / "data")
-            server.start(quietly=True)
-        graph.connect(Address.of(server))
-        return untouched
-    finally:
-        staging.discard()
+    return untouched
