@@ -77,7 +77,7 @@ class Connectome:
         writer.before_reading(self.workspace)
         if write:
             return writer.edit(self.workspace, cypher, bound)
-        keys, rows = self.workspace.graph.ask(cypher, bound)
+        keys, rows = self.workspace.graph.ask(cypher, bound, warn=not named)
         if named:
             advise(self.workspace.graph, parameters, bound, len(rows))
         return keys, rows

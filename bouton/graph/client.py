@@ -15,6 +15,7 @@ from bouton import __version__
 from bouton.errors import BusyError, InputError, ServerError
 from bouton.graph import meta
 from bouton.graph.address import Address
+from bouton.progress import log
 from bouton.selector import Selector
 
 if TYPE_CHECKING:
@@ -69,8 +70,9 @@ class Graph:
     def close(self) -> None:
         self._driver.close()
 
-    def session(self, *, write: bool = False) -> neo4j.Session:
+    def session(self, *, write: bool = False, warn: bool = False) -> neo4j.Session:
         return self._driver.session(
+            notifications_min_severity="WARNING" if warn else "OFF",
             database=self.address.database,
             default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
             bookmark_manager=self._bookmarks,
@@ -99,11 +101,17 @@ class Graph:
         return records
 
     def ask(
-        self, cypher: str, parameters: dict[str, Any], *, write: bool = False
+        self, cypher: str, parameters: dict[str, Any], *, write: bool = False, warn: bool = False
     ) -> tuple[list[str], list[neo4j.Record]]:
-        """Run a statement once, in a transaction that the server manages: columns and rows."""
-        with self.explained(cypher), self.session(write=write) as session:
+        """Run a statement once, in a transaction that the server manages: columns and rows.
+
+        With `warn`, say when it names a label, type or property that the graph does not know.
+        """
+        with self.explained(cypher), self.session(write=write, warn=warn) as session:
             records, summary, keys = session.run(cypher, parameters).to_eager_result()
+        for status in summary.gql_status_objects:
+            if status.raw_classification == "UNRECOGNIZED":
+                log.warning("%s", status.status_description.removeprefix("warn: "))
         self.commits += summary.counters.contains_updates
         return keys, records
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from bouton.graph.shapes import NAMED
+
 
 @dataclass(frozen=True)
 class Nodes:
@@ -19,6 +21,10 @@ class Nodes:
 
     label: str
     table: pd.DataFrame
+
+    def __post_init__(self) -> None:
+        if self.label in (*NAMED, "Neuron"):  # a later run would delete them
+            raise ValueError(f":{self.label} belongs to the sources. Use Links to a result node.")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
@@ -57,7 +58,9 @@ def write(file: Path, section: str, entries: list[Entry]) -> None:
     else:
         del document[section]
     mode = file.stat().st_mode if file.exists() else 0o644
-    write_atomically(file.resolve(), tomlkit.dumps(document), mode)
+    # tomlkit moves a table with the blank line after it, and puts another before it.
+    text = re.sub(r"\n+((?:#.*\n)*\[\[\w+\]\])", r"\n\n\1", tomlkit.dumps(document))
+    write_atomically(file.resolve(), text, mode)
 
 
 def _text(file: Path) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
+from importlib.util import find_spec
 from pathlib import Path, PurePath
 from typing import Any, Literal
 
@@ -104,12 +105,14 @@ def _place(analysis: str) -> int:
 
 
 def _section(key: str, run: Run, result: Any, around: str | None) -> Section:
-    drawing = importlib.import_module(f"bouton.report.{run.analysis}")
+    about = (jobs.find(run.analysis).__doc__ or "").partition("\n")[0]
+    if not find_spec(module := f"bouton.report.{run.analysis}"):
+        return Section(key, run, about, str(result), {})
+    drawing = importlib.import_module(module)
     # Checking a chart against Vega-Lite's schema takes longer than making it.
     with alt.utils.schemapi.debug_mode(False):
         figures = drawing.figures(result)
         if around is not None and run.analysis == "polarity":
             figures["around"] = drawing.network(result, str(around))
-    about = (jobs.find(run.analysis).__doc__ or "").partition("\n")[0]
     named = {f"{key}-{slug}": chart for slug, chart in figures.items()}
     return Section(key, run, about, str(result), named)

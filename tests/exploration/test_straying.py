@@ -3,6 +3,7 @@
 import pytest
 
 from bouton.errors import InputError
+from bouton.pipeline import config
 from tests.support import table
 
 
@@ -15,6 +16,9 @@ def test_near_misses_work_or_say_why(connectome, cli):
     assert asked.out.splitlines()[1:] == ["b,B,3,0.75,"]
     assert "KEY=VALUE" in cli(connectome, "query", "outputs", "a").err
     assert "No option takes cm." in cli(connectome, "polarity", "cm").err
+
+    assert "neuron" in cli(connectome, "query", "MATCH (n:neuron) RETURN count(n)").err
+    assert cli(connectome, "query", "MATCH (n:Neuron) RETURN id(n)").err == ""
 
     part = connectome.subgraph(types=["A", "B"], cell_properties="layer")
     assert part.cells["layer"].tolist() == [1, 2]
@@ -37,3 +41,13 @@ def test_near_misses_work_or_say_why(connectome, cli):
         connectome.load(table(connectome, "nt.csv", "cell,nt a,ACh"))
     )
     assert "no receptors with rules" in cli(connectome, "polarity").err
+
+
+def test_the_config_keeps_one_blank_line_between_entries(tmp_path):
+    file = tmp_path / "bouton.toml"
+    file.write_text('[[sources]]\npath = "a"\n\n# Mine\n[[topology]]\n')
+    for paths in ("ab", "abc", "ac"):
+        config.write(file, "sources", [{"path": path} for path in paths])
+    assert "# Mine" in file.read_text()
+    assert "\n\n\n" not in file.read_text()
+    assert config.read(file) == {"sources": [{"path": "a"}, {"path": "c"}], "topology": [{}]}

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import bouton
+from bouton.graph.elements import Nodes
 from tests.support import table
 
 FILES = {
@@ -66,7 +67,6 @@ def elements(result):
 def slot(parameters):
     return ""
 ''',
-    "report/pagerank.py": "def figures(result): return {}",
 }
 
 USE = """
@@ -122,3 +122,8 @@ def test_everything_follows_from_the_job(connectome, tmp_path, monkeypatch):
     assert dict(pd.read_csv(root / "ranks.csv").to_numpy()) == expected(0.7)
     assert "The top cell is c." in (root / "report.html").read_text(encoding="utf-8")
     assert seen["removed"] == {}
+
+
+def test_cells_are_no_result_nodes():
+    with pytest.raises(ValueError, match="belongs to the sources"):
+        Nodes("Segment", pd.DataFrame({"key": ["a"]}))
