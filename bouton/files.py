@@ -20,6 +20,11 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
         draft.unlink(missing_ok=True)
 
 
+def rewrite(path: Path, content: str | bytes) -> None:
+    """Replace a file that people edit. It keeps its permissions, and a link to it stays one."""
+    write_atomically(path.resolve(), content, path.stat().st_mode if path.exists() else 0o644)
+
+
 def move_durably(source: Path, target: Path) -> None:
     """Rename a file once its bytes are on the disk."""
     with source.open("r+b") as file:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, get_origin, get_type_hints
 
 from bouton import jobs
 from bouton.errors import InputError
-from bouton.files import write_atomically
+from bouton.files import rewrite
 
 T = TypeVar("T")
 Entry = dict[str, Any]
@@ -57,10 +57,9 @@ def write(file: Path, section: str, entries: list[Entry]) -> None:
         document[section] = array
     else:
         del document[section]
-    mode = file.stat().st_mode if file.exists() else 0o644
     # tomlkit moves a table with the blank line after it, and puts another before it.
     text = re.sub(r"\n+((?:#.*\n)*\[\[\w+\]\])", r"\n\n\1", tomlkit.dumps(document))
-    write_atomically(file.resolve(), text, mode)
+    rewrite(file, text)
 
 
 def _text(file: Path) -> str:

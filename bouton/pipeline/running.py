@@ -45,8 +45,9 @@ def results(
     """Each run that has results in the graph, oldest first, once all are known to be current."""
     with workspace.locked():
         if not in_step(workspace):
-            with writing(workspace):
+            with writing(workspace) as writer:
                 settle.warn(settle.settle(workspace))
+                writer.in_step = settle.as_listed(workspace)
         for each in runs.live(workspace.graph):
             if name in (None, each.analysis):
                 yield each, Analysis.of(workspace, each).recall(each)

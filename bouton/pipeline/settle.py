@@ -27,6 +27,16 @@ def listed(workspace: Workspace) -> list[Analysis]:
     return analyses
 
 
+def as_listed(workspace: Workspace) -> bool:
+    """Whether the graph has results of just the analyses that bouton.toml lists."""
+    held = [Analysis.of(workspace, run) for run in runs.live(workspace.graph)]
+    try:
+        wanted = listed(workspace)
+    except InputError:  # which is for a refresh to report
+        return False
+    return len(held) == len(wanted) and all(each in held for each in wanted)
+
+
 def settle(
     workspace: Workspace,
     wanted: list[Analysis] | None = None,

@@ -10,7 +10,7 @@ import psutil
 
 from bouton.cypher import statement
 from bouton.errors import BusyError, InputError, ServerError
-from bouton.files import write_atomically
+from bouton.files import rewrite
 from bouton.graph.address import Address
 from bouton.graph.client import Graph
 from bouton.progress import log
@@ -145,8 +145,7 @@ class Workspace:
             staging.discard()
 
     def set_config(self, content: bytes) -> None:
-        mode = self.config.stat().st_mode if self.config.exists() else 0o644
-        write_atomically(self.config.resolve(), content, mode)
+        rewrite(self.config, content)
 
     def complete_restore(self) -> None:
         """A restored store arrives with its bouton.toml inside, so that no kill parts the two."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from bouton.errors import BusyError, RefusedError
+from bouton.errors import BusyError, InputError, RefusedError, TooLargeError
 from bouton.files import checksum, write_atomically
 from bouton.graph import commits, lock, meta, runs
 from bouton.graph.client import Graph
@@ -39,8 +39,11 @@ def in_step(workspace: Workspace) -> bool:
 
 
 def _stamp(workspace: Workspace) -> str:
-    listed = checksum(workspace.config) if workspace.config.exists() else ""
-    return json.dumps([workspace.graph.revision(), listed, checksums.of_folder()])
+    return json.dumps([workspace.graph.revision(), _listing(workspace), checksums.of_folder()])
+
+
+def _listing(workspace: Workspace) -> str:
+    return checksum(workspace.config) if workspace.config.exists() else ""
 
 
 def _has_no_analyses(workspace: Workspace) -> bool:
@@ -60,15 +63,23 @@ def writing(
         graph = workspace.graph
         writer = Writer(graph)
         untouched = in_step(workspace)
+        refusal = None
         with lock.writing(graph, wait):
             writer.in_step = (untouched and writer.alone()) or _has_no_analyses(workspace)
             Server(workspace.staging).discard()
             if not writer.in_step and meta.read(graph).unsettled:
                 _recover(workspace, reloading)
-            yield writer
-            _tidy_up(workspace)
+            before = graph.commits, _listing(workspace)
+            try:
+                yield writer
+                _tidy_up(workspace)
+            except (InputError, RefusedError, TooLargeError) as error:
+                refusal = error
+                writer.in_step &= before == (graph.commits, _listing(workspace))
         if writer.in_step and (stamp := _stamp(workspace)) and writer.alone():
             write_atomically(workspace.state / "stamp", stamp)
+        if refusal:
+            raise refusal
 
 
 def before_reading(workspace: Workspace) -> None:
@@ -124,6 +135,7 @@ def edit(
         if graph.revision() != revision and runs.live(graph):
             from bouton.pipeline import settle
 
-            with writing(workspace):
+            with writing(workspace) as writer:
                 settle.warn(settle.settle(workspace))
+                writer.in_step = settle.as_listed(workspace)
         return answer

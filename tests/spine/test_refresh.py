@@ -263,15 +263,25 @@ def test_an_edit_made_while_bouton_writes_is_noticed(worm, monkeypatch):
 def test_boutons_own_commits_are_not_taken_for_edits(worm):
     """Else each would cost the next refresh a reading of every input."""
     edges = worm.workspace.root / "data/connections.csv"
+
+    def refused():
+        with pytest.raises(bouton.InputError):
+            worm.topology(types="nope")
+
     steps = [
         worm.polarity,
         worm.strengths,
         worm.cavities,
         lambda: worm.polarity(method="cm"),
         lambda: worm.load(edges),
-        lambda: worm.query("CREATE (:Note)", write=True).empty and worm.refresh(),
+        lambda: worm.query("CREATE (:Note)", write=True),
+        lambda: worm.workspace.graph.write("CREATE (:Note)") or worm.results(),
+        refused,
         lambda: edges.write_text(edges.read_text().rsplit("\n", 2)[0]) and worm.refresh(),
     ]
     for number, step in enumerate(steps):
         step()
         assert writer.in_step(worm.workspace), number
+    worm.workspace.config.write_text(worm.workspace.config.read_text() + "\n[[topology]]\n")
+    worm.results()
+    assert worm.refresh().analyses[-1].action == "run"
