@@ -62,11 +62,11 @@ def deepen(
 ) -> Iterator[tuple[list[int], bool]]:
     """Yield ever longer counts, and whether they are all that `count` would give.
 
-    All orders at once are tried first, for `leap` steps. Then each order takes a search of its own,
-    so a caller can stop as soon as it has seen enough.
+    All orders at once are tried first, for `leap` steps and some for each edge. Then each order
+    takes a search of its own, so a caller can stop as soon as it has seen enough.
     """
     top, allowed = _highest(network, max_order), int(effort.meter[LEFT])
-    leap, counts = min(leap, allowed), None
+    leap, counts = min(leap + 300 * len(network.edges), allowed), None
     if _seems_within(network, top, 2 * leap, effort):
         effort.allow(leap)
         with suppress(OutOfEffortError):

@@ -62,6 +62,9 @@ def _check_orders(network: Network, counts: list[int], most: int, effort: Effort
 
     A plan's free bits are only a bound on its cavities, so too many of them are counted exactly.
     """
+    limit = f"{most:,}, as more can take many minutes; a higher --effort raises it"
+    if len(counts) > 2 and (least := counts[1] - counts[0] - counts[2]) > most:
+        raise OutOfSpaceError(f"There are at least {least:,} cavities of order 1", None, limit)
     room = memory_budget() - _clique_bytes(counts)
     doubtful = [
         order
@@ -84,7 +87,6 @@ def _check_orders(network: Network, counts: list[int], most: int, effort: Effort
         if order and plan.free > most:
             *_, number = homology(network, order, effort)
             if number > most:
-                limit = f"{most:,}, as more can take many minutes; a higher --effort raises it"
                 raise OutOfSpaceError(
                     f"There are {number:,} cavities of order {order}", fits, limit
                 )

@@ -91,12 +91,12 @@ class _Shells:
         closed = trees.cycles(carriers)
         pool = Lists.of([*self.found.values(), *closed.pick(np.arange(len(closed.starts) - 1))])
         ranking = self.level.ranking(pool)
-        patience = int(np.clip(tries // max(self.pending.sum() - self.solved.sum(), 1), 3, 1000))
         while self.pending.any():
             self._show("Patching")
             index = int(self._lowest(self.pending).argmax())
             if index not in self.found:
-                self.costs[index] = 0
+                patience = int(np.clip(tries // (self.pending.sum() - self.solved.sum()), 3, 1000))
+                self.costs[index], tries = 0, tries - patience
                 odd, random = self._cheapest(index), np.random.default_rng(index)
                 start, bound = best_odd(trees, pool, ranking, odd)[0], self.bounds[index]
                 self.found[index] = short_cycle(trees, odd, start, bound, patience, random)
