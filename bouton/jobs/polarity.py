@@ -132,7 +132,7 @@ def compute(inputs: tuple[Evidence, pd.DataFrame | None], parameters: Parameters
 
 def elements(result: Polarity) -> list[Element]:
     says_something = (result.basis >= 0) | (result.ground.classes >= 0) | ~np.isnan(result.scores)
-    table = result.rows(says_something).drop(columns="weight")
+    table = result.rows(np.flatnonzero(says_something)).drop(columns="weight")
     ends = {"pre": "start", "post": "end"}
     signs = [OnConnections(table.rename(columns=ends))]
     if result.outside is not None and len(result.outside):

@@ -1,6 +1,7 @@
 """The difference between two versions of one of the graph's tables."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import pyarrow as pa
 
@@ -10,6 +11,9 @@ from bouton.pipeline.manifest import Manifest
 from bouton.pipeline.tidy import Tidy
 from bouton.pipeline.workspace import Workspace
 from bouton.sql import name
+
+PART = 6_000_000
+"""The rows compared at a time. A join that fits in memory takes half as long."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +61,16 @@ def between(
             tidy.db.register(f"stored{number}", keys_in_graph(workspace.graph, shape))
             was = f"(SELECT DISTINCT * FROM stored{number} WHERE key0 <> '')"
         properties = list(dict.fromkeys(new.owns.get(text, []) + old.owns.get(text, [])))
-        rows = _compare(tidy, shape, was, after and tidy.scan(after), properties, whole or blind)
+        now = after and tidy.scan(after)
+        compare = partial(_compare, tidy, shape, was, now, properties, whole or blind)
+        rows = compare("true")
         if was:
-            tidy.db.execute(f"CREATE OR REPLACE TEMP TABLE delta{number} AS FROM {rows}")
-            rows = f"delta{number}"
+            rows, parts = f"delta{number}", tidy.one(f"SELECT count(*) FROM {was}")[0] // PART + 1
+            tidy.db.execute(f"CREATE OR REPLACE TEMP TABLE {rows} AS FROM {compare('false')}")
+            for part in range(parts):
+                tidy.db.execute(
+                    f"INSERT INTO {rows} FROM {compare(f'hash(k0) % {parts} = {part}')}"
+                )
         added, removed, total = tidy.one(
             f"SELECT count(*) FILTER (added), count(*) FILTER (removed), count(*) FROM {rows}"
         )
@@ -82,7 +92,13 @@ def counts(deltas: list[Delta]) -> dict[str, dict[str, int]]:
 
 
 def _compare(
-    tidy: Tidy, shape: Shape, old: str | None, new: str | None, properties: list[str], whole: bool
+    tidy: Tidy,
+    shape: Shape,
+    old: str | None,
+    new: str | None,
+    properties: list[str],
+    whole: bool,
+    part: str,
 ) -> str:
     def side(table: str | None) -> tuple[str, list[str | None]]:
         """The table with numbered columns, and each property's type."""
@@ -91,7 +107,7 @@ def _compare(
         kinds = dict(columns[shape.key_columns :])
         keys = [f"{name(key)} AS k{i}" for i, (key, _) in enumerate(columns[: shape.key_columns])]
         values = [f"{name(k) if k in kinds else 'NULL'} AS v{i}" for i, k in enumerate(properties)]
-        select = f"(SELECT {', '.join(keys + values)} FROM {table or nothing})"
+        select = f"(FROM (SELECT {', '.join(keys + values)} FROM {table or nothing}) WHERE {part})"
         return select, [kinds.get(key) for key in properties]
 
     (a, before), (b, after) = side(old), side(new)

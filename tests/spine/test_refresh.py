@@ -11,7 +11,7 @@ import pytest
 
 import bouton
 from bouton.graph import results
-from bouton.pipeline import writer
+from bouton.pipeline import delta, writer
 from tests.support import contents, table, value, weights
 
 RING = "pre,post,weight " + " ".join(f"n{i},n{(i + 1) % 10},{i + 1}" for i in range(10))
@@ -25,7 +25,8 @@ def from_scratch(connectome):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_refreshed_graph_equals_a_fresh_one(connectome, seed):
+def test_a_refreshed_graph_equals_a_fresh_one(connectome, seed, monkeypatch):
+    monkeypatch.setattr(delta, "PART", [10, 1000][seed % 2])
     random = np.random.default_rng(seed)
 
     def release():
