@@ -27,6 +27,8 @@ REAL = {
 }
 SYNTHETIC = {"1.5M": 1_500_000, "15M": 15_000_000}
 SEED, SPREAD = 11, 0.6
+CAVITIES_FROM = {"1.5M": 20, "15M": 300}
+"""With weaker connections these have more cavities than bouton maps."""
 WITHOUT = {
     "larva": ["polarity"],
     "hemibrain": ["polarity"],
@@ -53,14 +55,14 @@ def files(name: str) -> list[Path]:
 
 def steps(name: str, root: Path) -> list[Step]:
     strong: dict[str, object] = {} if name == "worm" else {"min_weight": 5}
-    loops = strong | {"max_order": 1} | ({"types": "T4a"} if name in SYNTHETIC else {})
+    loops = strong and {"min_weight": CAVITIES_FROM.get(name, 5), "max_order": 1}
     every = [
         Step("load", list(files(name))),
         Step("polarity"),
         Step("strengths"),
         Step("topology"),
         Step("cliques", options=strong),
-        Step("cavities", options=strong and loops),
+        Step("cavities", options=loops),
         Step("query", ["MATCH ()-[c:ConnectsTo]->() RETURN sum(c.weight)"]),
         Step("export", [root / "export.parquet"]),
         Step("report"),
