@@ -1,15 +1,18 @@
 """Applying the difference between two versions of the sources. Doing it twice is safe."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from bouton.cypher import quote
 from bouton.errors import RefusedError
 from bouton.graph import annotations, scan, write
 from bouton.graph.client import Graph
-from bouton.graph.ends import locate, resolve
+from bouton.graph.ends import ids_of, locate
 from bouton.graph.shapes import Ownership, Shape, key_of
 from bouton.graph.write import Rows
 
@@ -78,7 +81,8 @@ def _linked_by_user(
     return np.array(scan.nodes(graph, ids, [degree])[0]) > going
 
 
-def apply(graph: Graph, found: list[Located]) -> None:
+def apply(graph: Graph, found: list[Located], tables: dict[Shape, Path]) -> None:
+    """`tables` are the sources' whole tables as they are now."""
     nodes = [each for each in found if not each.change.shape.is_link]
     links = [each for each in found if each.change.shape.is_link]
     for each in links + nodes:
@@ -90,9 +94,25 @@ def apply(graph: Graph, found: list[Located]) -> None:
         if (missing := ~each.present & ~change.removed).any():
             rows = each.rows[missing]
             if shape.is_link:  # their ends may be new
-                start, end = resolve(graph, shape, change.table.select([0, 1]).filter(missing))
+                keys = change.table.select([0, 1]).filter(missing)
+                start, end = (
+                    _ends(graph, Shape(label), column, tables)
+                    for label, column in zip((shape.start, shape.end), keys.columns, strict=True)
+                )
                 rows = Rows.links(shape, start, start, end)
             write.create(graph, rows, values.filter(missing))
+
+
+def _ends(
+    graph: Graph, shape: Shape, keys: pa.ChunkedArray, tables: dict[Shape, Path]
+) -> np.ndarray:
+    """The internal ids of nodes that gain relationships. One that a user deleted is made again."""
+    if (lost := (ids := ids_of(graph, shape.name, keys)) < 0).any():
+        table = pq.read_table(tables[shape])
+        table = table.filter(pc.is_in(table[0], keys.filter(lost)))
+        write.create(graph, Rows.nodes(shape, table[0]), table.remove_column(0))
+        return ids_of(graph, shape.name, keys)
+    return ids
 
 
 def _update(graph: Graph, located: Located, values: pa.Table) -> None:

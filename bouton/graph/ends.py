@@ -12,10 +12,10 @@ from bouton.graph.write import Rows
 
 def resolve(graph: Graph, shape: Shape, table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
     """The internal ids of each row's start and end, or -1."""
-    return _ids(graph, shape.start, table[0]), _ids(graph, shape.end, table[1])
+    return ids_of(graph, shape.start, table[0]), ids_of(graph, shape.end, table[1])
 
 
-def _ids(graph: Graph, label: str, keys: pa.ChunkedArray) -> np.ndarray:
+def ids_of(graph: Graph, label: str, keys: pa.ChunkedArray) -> np.ndarray:
     if not len(keys):
         return np.zeros(0, np.int64)
     coded = pc.dictionary_encode(keys).combine_chunks()

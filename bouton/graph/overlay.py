@@ -12,11 +12,13 @@ import pyarrow.parquet as pq
 from bouton.cypher import quote
 from bouton.graph import literals, scan, schema, write
 from bouton.graph.client import Graph
+from bouton.graph.ends import locate
 from bouton.graph.literals import Properties
 from bouton.graph.shapes import NEURON, Shape, key_of
 from bouton.graph.write import Rows
 
 NODE = ["id", "properties(x)", "labels(x)"]
+KEYS = ["k0", "k1"]
 Groups = dict[str, list[list[Any]]]
 """For each statement, its rows: an old id, the properties, and whatever else it needs."""
 
@@ -36,13 +38,28 @@ class Overlay:
 
     def lay(self, doomed: list[Rows]) -> dict[Shape, pa.Table]:
         """Copy all but `doomed`, and return the keys of what may have undone a source's change."""
+        touched = self._deletions()
         self._nodes([rows for rows in doomed if not rows.shape.is_link])
         self._links([rows.address for rows in doomed if rows.shape.is_link])
         self._schema()
-        return {
-            shape: pa.table({f"k{i}": keys for i, keys in enumerate(zip(*rows, strict=True))})
-            for shape, rows in self._laid.items()
-        }
+        for shape, rows in self._laid.items():
+            keys = pa.table(list(zip(*rows, strict=True)), KEYS[: shape.key_columns])
+            touched[shape] = pa.concat_tables([touched.get(shape, keys[:0]), keys])
+        return touched
+
+    def _deletions(self) -> dict[Shape, pa.Table]:
+        """Delete again what a user deleted, but for nodes that have gained relationships."""
+        deleted = {}
+        for shape in sorted(self._before.keys() & self._after, key=lambda each: not each.is_link):
+            file, width = self._before[shape], shape.key_columns
+            keys = pq.read_table(file, columns=pq.read_schema(file).names[:width])
+            keys = keys.filter(~locate(self._old, shape, keys)[1]).rename_columns(KEYS[:width])
+            if len(keys):
+                rows, present = locate(self._new, shape, keys)
+                alone = "" if shape.is_link else "WITH x WHERE NOT EXISTS { (x)--() } "
+                write.each(self._new, rows[present], f"{alone}DELETE x")
+                deleted[shape] = keys
+        return deleted
 
     def _nodes(self, doomed: list[Rows]) -> None:
         """A node that is just as its table made it has been imported, and needs no copying."""

@@ -124,18 +124,20 @@ class _Writing:
             if rebuild.rebuild(self.workspace, self.tables, self.new, self._carry_over):
                 return
             self.found = self._find("true")
-        shapes = self.tables.files(self.new)
-        schema.ensure(self.graph, [shape.name for shape in shapes if not shape.is_link])
-        changes.apply(self.graph, self.found)
+        files = self.tables.files(self.new)
+        schema.ensure(self.graph, [shape.name for shape in files if not shape.is_link])
+        changes.apply(self.graph, self.found, files)
 
     def _carry_over(self, imported: Graph) -> None:
         """What is copied gets the sources' changes as it would have in the old store."""
-        before, after = self.tables.files(self.old), list(self.tables.files(self.new))
-        laid = Overlay(self.graph, imported, before, after).lay([e.doomed for e in self.found])
+        before, after = self.tables.files(self.old), self.tables.files(self.new)
+        laid = Overlay(self.graph, imported, before, list(after)).lay(
+            [e.doomed for e in self.found]
+        )
         undone = [
             d.change_among(self.tables, laid[d.shape]) for d in self.deltas if d.shape in laid
         ]
-        changes.apply(imported, changes.find(imported, undone))
+        changes.apply(imported, changes.find(imported, undone), after)
 
 
 def _refuse_shrinkage(old: Manifest, fresh: list[Source]) -> None:

@@ -5,7 +5,7 @@ import pandas as pd
 from bouton.graph.overlay import Overlay
 from bouton.pipeline import founding, rebuild
 from tests.operations.child import killed
-from tests.support import contents, table, value
+from tests.support import contents, table, value, weights
 
 ADDITIONS = """
 MATCH (a:Neuron {name: '0'}), (b:Neuron {name: '1'}), (c {name: '2'}), (d {name: '3'}),
@@ -18,6 +18,10 @@ CREATE (note:Note:`Odd label` {tags: ['x', 'y'], took: duration('PT3S')})-[:Abou
        (note)-[:About]->(f), (f)-[:ConnectsTo {weight: 98, mine: true}]->(e)
 WITH note MATCH (lost {name: 'lost'}), (a {name: '8'}), (b {name: '9'})
 CREATE (note)-[:About]->(lost), (a)-[:ConnectsTo {weight: 97, mine: true}]->(b)
+WITH note MATCH ({name: '10'})-[same]->(), ({name: '11'})-[changed]->()
+DELETE same, changed
+WITH note MATCH (gone:Segment) WHERE gone.name IN ['idle', '30', '31']
+DETACH DELETE gone
 """
 SIZE = 400
 TEXTS = ['say "hi", ok', "two\nlines", "back\\slash\\", "naïve `µ`", None]
@@ -34,7 +38,7 @@ CELLS = pd.DataFrame(
 EDGES = pd.DataFrame(
     [(i, (i + step) % (SIZE + 5), step) for i in range(SIZE) for step in range(1, 9)],
     columns=["pre", "post", "weight"],
-).assign(**{"size (nm)": 1.5})
+).assign(**{"size (nm)": lambda rows: rows.pre.where(rows.pre != 10) / 2})
 
 
 def empty(connectome):
@@ -46,7 +50,11 @@ def test_a_swapped_store_equals_one_written_online(managed, monkeypatch):
     """People's edits meet sources that keep, change, add and remove the same things."""
 
     def build():
-        edges = table(managed, "edges.csv", "pre,post,weight 5,6,9 6,7,1 7,20,3 7,lost,1")
+        edges = table(
+            managed, "edges.csv", "pre,post,weight 5,6,9 6,7,1 7,20,3 7,lost,1 10,11,1 11,12,9"
+        )
+        idle = table(managed, "idle.csv", "name,type,pre,post idle,X,0,0 31,Y,5,5")
+        managed.load(idle, kind="neurons")
         managed.load(CELLS, edges)
         managed.query(ADDITIONS, write=True)
         managed.query("CREATE INDEX mine IF NOT EXISTS FOR (n:Note) ON n.tags", write=True)
@@ -59,6 +67,9 @@ def test_a_swapped_store_equals_one_written_online(managed, monkeypatch):
     (conf / "local.conf").write_text("db.tx_log.rotation.size=128k")  # stopping then prunes logs
     online = build()
     assert value(managed, "RETURN COUNT { (:Note)-[:About]->() }") == 3
+    pairs = weights(managed)
+    assert ("10", "11") not in pairs and pairs["11", "12"] == pairs["30", "31"] == 1
+    assert value(managed, "RETURN COUNT { ({name: 'idle'}) }") == 0
     store = value(managed, "CALL db.info() YIELD creationDate")
     empty(managed)
     uri = managed.info()["uri"]
@@ -69,7 +80,7 @@ def test_a_swapped_store_equals_one_written_online(managed, monkeypatch):
     assert managed.info()["uri"] == uri
     indexes = value(managed, "SHOW INDEXES YIELD * WHERE state = 'ONLINE' RETURN collect(name)")
     assert "mine" in indexes
-    assert value(managed, "MATCH (r:Run) RETURN collect(r.status)") == ["finished"] * 2
+    assert value(managed, "MATCH (r:Run) RETURN collect(r.status)") == ["finished"] * 3
     assert not managed.refresh().changed
     assert not managed.workspace.staging.exists()
 

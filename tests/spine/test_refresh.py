@@ -286,3 +286,12 @@ def test_boutons_own_commits_are_not_taken_for_edits(worm):
     worm.workspace.config.write_text(worm.workspace.config.read_text() + "\n[[topology]]\n")
     worm.results()
     assert worm.refresh().analyses[-1].action == "run"
+
+
+def test_a_deleted_cell_returns_only_with_a_new_relationship(connectome):
+    cells = table(connectome, "cells.csv", "name,type a,A b,B c,C")
+    connectome.load(cells)
+    connectome.query("MATCH (n:Segment) WHERE n.name > 'a' DELETE n", write=True)
+    connectome.load(table(connectome, "gaps.csv", "pre,post,weight a,b,2"), kind="gap_junctions")
+    assert weights(connectome, "GapJunction") == {("a", "b"): 2}
+    assert sorted(value(connectome, "MATCH (n:Neuron) RETURN collect(n.type)")) == ["A", "B"]
