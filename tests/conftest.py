@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -9,6 +10,8 @@ import bouton
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and the tests that send one would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

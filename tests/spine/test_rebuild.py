@@ -119,7 +119,8 @@ def test_a_first_import_equals_a_load_online_and_loses_no_later_write(managed, m
 def test_a_first_import_that_is_killed_is_completed_by_a_query(managed):
     at, always = "bouton.server.process.Server.swap", {f"{founding.__name__}.WORTHWHILE": 1}
     edges = table(managed, "edges.csv", "pre,post,weight,size(nm) a,b,1,7 b,c,2,8")
-    assert killed(managed, "load", edges, at=at, calls=1, settings=always)
+    managed.workspace.config.write_text(f'[[sources]]\npath = "{edges.name}"\n')
+    assert killed(managed, "refresh", at=at, calls=1, settings=always)
     assert value(managed, "MATCH ()-[c:ConnectsTo]->() RETURN sum(c.`size(nm)`)") == 15
     statuses = value(managed, "MATCH (r:Run) WITH r ORDER BY r.started RETURN collect(r.status)")
     assert statuses == ["interrupted", "finished"]
