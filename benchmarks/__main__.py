@@ -7,6 +7,7 @@ SCRIPTS = [
     "startup",
     "interfaces",
     "brain 15000000",
+    "brain 15000000 11 0.6",
     "brain 1500000",
     "reading --synapses",
     "polarity",
