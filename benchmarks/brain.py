@@ -29,8 +29,9 @@ def main(size: int = 15_000_000, seed: int = 12, spread: float = 1.25) -> None:
         signing = command(afresh, "polarity")
         expected, rows = _signed(afresh), plain.part_of(_connections(afresh))
         plain_pull = plain.pull(afresh.workspace.graph) * size
-        plain_sign = plain.write(afresh.workspace.graph, plain.SIGN, rows) * _signs(afresh)
-        least_sign = floor.write(afresh.workspace.graph) * _signs(afresh)
+        signs = _signs(afresh)
+        plain_sign = plain.write(afresh.workspace.graph, plain.SIGN, rows) * signs
+        least_sign = floor.write(afresh.workspace.graph) * signs
         least_load = floor.load(afresh)
     plain_nodes, plain_edges = _own_server(neurons, folder / "next.csv.gz", rows, size)
     plain_load = plain_nodes + plain_edges

@@ -87,7 +87,9 @@ def properties(run: Run) -> dict[str, Any]:
         for key, value in vars(run).items()
         if value is not None and key not in ("started", "finished")
     }
-    return stored | {key: run.parameters[key] for key in run.parameters.keys() & {"seed"}}
+    if "seed" in run.parameters:
+        stored["seed"] = run.parameters["seed"]
+    return stored
 
 
 def start(graph: Graph, run: Run, outdated: list[Run]) -> None:

@@ -188,8 +188,7 @@ def _same_signs(tidy: Tidy, kind: str, keys: str) -> None:
 def _distinct_recordings(tidy: Tidy) -> None:
     """One that is pooled twice would pass for its own confirmation."""
     for (one, _), (other, _) in combinations(tidy.having("recordings"), 2):
-        contents = [(source.checksum, source.options.get("sheet")) for source in (one, other)]
-        if one.tables == other.tables or contents[0] == contents[1]:
+        if one.repeats(other):
             raise RefusedError(
                 f"{one.name} and {other.name} hold the same recordings. List only one of them. "
                 "Nothing was loaded."

@@ -30,6 +30,12 @@ class Source:
     def adds(self) -> bool:
         return bool(self.options.get("add"))
 
+    def repeats(self, other: "Source") -> bool:
+        """A recording's table holds its file's name, so there the file and the sheet tell."""
+        contents = [(source.checksum, source.options.get("sheet")) for source in (self, other)]
+        recorded = "recordings" in other.tables and contents[0] == contents[1]
+        return self.tables == other.tables or recorded
+
 
 @dataclass(frozen=True)
 class Manifest:

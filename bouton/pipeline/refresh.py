@@ -79,8 +79,8 @@ def _joined(
     """The sources to hold. A copy is struck from `entries`, and a file that moved from `listed`."""
     held = {source.name: source for source in old}
     for source in (source for source in read if source.name in entries):
-        twin = next((each for each in held.values() if _same(each, source)), None)
-        if twin and source.name not in held:
+        twin = next((each for each in held.values() if source.repeats(each)), None)
+        if twin and not source.adds and source.name not in held:
             if not sources.is_gone(workspace, listed.get(twin.name)):
                 notes.append(f"{source.name} is a copy of {twin.name}, which is loaded.")
                 del entries[source.name]
@@ -178,13 +178,6 @@ def _entries(
             entries += saved
             notes += remarks
     return {sources.name(entry): entry for entry in entries}, notes
-
-
-def _same(one: Source, other: Source) -> bool:
-    """A recording's table holds its file's name, so there the file and the sheet tell."""
-    contents = [(source.checksum, source.options.get("sheet")) for source in (one, other)]
-    recorded = "recordings" in one.tables and contents[0] == contents[1]
-    return (one.tables == other.tables or recorded) and not other.adds
 
 
 def _at_hand(workspace: Workspace, source: Source, listed: dict[str, Entry]) -> Source:

@@ -9,7 +9,7 @@ from bouton.pipeline import analysis as analyses
 from bouton.pipeline import settle
 from bouton.pipeline.analysis import Analysis
 from bouton.pipeline.workspace import Workspace
-from bouton.pipeline.writer import before_reading, in_step, writing
+from bouton.pipeline.writer import before_reading, in_step, recheck, writing
 from bouton.progress import log
 
 
@@ -45,9 +45,7 @@ def results(
     """Each run that has results in the graph, oldest first, once all are known to be current."""
     with workspace.locked():
         if not in_step(workspace):
-            with writing(workspace) as writer:
-                settle.warn(settle.settle(workspace))
-                writer.in_step = settle.as_listed(workspace)
+            recheck(workspace)
         for each in runs.live(workspace.graph):
             if name in (None, each.analysis):
                 yield each, Analysis.of(workspace, each).recall(each)

@@ -92,6 +92,15 @@ def before_reading(workspace: Workspace) -> None:
             log.warning("Another bouton is writing, so this may see a part of its changes")
 
 
+def recheck(workspace: Workspace) -> None:
+    """Check every result against its inputs, and compute again or remove what is outdated."""
+    from bouton.pipeline import settle
+
+    with writing(workspace) as writer:
+        settle.warn(settle.settle(workspace))
+        writer.in_step = settle.as_listed(workspace)
+
+
 def _recover(workspace: Workspace, reloading: bool) -> None:
     from bouton.pipeline import loading, settle
 
@@ -133,9 +142,5 @@ def edit(
         revision = graph.revision()
         answer = graph.ask(cypher, parameters, write=True)
         if graph.revision() != revision and runs.live(graph):
-            from bouton.pipeline import settle
-
-            with writing(workspace) as writer:
-                settle.warn(settle.settle(workspace))
-                writer.in_step = settle.as_listed(workspace)
+            recheck(workspace)
         return answer
