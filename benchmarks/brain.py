@@ -13,9 +13,9 @@ from benchmarks.commands import Memory, command, workspace
 from benchmarks.measure import report, seconds
 from bouton.connectome import Connectome
 from bouton.graph import meta
-from bouton.graph.shapes import CONNECTS_TO
-from bouton.pipeline import checksums
-from bouton.pipeline.manifest import Manifest
+from bouton.graph.element_types import CONNECTS_TO
+from bouton.pipeline.load.manifest import Manifest
+from bouton.pipeline.run import checksums
 
 
 def main(size: int = 15_000_000, seed: int = 12, spread: float = 1.25) -> None:

@@ -14,9 +14,9 @@ from benchmarks.measure import DATA, report, seconds
 from bouton import demo
 from bouton.analytics.topology import undirected
 from bouton.analytics.topology.cavities import cavity_map
-from bouton.graph.subgraph import Subgraph
 from bouton.jobs import cavities as job
 from bouton.report.cavities import figures
+from bouton.subgraph import Subgraph
 
 WORM, DEMO = DATA / "topology/celegansneural.csv", demo.DATA / "connections.csv"
 LARVA = DATA / "topology/larva2023.csv.gz"

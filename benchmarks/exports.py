@@ -11,8 +11,8 @@ from pathlib import Path
 import bouton
 from benchmarks.measure import report, seconds
 from bouton.cypher import quote
-from bouton.graph import scan
-from bouton.graph.shapes import CONNECTS_TO
+from bouton.graph.element_types import CONNECTS_TO
+from bouton.graph.read import scan
 
 PART = 200_000
 ROWS = (

@@ -7,12 +7,15 @@ from unittest import mock
 from benchmarks.commands import workspace
 from benchmarks.measure import seconds
 from bouton.connectome import Connectome
-from bouton.graph import importer, meta, scan, schema
+from bouton.graph import meta
 from bouton.graph.address import Address
+from bouton.graph.bulk import importer
 from bouton.graph.client import Graph
-from bouton.graph.write import ROWS_A_TRANSACTION
-from bouton.pipeline import tidy
-from bouton.pipeline.manifest import Manifest
+from bouton.graph.read import scan
+from bouton.graph.write import schema
+from bouton.graph.write.batches import ROWS_A_TRANSACTION
+from bouton.pipeline.load import tidy
+from bouton.pipeline.load.manifest import Manifest
 from bouton.server import java
 
 PART = 500_000

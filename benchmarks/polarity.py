@@ -20,7 +20,7 @@ from bouton.analytics.polarity import (
 )
 from bouton.analytics.polarity.evidence import Ground
 from bouton.loaders.transmitters import canonical
-from tests.polarity.support import worm_evidence
+from tests.analytics.polarity.support import worm_evidence
 
 ALPHA = 31.92
 SAMPLE = 200  # presynaptic cells on which a slow baseline is timed

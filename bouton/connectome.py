@@ -11,18 +11,20 @@ from typing import TYPE_CHECKING, Any, Self
 from bouton import jobs
 from bouton.cypher import library
 from bouton.errors import InputError
-from bouton.graph.advice import advise
-from bouton.pipeline import cluster, config, writer
-from bouton.pipeline.workspace import Workspace
+from bouton.graph.read.advice import advise
+from bouton.pipeline import writer
+from bouton.pipeline.run import cluster
+from bouton.pipeline.workspace import config
+from bouton.pipeline.workspace.folder import Workspace
 from bouton.selector import Selector
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from bouton.graph.subgraph import Subgraph
     from bouton.pipeline.status import Status
     from bouton.pipeline.summary import Summary
     from bouton.report.document import Report
+    from bouton.subgraph import Subgraph
 
 
 class Connectome:
@@ -64,7 +66,7 @@ class Connectome:
 
     def query(self, query: str, /, *, write: bool = False, **parameters: Any) -> pd.DataFrame:
         """Run Cypher, or a query of the library by its name. It is read-only without `write`."""
-        from bouton.graph.values import frame
+        from bouton.graph.read.values import frame
 
         return frame(*self.records(query, parameters, write=write))
 
@@ -109,8 +111,8 @@ class Connectome:
         **parameters: Any,
     ) -> Any:
         """Run the analysis `name`. Positional arguments are those of its command."""
-        from bouton.pipeline import running
-        from bouton.pipeline.analysis import Analysis
+        from bouton.pipeline.run import running
+        from bouton.pipeline.run.analysis import Analysis
 
         if arguments:
             positional = jobs.find(name).Parameters.__match_args__
@@ -125,7 +127,7 @@ class Connectome:
 
     def results(self, name: str | None = None) -> list[tuple[Any, Any]]:
         """The run and the result of each analysis that the graph holds, oldest first."""
-        from bouton.pipeline import running
+        from bouton.pipeline.run import running
 
         if name is not None:
             jobs.find(name)
@@ -167,7 +169,7 @@ class Connectome:
         the keywords of `bouton.selector.Selector` choose. In .npz, a connection with no sign gets
         the sign `unsigned`. Only `force` replaces a file.
         """
-        from bouton.report.export import Export, Selection
+        from bouton.export.exporting import Export, Selection
 
         export = Export(Path(file).expanduser(), force, unsigned)
         selector = config.parse(Selection, selection, "export")
@@ -179,7 +181,7 @@ class Connectome:
             stored = self.results(result if result in jobs.names() else None)
             return export.result(stored, result, table)
         if query is not None:
-            from bouton.graph.values import frame
+            from bouton.graph.read.values import frame
 
             return export.frame(frame(*self.records(query, parameters or {})))
         writer.before_reading(self.workspace)
@@ -203,7 +205,7 @@ class Connectome:
 
     def backup(self, file: str | os.PathLike[str] | None = None) -> Path:
         """Write the database and the workspace's tables to one file, and return its path."""
-        from bouton.pipeline import backup
+        from bouton.pipeline.workspace import backup
 
         return backup.backup(self.workspace, Path(file) if file else None)
 
@@ -212,13 +214,13 @@ class Connectome:
 
         A database on your own server is replaced only with `force`, unless it is empty.
         """
-        from bouton.pipeline import restore
+        from bouton.pipeline.workspace import restore
 
         return restore.restore(self.workspace, Path(file), force=force)
 
     def info(self) -> dict[str, Any]:
         """How other clients connect. This starts the managed server, whose ports can change."""
-        address, own = self.workspace.graph.address, self.workspace.own
+        address, own = self.workspace.graph.address, self.workspace.external_server
         return {
             "uri": address.uri,
             "username": address.username,
@@ -231,7 +233,7 @@ class Connectome:
     def stop(self) -> bool:
         """Stop the managed server, once no writer is at work. Say whether it was running."""
         self.close()
-        if self.workspace.own or not self.workspace.server.home.exists():
+        if self.workspace.external_server or not self.workspace.server.home.exists():
             return False
         with self.workspace.locked():
             return self.workspace.server.stop()

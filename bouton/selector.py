@@ -24,3 +24,18 @@ class Selector:
     """Only chemical connections of this sign: 1 or -1."""
     connections: Literal["chemical", "gap", "both"] = "chemical"
     """Chemical connections, gap junctions (counted in each direction), or their sum."""
+
+    def reads(self) -> set[str]:
+        """The labels, relationship types and properties on which the selected wiring depends."""
+        if self.where:
+            return {"*"}
+        used = {
+            "Segment.name": True,
+            "Segment.type": self.types,
+            "Segment.side": self.side is not None,
+            "ConnectsTo.weight": self.connections != "gap",
+            "ConnectsTo.sign": self.sign,
+            "ConnectsTo.roiInfo": self.region is not None,
+            "GapJunction": self.connections != "chemical",
+        }
+        return {name for name, is_used in used.items() if is_used}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import bouton
 from bouton import demo
-from bouton.pipeline import rebuild
+from bouton.pipeline.load import rebuild
 from bouton.server.java import CLASSES
 
 with tempfile.TemporaryDirectory() as folder:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import bouton
+from tests.chromium import chromium, tab  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -42,6 +43,10 @@ def neo4j_address(tmp_path_factory):
 
         with Neo4jContainer("neo4j:5.26-community") as container:
             yield Address(container.get_connection_url(), container.username, container.password)
+        return
+    if folder := os.environ.get("BOUTON_TEST_SERVER"):  # left running, for the next run of tests
+        (server := Server(Path(folder))).start()
+        yield Address.of(server)
         return
     server = Server(tmp_path_factory.mktemp("neo4j"))
     try:
@@ -79,7 +84,7 @@ def managed(tmp_path):
     from bouton.server.process import Server
 
     with bouton.open(tmp_path / "managed") as opened:
-        assert not opened.workspace.own
+        assert not opened.workspace.external_server
         yield opened
     opened.workspace.server.discard()
     Server(opened.workspace.staging).discard()

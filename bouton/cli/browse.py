@@ -47,7 +47,7 @@ def command(
         Open the address in your web browser, as well as printing it.
     """
     with connectome(arrays=False) as opened:
-        if opened.workspace.own:
+        if opened.workspace.external_server:
             details, message = _files(opened), OWN
         else:
             first = _first(opened, query, parameters_of(query or "", param))

@@ -13,7 +13,7 @@ from cyclopts import Parameter
 
 from bouton.cli._common import Flag, connectome
 from bouton.cli.query import Param, parameters_of
-from bouton.report.export import Selection
+from bouton.export.exporting import Selection
 
 
 def command(

@@ -52,7 +52,7 @@ def command(
     else:
         parameters = parameters_of(query, [*pairs, *(param or [])])
         with connectome(arrays=False) as opened:
-            from bouton.graph.values import plain
+            from bouton.graph.read.values import plain
 
             keys, records = opened.records(query, parameters, write=write)
             print(WRITERS[format](keys, [[plain(value) for value in row] for row in records]))

@@ -21,7 +21,7 @@ from bouton.selector import Selector
 if TYPE_CHECKING:
     import pandas as pd
 
-    from bouton.graph.subgraph import Subgraph
+    from bouton.subgraph import Subgraph
 
 
 logging.getLogger("neo4j").addHandler(logging.NullHandler())  # a retry that works is no news
@@ -116,7 +116,7 @@ class Graph:
         return keys, records
 
     def frame(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
-        from bouton.graph.values import frame
+        from bouton.graph.read.values import frame
 
         with self.explained(), self.session() as session:
             keys, records = session.execute_read(
@@ -136,7 +136,7 @@ class Graph:
 
         With those two, `cells` also holds the partners, and a boolean column `selected`.
         """
-        from bouton.graph.pull import subgraph
+        from bouton.graph.read.pull import subgraph
 
         return subgraph(self, selector, cell_properties, properties, reach)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from bouton.graph.shapes import NAMED
+from bouton.graph.element_types import NAMED
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Nodes:
 
     def __post_init__(self) -> None:
         if self.label in (*NAMED, "Neuron"):  # a later run would delete them
-            raise ValueError(f":{self.label} belongs to the sources. Use Links to a result node.")
+            raise ValueError(f":{self.label} belongs to the sources. Use OnCells, or Links.")
 
 
 @dataclass(frozen=True)
@@ -52,4 +52,14 @@ class OnConnections:
     table: pd.DataFrame
 
 
-Element = Nodes | Links | OnConnections
+@dataclass(frozen=True)
+class OnCells:
+    """Properties of existing cells, found by the column `name`.
+
+    The other columns are properties, which are removed from every cell that has no row.
+    """
+
+    table: pd.DataFrame
+
+
+Element = Nodes | Links | OnConnections | OnCells

@@ -13,8 +13,9 @@ from contextlib import contextmanager, suppress
 from neo4j.exceptions import DriverError, Neo4jError
 
 from bouton.errors import BoutonError, BusyError
-from bouton.graph import meta, schema
+from bouton.graph import meta
 from bouton.graph.client import Graph
+from bouton.graph.write import schema
 from bouton.progress import log
 
 TAKE = "MERGE (lock:Lock {name: 'writer'}) SET lock.held = true"

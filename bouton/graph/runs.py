@@ -14,8 +14,8 @@ from typing import Any
 from bouton import __version__
 from bouton.cypher import statement
 from bouton.graph.client import Graph
-from bouton.graph.shapes import Ownership
-from bouton.graph.values import plain
+from bouton.graph.element_types import Ownership
+from bouton.graph.read.values import plain
 
 LIVE = ("running", "finished", "stale")
 

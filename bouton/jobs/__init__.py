@@ -2,7 +2,7 @@
 
 A module's docstring is the command's help: one line, then details and an example. What else it
 defines is described by `Job`. Modules that start with an underscore are shared by several jobs.
-tests/spine/test_new_analysis.py holds a whole small one.
+tests/jobs/test_new_analysis.py holds a whole small one.
 """
 
 from __future__ import annotations
@@ -50,6 +50,16 @@ class Job(Protocol):
 
     # Optional: `INDEXES`, a list of (label, property) by which queries find its result nodes.
 
+    def reads(self, parameters: Any) -> set[str]:
+        """Name what `pull` reads. It is run after the analyses that write any of it.
+
+        `"ConnectsTo.sign"` is one property, `"Rule"` a label or relationship type with all its
+        properties, and `"*"` everything. A selector's `reads()` gives those of its wiring.
+        """
+
+    def writes(self, parameters: Any) -> set[str]:
+        """Name what `elements` may give, in the same words."""
+
     def pull(self, graph: Graph, parameters: Any) -> Any:
         """Read everything that the result depends on, in a fixed order, and nothing more.
 
@@ -64,8 +74,8 @@ class Job(Protocol):
     def elements(self, result: Any) -> Iterable[Element]:
         """Say what the graph should hold, as `graph.elements`, with nodes before their links.
 
-        A cell's properties belong to its sources. A value for each cell goes on a link between the
-        cell and a result node, as on :InComplex, so that runs on two selections stand side by side.
+        A value for each cell is `OnCells`. If runs on two selections are to stand side by side, put
+        it on a link between the cell and a result node instead, as on :InComplex.
         """
 
     def slot(self, parameters: Any) -> str:

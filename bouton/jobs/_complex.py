@@ -18,7 +18,7 @@ from bouton.selector import Selector
 if TYPE_CHECKING:
     from bouton.analytics.topology import Network, Survey
     from bouton.graph.client import Graph
-    from bouton.graph.subgraph import Subgraph
+    from bouton.subgraph import Subgraph
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,10 @@ class Inputs:
         weight = network.weight.copy()
         weight[np.searchsorted(keys(*network.edges.T), pairs[twice])] -= gaps.weight[twice]
         return replace(network, weight=weight)
+
+
+def reads(parameters: Selector) -> set[str]:
+    return parameters.reads() | {"Segment.type", "Segment.kind"}
 
 
 def pull(graph: Graph, parameters: Selector) -> Inputs:

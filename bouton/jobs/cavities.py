@@ -21,7 +21,7 @@ import pandas as pd
 
 from bouton.graph.elements import Element, Links, Nodes
 from bouton.jobs import _complex
-from bouton.jobs._complex import Inputs, pull, slot
+from bouton.jobs._complex import Inputs, pull, reads, slot
 from bouton.jobs._spelling import digest
 from bouton.selector import Selector
 from bouton.text import to_table
@@ -29,7 +29,7 @@ from bouton.text import to_table
 if TYPE_CHECKING:
     from bouton.analytics.topology.cavities import Cavity, CavityMap
 
-__all__ = ["Cavities", "Parameters", "compute", "elements", "pull", "slot"]
+__all__ = ["Cavities", "Parameters", "compute", "elements", "pull", "reads", "slot", "writes"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,6 +169,19 @@ class Cavities:
     def named(self, lists: list[np.ndarray]) -> pd.Series:
         """Lists of nodes as lists of names."""
         return pd.Series([self.names[nodes].tolist() for nodes in lists], dtype=object)
+
+
+def writes(parameters: Parameters) -> set[str]:
+    return {
+        "Complex",
+        "InComplex",
+        "Cavity",
+        "HasCavity",
+        "Clique",
+        "HasClique",
+        "HasFace",
+        "Includes",
+    }
 
 
 def compute(inputs: Inputs, parameters: Parameters) -> Cavities:

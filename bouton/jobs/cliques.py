@@ -20,14 +20,14 @@ import pyarrow as pa
 from bouton.errors import TooLargeError
 from bouton.graph.elements import Element
 from bouton.jobs import _complex
-from bouton.jobs._complex import Inputs, pull, slot
+from bouton.jobs._complex import Inputs, pull, reads, slot
 from bouton.selector import Selector
 from bouton.text import to_table
 
 if TYPE_CHECKING:
     from bouton.analytics.topology import CliqueList, Survey
 
-__all__ = ["Cliques", "Parameters", "compute", "elements", "pull", "slot"]
+__all__ = ["Cliques", "Parameters", "compute", "elements", "pull", "reads", "slot", "writes"]
 
 SHOWN = 20
 MOST_STORED = 1_000_000
@@ -119,6 +119,10 @@ class Cliques:
             {"order": len(nodes) - 1, "weight": weight, "cells": [self.names[n] for n in nodes]}
             for nodes, weight in zip(first, _complex.whole(first.weights).tolist(), strict=True)
         ]
+
+
+def writes(parameters: Parameters) -> set[str]:
+    return {"Complex", "InComplex", "Clique", "HasClique", "Includes"}
 
 
 def compute(inputs: Inputs, parameters: Parameters) -> Cliques:

@@ -32,7 +32,7 @@ from bouton.selector import Selector
 
 if TYPE_CHECKING:
     from bouton.graph.client import Graph
-    from bouton.graph.subgraph import Subgraph
+    from bouton.subgraph import Subgraph
 
 PREDICTION = ("predictedNt", "predictedNtConfidence", "predictedNtMargin")
 
@@ -45,6 +45,23 @@ class Parameters(Selector, Options):
 
     def overrides(self) -> dict[str, int]:
         return {canonical(name): sign for name, sign in super().overrides().items()}
+
+
+def reads(parameters: Parameters) -> set[str]:
+    return parameters.reads() | {
+        "ConnectsTo.measuredSign",
+        "Releases",
+        "Expresses",
+        "Rule",
+        "Transmitter",
+        "Receptor",
+        *(f"Segment.{key}" for key in PREDICTION),
+    }
+
+
+def writes(parameters: Parameters) -> set[str]:
+    endings = ("", "Basis", "Class", "Score", "Precision", "PrecisionAgainst", "Z")
+    return {"LearnedRule", *(f"ConnectsTo.sign{ending}" for ending in endings)}
 
 
 def pull(graph: Graph, parameters: Parameters) -> tuple[Evidence, pd.DataFrame | None]:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from bouton.graph.client import Graph
-    from bouton.graph.subgraph import Subgraph
+    from bouton.subgraph import Subgraph
 
 KEY = "recovery"
 
@@ -47,6 +47,14 @@ class Inputs:
     wired: list[str]
     """The recorded cells that have any connection, to a recorded cell or another."""
     has_anatomy: bool
+
+
+def reads(parameters: Parameters) -> set[str]:
+    return parameters.reads() | {"Recording", "Saw", "ConnectsTo.weight", "GapJunction"}
+
+
+def writes(parameters: Parameters) -> set[str]:
+    return {"Recovery", "Pooled", "Drives"}
 
 
 def pull(graph: Graph, parameters: Parameters) -> Inputs:

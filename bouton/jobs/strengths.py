@@ -25,7 +25,7 @@ from bouton.selector import Selector
 
 if TYPE_CHECKING:
     from bouton.graph.client import Graph
-    from bouton.graph.subgraph import Subgraph
+    from bouton.subgraph import Subgraph
 
 INDEXES = [("CellGroup", "type"), ("CellGroup", "value")]
 MIN_SUM = 5
@@ -57,6 +57,16 @@ class Parameters(Settings, Selector):  # In this order `types` is the first fiel
     @property
     def named(self) -> bool:
         return bool(self.types or self.names)
+
+
+def reads(parameters: Parameters) -> set[str]:
+    return parameters.reads() | {
+        f"Segment.{key}" for key in ("type", "side", "family", parameters.by)
+    }
+
+
+def writes(parameters: Parameters) -> set[str]:
+    return {"CellGroup", "Cutoff", "HasCutoff", "Targets", "ReceivesFrom"}
 
 
 def pull(graph: Graph, parameters: Parameters) -> Subgraph:

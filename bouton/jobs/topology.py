@@ -20,14 +20,14 @@ import pandas as pd
 from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, Nodes
 from bouton.jobs import _complex
-from bouton.jobs._complex import Inputs, pull, slot
+from bouton.jobs._complex import Inputs, pull, reads, slot
 from bouton.selector import Selector
 from bouton.text import to_table
 
 if TYPE_CHECKING:
     from bouton.analytics.topology import Contrast, Survey
 
-__all__ = ["Parameters", "Topology", "compute", "elements", "pull", "slot"]
+__all__ = ["Parameters", "Topology", "compute", "elements", "pull", "reads", "slot", "writes"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,6 +141,10 @@ class Topology:
         return "\n".join(lines)
 
     __repr__ = __str__
+
+
+def writes(parameters: Parameters) -> set[str]:
+    return {"Complex", "InComplex", "Threshold", "HasThreshold"}
 
 
 def compute(inputs: Inputs, parameters: Parameters) -> Topology:

@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 from bouton.errors import InputError, RefusedError
 from bouton.graph import meta
-from bouton.pipeline import checksums, config, sources
-from bouton.pipeline.config import Entry
-from bouton.pipeline.manifest import Manifest, Source
+from bouton.pipeline.load import sources
+from bouton.pipeline.load.manifest import Manifest, Source
+from bouton.pipeline.run import checksums
 from bouton.pipeline.summary import AnalysisStep, SourceStep, Summary
-from bouton.pipeline.workspace import Workspace
+from bouton.pipeline.workspace import config
+from bouton.pipeline.workspace.config import Entry
+from bouton.pipeline.workspace.folder import Workspace
 from bouton.pipeline.writer import Writer, in_step, writing
 
 if TYPE_CHECKING:
-    from bouton.pipeline.analysis import Analysis
+    from bouton.pipeline.run.analysis import Analysis
 
 ONE_TABLE = re.compile(r"\.(csv|tsv|txt|parquet|feather)(\.(gz|bz2|zst))?$", re.IGNORECASE)
 
@@ -31,7 +33,7 @@ def load(
     backup: Callable[[], object] | None = None,
 ) -> Summary:
     """Add sources to those in the graph. With a way to make a `backup`, replace those instead."""
-    from bouton.pipeline import founding, loading
+    from bouton.pipeline.load import founding, loading
 
     with workspace.locked(), ExitStack() as undo:
         listed = {} if backup else _listed(workspace)
@@ -94,11 +96,11 @@ def _joined(
 def _settle(
     workspace: Workspace, writer: Writer, summary: Summary, analyses: "list[Analysis] | None" = None
 ) -> None:
-    from bouton.pipeline import settle
+    from bouton.pipeline.run import freshness
 
     if summary.changes:  # which made every result stale
         writer.watch()
-    summary.analyses = settle.settle(workspace, analyses, trusted=writer.in_step)
+    summary.analyses = freshness.settle(workspace, analyses, trusted=writer.in_step)
 
 
 def refresh(workspace: Workspace, *, force: bool = False, dry_run: bool = False) -> Summary:
@@ -125,9 +127,10 @@ def refresh(workspace: Workspace, *, force: bool = False, dry_run: bool = False)
 
 
 def _apply(workspace: Workspace, wanted: list[Source], force: bool) -> Summary:
-    from bouton.pipeline import founding, loading, settle
+    from bouton.pipeline.load import founding, loading
+    from bouton.pipeline.run import freshness
 
-    analyses = settle.listed(workspace)
+    analyses = freshness.listed(workspace)
     founded = founding.load(workspace, wanted) if workspace.is_new else None
     with writing(workspace, reloading=True) as writer:
         summary = founded or loading.load(workspace, wanted, force=force)
@@ -137,12 +140,13 @@ def _apply(workspace: Workspace, wanted: list[Source], force: bool) -> Summary:
 
 
 def _plan(workspace: Workspace, wanted: list[Source], force: bool) -> Summary:
-    from bouton.pipeline import loading, settle
+    from bouton.pipeline.load import loading
+    from bouton.pipeline.run import freshness
 
-    analyses, trusted = settle.listed(workspace), in_step(workspace)
+    analyses, trusted = freshness.listed(workspace), in_step(workspace)
     summary = loading.load(workspace, wanted, force=force, dry_run=True)
     summary.dry_run = True
-    summary.analyses = settle.settle(workspace, analyses, trusted=trusted, dry_run=True)
+    summary.analyses = freshness.settle(workspace, analyses, trusted=trusted, dry_run=True)
     if summary.changes:
         why = "it runs again if the changes touch its inputs"
         summary.analyses = [

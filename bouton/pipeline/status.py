@@ -6,9 +6,10 @@ from typing import Any
 from bouton.cypher import statement
 from bouton.files import checksum
 from bouton.graph import lock, meta, runs
-from bouton.pipeline import config, sources
-from bouton.pipeline.manifest import Manifest, Source
-from bouton.pipeline.workspace import Workspace
+from bouton.pipeline.load import sources
+from bouton.pipeline.load.manifest import Manifest, Source
+from bouton.pipeline.workspace import config
+from bouton.pipeline.workspace.folder import Workspace
 from bouton.pipeline.writer import in_step
 
 
@@ -92,10 +93,10 @@ def _state(
 
 
 def _analyses(workspace: Workspace) -> list[dict[str, str]]:
-    from bouton.pipeline import settle
+    from bouton.pipeline.run import freshness
 
-    steps = settle.settle(
-        workspace, settle.listed(workspace), trusted=in_step(workspace), dry_run=True
+    steps = freshness.settle(
+        workspace, freshness.listed(workspace), trusted=in_step(workspace), dry_run=True
     )
     return [
         {

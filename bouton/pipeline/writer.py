@@ -10,9 +10,10 @@ from bouton.errors import BusyError, InputError, RefusedError, TooLargeError
 from bouton.files import checksum, write_atomically
 from bouton.graph import commits, lock, meta, runs
 from bouton.graph.client import Graph
-from bouton.pipeline import checksums, config
-from bouton.pipeline.manifest import Manifest
-from bouton.pipeline.workspace import Workspace, patience
+from bouton.pipeline.load.manifest import Manifest
+from bouton.pipeline.run import checksums
+from bouton.pipeline.workspace import config
+from bouton.pipeline.workspace.folder import Workspace, patience
 from bouton.progress import log
 from bouton.server.process import Server
 
@@ -94,15 +95,16 @@ def before_reading(workspace: Workspace) -> None:
 
 def recheck(workspace: Workspace) -> None:
     """Check every result against its inputs, and compute again or remove what is outdated."""
-    from bouton.pipeline import settle
+    from bouton.pipeline.run import freshness
 
     with writing(workspace) as writer:
-        settle.warn(settle.settle(workspace))
-        writer.in_step = settle.as_listed(workspace)
+        freshness.warn(freshness.settle(workspace))
+        writer.in_step = freshness.as_listed(workspace)
 
 
 def _recover(workspace: Workspace, reloading: bool) -> None:
-    from bouton.pipeline import loading, settle
+    from bouton.pipeline.load import loading
+    from bouton.pipeline.run import freshness
 
     log.info("Completing a run that was cut short")
     for run in [run for run in runs.live(workspace.graph) if run.plan is not None][-1:]:
@@ -113,7 +115,7 @@ def _recover(workspace: Workspace, reloading: bool) -> None:
                 "A load from another workspace was cut short, so the graph is incomplete. "
                 "Run `bouton refresh` in a workspace that lists the sources."
             )
-        settle.warn(settle.settle(workspace))
+        freshness.warn(freshness.settle(workspace))
 
 
 def _tidy_up(workspace: Workspace) -> None:

@@ -1,0 +1,1 @@
+"""Writing selections, results and the rows of queries to files."""

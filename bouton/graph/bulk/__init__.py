@@ -1,0 +1,1 @@
+"""Whole databases: importing a new one from tables, and copying one through Cypher."""

@@ -1,0 +1,59 @@
+"""The kinds of node and relationship that sources and analyses own."""
+
+from dataclasses import dataclass
+
+NAMED = ("Segment", "Transmitter", "Receptor", "Recording", "Source", "Lock")
+"""Labels whose nodes are found by `name`. All others are found by `key`."""
+
+NEURON = ":Neuron"
+"""The column of the :Segment table that says which cells have this further label."""
+
+
+@dataclass(frozen=True, order=True)
+class ElementType:
+    """A label, or a relationship type between two labels.
+
+    A table of a shape starts with the key of a node, or the keys of a relationship's two ends.
+    The other columns are properties, except for `NEURON`.
+    """
+
+    name: str
+    start: str = ""
+    end: str = ""
+
+    @property
+    def is_link(self) -> bool:
+        return bool(self.start)
+
+    @property
+    def key_columns(self) -> int:
+        return 2 if self.is_link else 1
+
+    def __str__(self) -> str:
+        return f"(:{self.start})-[:{self.name}]->(:{self.end})" if self.start else f"(:{self.name})"
+
+    @classmethod
+    def parse(cls, text: str) -> "ElementType":
+        words = [word.strip("()[]->") for word in text.split(":")[1:]]
+        return cls(words[1], words[0], words[2]) if len(words) == 3 else cls(words[0])
+
+
+def key_of(label: str) -> str:
+    return "name" if label in NAMED else "key"
+
+
+Ownership = dict[str, list[str]]
+"""For each shape, as text, the property keys that a source or an analysis owns on it."""
+
+
+def combined(*owners: Ownership) -> Ownership:
+    total: Ownership = {}
+    for owner in owners:
+        for shape, keys in owner.items():
+            total[shape] = list(dict.fromkeys([*total.get(shape, []), *keys]))
+    return total
+
+
+SEGMENT = ElementType("Segment")
+CONNECTS_TO = ElementType("ConnectsTo", "Segment", "Segment")
+GAP_JUNCTION = ElementType("GapJunction", "Segment", "Segment")

@@ -1,0 +1,1 @@
+"""Reading cells, connections and results from Neo4j. Nothing here writes."""

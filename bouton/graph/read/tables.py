@@ -1,0 +1,181 @@
+"""A selection of the connectome with every property, as Arrow tables that the loaders can read."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bouton.cypher import quote, statement
+from bouton.errors import BusyError, InputError
+from bouton.graph.client import Graph
+from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, ElementType
+from bouton.graph.read import scan
+from bouton.graph.read.columns import Properties, column, stacked
+from bouton.progress import track
+from bouton.selector import Selector
+from bouton.subgraph import Subgraph
+
+KIND = "connectionType"
+"""The column that tells chemical connections from electrical ones."""
+
+CONNECTIONS: dict[ElementType, Any] = {CONNECTS_TO: "chemical", GAP_JUNCTION: "gap"}
+"""What a selector calls each."""
+DELETED = "Someone deleted part of the graph as bouton exported it. Try again."
+
+
+def network(graph: Graph, selector: Selector) -> tuple[pa.Table, pa.Table]:
+    """The cells, and a row for each connection and gap junction, with all their properties."""
+
+    @cache
+    def pull(shape: ElementType) -> Subgraph:
+        return graph.subgraph(replace(selector, connections=CONNECTIONS[shape]))
+
+    shapes = _shapes(graph, selector)
+    filtered = selector.min_weight or selector.sign or selector.region is not None
+    part = pull(shapes[0] if filtered else GAP_JUNCTION)  # the least that gives the cells
+    ids = scan.node_ids(graph, "Segment", part.names)
+    if (ids < 0).any():
+        raise InputError(f"A :Segment's name is not text: {part.names[ids.argmin()] or 'null'}.")
+    links = {}
+    for shape in shapes:
+        links[shape] = _stored(graph, shape, ids)
+        if filtered or not _needs_no_summing(links[shape]):
+            if pull(shape).names != part.names:
+                raise BusyError(DELETED)
+            links[shape] = _described(_weights(pull(shape), shape), links[shape])
+    table = _with_measured_signs(_named(part, links))
+    if selector.region is not None and "roiInfo" in table.column_names:
+        table = table.drop_columns("roiInfo")  # the weights are those of one region
+    cells, found = _cells(part), _of_cells(graph, ids)
+    for key in sorted({*found.column_names} - {"name", "neuron", "bodyId"}):
+        cells = cells.append_column(key, found[key])
+    return cells, table
+
+
+def signed(graph: Graph, selector: Selector) -> tuple[pa.Table, pa.Table]:
+    """As `network`, with no property but `weight` and any `sign`."""
+    links = {}
+    for shape in _shapes(graph, selector):
+        kind = replace(selector, connections=CONNECTIONS[shape])
+        part = graph.subgraph(kind, properties=("sign", "measuredSign"))
+        sign, measured = part.properties.values()
+        links[shape] = _weights(part, shape, sign=np.where(np.isnan(measured), sign, measured))
+    return _cells(part), _named(part, links)
+
+
+def chemistry(graph: Graph, cells: pa.Table) -> dict[str, pa.Table]:
+    """What the cells release and express, and the rules."""
+    tables = {}
+    for kind in ("transmitters", "receptors", "rules"):
+        rows = graph.rows(statement(f"export/{kind}"), names=cells["name"].to_pylist())
+        merged = [dict(row.items()[:2]) | row[2] for row in rows]
+        columns = dict.fromkeys(key for row in merged for key in row)
+        tables[kind] = pa.table({k: column([row.get(k) for row in merged]) for k in columns})
+    return tables
+
+
+def _shapes(graph: Graph, selector: Selector) -> list[ElementType]:
+    if selector.connections == "both" and not scan.in_use(graph, GAP_JUNCTION):
+        return [CONNECTS_TO]
+    return [shape for shape, kind in CONNECTIONS.items() if selector.connections in (kind, "both")]
+
+
+def _cells(part: Subgraph) -> pa.Table:
+    return pa.table({"name": pa.array(part.names, pa.string()), "neuron": part.cells["neuron"]})
+
+
+def _of_cells(graph: Graph, ids: np.ndarray) -> pa.Table:
+    """The properties of these nodes, in their order."""
+    properties = Properties(graph, "(a)", "a", "id")
+
+    def read(piece: np.ndarray) -> pa.Table:
+        found, columns = properties.read(piece)
+        if len(found) < len(piece):
+            raise BusyError(DELETED)
+        return pa.table(columns).take(pc.index_in(piece, pa.array(found, pa.int64())))
+
+    pieces = np.array_split(ids, len(ids) // 10_000 + 1)
+    return stacked(list(scan.side_by_side(read, pieces, scan.THREADS)))
+
+
+def _stored(graph: Graph, shape: ElementType, ids: np.ndarray) -> pa.Table:
+    """Every link among these nodes. `pre` and `post` are places in `ids`."""
+    properties = Properties(graph, f"(a)-[x:{quote(shape.name)}]->(b)", "x", scan.ENDS)
+    row = np.full(ids.max(initial=0) + 2, -1, np.int32)
+    row[ids] = np.arange(len(ids))
+
+    def read(piece: np.ndarray) -> pa.Table:
+        found, columns = properties.read(piece)
+        pre, post = (row.take(end, mode="clip") for end in scan.ends(found))
+        if shape == GAP_JUNCTION:
+            pre, post = np.minimum(pre, post), np.maximum(pre, post)
+        table = pa.table(columns | {"pre": pre, "post": post})
+        inside = np.flatnonzero((pre >= 0) & (post >= 0))
+        return table.take(inside[np.argsort(_pairs(table)[inside])])
+
+    pieces = scan.pieces_of(graph, shape, ids, incoming=False)
+    parts = scan.side_by_side(read, pieces, scan.THREADS)
+    return stacked(list(track(parts, f"Reading {shape.name}", len(pieces))))
+
+
+def _pairs(links: pa.Table) -> np.ndarray:
+    return links["pre"].to_numpy().astype(np.int64) << 32 | links["post"].to_numpy()
+
+
+def _needs_no_summing(links: pa.Table) -> bool:
+    """Whether each pair comes once, in order, with a number for its weight, as a load leaves it."""
+    if "weight" not in links.column_names or links["weight"].null_count:
+        return False
+    numeric = links["weight"].type in (pa.int64(), pa.float64())
+    return numeric and bool((np.diff(_pairs(links)) > 0).all())
+
+
+def _weights(part: Subgraph, shape: ElementType, **numbers: np.ndarray) -> pa.Table:
+    """A subgraph has each gap junction in both directions, and a table has it once."""
+    columns = {"pre": part.pre, "post": part.post, "weight": part.weight}
+    table = pa.table(columns | {k: pa.array(v, from_pandas=True) for k, v in numbers.items()})
+    return table.filter(part.pre <= part.post) if shape == GAP_JUNCTION else table
+
+
+def _described(links: pa.Table, stored: pa.Table) -> pa.Table:
+    """Add to `links` the other columns that `stored` has for their pairs."""
+    pairs, wanted = _pairs(stored), _pairs(links)
+    order = np.argsort(pairs, kind="stable")
+    first, last = (np.searchsorted(pairs[order], wanted, side) for side in ("left", "right"))
+    if (first == last).any():
+        raise BusyError(DELETED)
+    for key in {*stored.column_names} - {*links.column_names}:
+        links = links.append_column(key, stored[key].take(order[first]))
+    return links
+
+
+def _named(part: Subgraph, links: dict[ElementType, pa.Table]) -> pa.Table:
+    """One table of all kinds, with names for its ends and without its empty columns."""
+    table, names = stacked(list(links.values())), pa.array(part.names, pa.string())
+    columns = {
+        end: pa.DictionaryArray.from_arrays(table[end].to_numpy(), names) for end in ("pre", "post")
+    }
+    columns["weight"] = table["weight"]
+    if len(links.get(GAP_JUNCTION, ())):
+        gap = np.arange(len(table)) >= len(links.get(CONNECTS_TO, ()))
+        columns[KIND] = pa.DictionaryArray.from_arrays(
+            gap.view(np.int8), ["chemical", "electrical"]
+        )
+    keys = sorted({*table.column_names} - {*columns, KIND})
+    return pa.table(columns | {k: table[k] for k in keys if table[k].null_count < len(table)})
+
+
+def _with_measured_signs(table: pa.Table) -> pa.Table:
+    """A measured sign is a sign, even before `bouton polarity` has copied it to `sign`."""
+    if "measuredSign" not in table.column_names:
+        return table
+    measured = table["measuredSign"]
+    basis = pc.if_else(measured.is_valid(), pa.scalar("measured", pa.large_string()), None)
+    for key, values in (("sign", measured), ("signBasis", basis)):
+        if key in table.column_names:
+            values, table = pc.coalesce(values, table[key]), table.drop_columns(key)
+        table = table.append_column(key, values)
+    return table.drop_columns("measuredSign")

@@ -1,0 +1,1 @@
+"""Writing differences to a running Neo4j, in small transactions."""

@@ -1,0 +1,162 @@
+"""Creating, changing and deleting many nodes or relationships, in small transactions.
+
+Rows go as parallel lists. Nodes are named by their key. Relationships are named by `Located`.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from bouton.cypher import quote, statement
+from bouton.errors import BusyError
+from bouton.graph.client import Graph
+from bouton.graph.element_types import NEURON, ElementType, key_of
+from bouton.graph.read.scan import side_by_side
+from bouton.progress import track
+
+ROWS_A_TRANSACTION = 5_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some nodes or relationships of one shape, and how a statement finds them."""
+
+    shape: ElementType
+    address: pa.Table
+    """For nodes, `key`. For relationships the internal `id`, and those of `start` and `end`."""
+
+    @classmethod
+    def nodes(cls, shape: ElementType, keys: Any) -> "Rows":
+        return cls(shape, pa.table({"key": keys}))
+
+    @classmethod
+    def links(cls, shape: ElementType, ids: Any, start: Any, end: Any) -> "Rows":
+        return cls(shape, pa.table({"id": ids, "start": start, "end": end}))
+
+    def __len__(self) -> int:
+        return self.address.num_rows
+
+    def __getitem__(self, chosen: np.ndarray) -> "Rows":
+        return Rows(self.shape, self.address.filter(chosen))
+
+    @property
+    def match(self) -> str:
+        """Cypher that binds `x` to the element in place `i` of the lists."""
+        name = quote(self.shape.name)
+        if self.shape.is_link:
+            return statement("write/match_links", type=name)
+        return statement("write/match_nodes", label=name, key=key_of(self.shape.name))
+
+
+def create(graph: Graph, rows: Rows, values: pa.Table, run: str | None = None) -> None:
+    """Create the rows. Nodes are linked to `run` as they are made, so that none is an orphan."""
+    shape, (properties, labels) = rows.shape, _assignments(values)
+    entries = [f"{key}: {value}" for key, value in properties]
+    if shape.is_link:
+        cypher = statement(
+            "write/create_links",
+            type=quote(shape.name),
+            start=quote(shape.start),
+            end=quote(shape.end),
+            properties=", ".join(entries),
+        )
+        order = _tiled(rows.address["end"].to_numpy())
+        address, values = rows.address.drop_columns("id").take(order), values.take(order)
+    else:
+        cypher = statement(
+            "write/create_nodes",
+            label=quote(shape.name),
+            properties=", ".join([f"{key_of(shape.name)}: $key[i]", *entries]),
+            labels=labels,
+            link=statement("write/link_to_run") if run else "",
+        )
+        address = rows.address
+    _send(graph, cypher, address, values, f"Creating {shape.name}", 2 - shape.is_link, run=run)
+
+
+def _tiled(ends: np.ndarray, window: int = 250_000) -> np.ndarray:
+    """An order for rows that come by start, in which a transaction touches few pages of nodes."""
+    firsts = range(0, len(ends) or 1, window)
+    return np.concatenate([i + np.argsort(ends[i : i + window], kind="stable") for i in firsts])
+
+
+def update(graph: Graph, rows: Rows, values: pa.Table, threads: int = 2) -> None:
+    """Set properties and labels. A null removes one."""
+    properties, labels = _assignments(values)
+    sets = "".join(f"SET x.{key} = {value}\n" for key, value in properties)
+    cypher = f"{rows.match}{sets}{labels}\nRETURN count(*)"
+    _send(graph, cypher, rows.address, values, f"Updating {rows.shape.name}", threads)
+
+
+def delete(graph: Graph, rows: Rows) -> None:
+    each(graph, rows, "DELETE x" if rows.shape.is_link else "DETACH DELETE x")
+
+
+def each(graph: Graph, rows: Rows, action: str, **parameters: Any) -> None:
+    """Do `action` to each row's `x`."""
+    for batch in track(_batches(rows.address), f"Changing {rows.shape.name}"):
+        graph.write(rows.match + action, **batch, **parameters)
+
+
+def satisfying(graph: Graph, rows: Rows, condition: str, **parameters: Any) -> np.ndarray:
+    """Whether `condition` holds for each row's `x`."""
+    cypher = f"{rows.match}WITH i, x WHERE {condition} RETURN collect(i)"
+    holds = np.zeros(len(rows), bool)
+    for number, batch in enumerate(_batches(rows.address)):
+        places = graph.rows(cypher, **batch, **parameters)[0][0]
+        holds[np.array(places, np.int64) + number * ROWS_A_TRANSACTION] = True
+    return holds
+
+
+def _assignments(values: pa.Table) -> tuple[list[tuple[str, str]], str]:
+    """Each property's key and value in Cypher, and the clauses that set or remove labels."""
+    properties, labels = [], []
+    for place, column in enumerate(values.schema):
+        value = f"$v{place}[i]"
+        if column.name == NEURON:
+            labels += [
+                f"FOREACH (_ IN CASE WHEN {test} THEN [1] ELSE [] END | {verb} x:Neuron)"
+                for verb, test in (("SET", value), ("REMOVE", f"NOT {value}"))
+            ]
+        else:
+            is_point = pa.types.is_struct(column.type)
+            properties.append((quote(column.name), f"point({value})" if is_point else value))
+    return properties, "\n".join(labels)
+
+
+def _send(
+    graph: Graph,
+    cypher: str,
+    table: pa.Table,
+    values: pa.Table,
+    description: str,
+    threads: int,
+    **parameters: Any,
+) -> None:
+    for place, column in enumerate(values.columns):
+        table = table.append_column(f"v{place}", column)
+
+    def send(batch: dict[str, list[Any]]) -> None:
+        if graph.write(cypher, **batch, **parameters)[0][0] != len(batch[table.column_names[0]]):
+            raise BusyError("Someone deleted part of the graph as bouton wrote to it. Try again.")
+
+    total = -(-len(table) // ROWS_A_TRANSACTION)
+    for _ in track(side_by_side(send, _batches(table), threads), description, total):
+        pass
+
+
+def _batches(table: pa.Table) -> Iterable[dict[str, list[Any]]]:
+    for first in range(0, len(table), ROWS_A_TRANSACTION):
+        batch = table.slice(first, ROWS_A_TRANSACTION)
+        yield {name: as_list(batch[name]) for name in batch.column_names}
+
+
+def as_list(column: pa.ChunkedArray) -> list[Any]:
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if column.null_count or not pa.types.is_primitive(column.type):
+        return column.to_pylist()
+    return column.to_numpy().tolist()

@@ -1,0 +1,1 @@
+"""Loading: read the sources, plan the changes to the graph, and apply the plan."""

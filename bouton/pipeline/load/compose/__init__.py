@@ -1,0 +1,48 @@
+"""From the sources' tidy tables to the graph's tables. The order of loading makes no difference.
+
+Each module's `tables` gives the file of each label and relationship type that it makes.
+"""
+
+import json
+
+import pyarrow as pa
+
+from bouton.graph.element_types import ElementType, Ownership
+from bouton.pipeline.load.compose import cells, chemistry, recordings, synapses, wiring
+from bouton.pipeline.load.manifest import Manifest, Source
+from bouton.pipeline.load.tidy import Tidy
+from bouton.pipeline.run import checksums
+
+
+def compose(tidy: Tidy, fresh: list[Source]) -> Manifest:
+    files = wiring.tables(tidy)
+    files |= cells.tables(tidy, files, fresh)
+    files |= chemistry.tables(tidy, files, fresh) | synapses.tables(tidy)
+    files |= recordings.tables(tidy) | _sources(tidy)
+    owns: Ownership = {
+        str(shape): list(tidy.columns(tidy.scan(file)))[shape.key_columns :]
+        for shape, file in files.items()
+    }
+    tables = {str(shape): file for shape, file in files.items()}
+    return Manifest(tidy.sources, tables, owns, checksums.of_folder("pipeline"))
+
+
+def _sources(tidy: Tidy) -> dict[ElementType, str]:
+    rows = [
+        {
+            "name": source.name,
+            "format": source.format,
+            "checksum": source.checksum,
+            "species": source.species,
+            "owns": json.dumps(
+                {kind: list(tidy.columns(tidy.scan(file))) for kind, file in source.tables.items()}
+            ),
+        }
+        for source in tidy.sources
+    ]
+    if not rows:
+        return {}
+    tidy.db.register(
+        "sources", pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(rows[0], "str")))
+    )
+    return {ElementType("Source"): tidy.save("FROM sources", 1)}

@@ -1,0 +1,93 @@
+"""Every cell that a source names, with its properties and whether it is a neuron."""
+
+from collections import defaultdict
+
+from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, NEURON, SEGMENT, ElementType
+from bouton.pipeline.load.manifest import Source
+from bouton.pipeline.load.tidy import Tidy
+from bouton.sql import name
+
+CHEMISTRY = {"transmitters", "receptors", "rules", "signs"}
+"""The kinds of table that make no cell."""
+
+
+def tables(
+    tidy: Tidy, wiring: dict[ElementType, str], fresh: list[Source]
+) -> dict[ElementType, str]:
+    """Where tables give the same property, a neuron table outranks a mention, then the longest."""
+    described = tidy.having("neurons", "cells")
+    joined = {f"t{place}": table for place, (_, table) in enumerate(described)}
+    names = [f"SELECT name FROM {table}" for _, table in described + tidy.having("recordings")]
+    givers: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+    for alias, table in joined.items():
+        for key, kind in tidy.columns(table).items():
+            if key not in ("name", "neuron", "bodyId"):
+                givers[key.lower()].append((key, f"{alias}.{name(key)}", kind))
+    values = {given[0][0]: _first_of(given) for given in givers.values()}
+    for end in ("pre", "post"):
+        if GAP_JUNCTION in wiring:
+            names.append(f"SELECT {end} AS name FROM {tidy.scan(wiring[GAP_JUNCTION])}")
+        if CONNECTS_TO in wiring:
+            table = tidy.scan(wiring[CONNECTS_TO])
+            tidy.db.execute(
+                f"CREATE TEMP TABLE total_{end} AS SELECT {end} AS name, "
+                f"sum(weight)::{tidy.columns(table)['weight']} AS total FROM {table} GROUP BY 1"
+            )
+            names.append(f"SELECT name FROM total_{end}")
+            joined[f"total_{end}"] = f"total_{end}"
+            if end not in givers:
+                values[end] = f"coalesce(total_{end}.total, 0)"
+    if not names:
+        return {}
+
+    listing = len(tidy.having("neurons"))
+    flags = [f"t{place}.neuron" for place in range(listing or len(described))]
+    neuron = f"coalesce(least({', '.join(flags or ['NULL'])}), {not listing})"
+    joins = " ".join(f"LEFT JOIN {t} AS {a} ON {a}.name = n.name" for a, t in joined.items())
+    rows = f"FROM (SELECT DISTINCT name FROM ({' UNION ALL '.join(names)})) n {joins}"
+    for given in givers.values():
+        if len(given) > 1:
+            _note_disagreement(tidy, given, rows)
+    number = "try_cast(n.name AS BIGINT)"
+    values |= {
+        "bodyId": f"if({number}::VARCHAR = n.name, {number}, NULL)",
+        NEURON: neuron,
+    }
+    columns = ", ".join(f"{value} AS {name(key)}" for key, value in sorted(values.items()))
+    file = tidy.save(f"SELECT n.name, {columns} {rows}", 1)
+    if listing and any(source.tables.keys() - CHEMISTRY for source in fresh):
+        _note_fragments(tidy, tidy.scan(file))
+    return {SEGMENT: file}
+
+
+def _note_fragments(tidy: Tidy, cells: str) -> None:
+    fragments, total = tidy.one(f"SELECT count_if(NOT {name(NEURON)}), count(*) FROM {cells}")
+    if fragments:
+        tidy.notes.append(
+            f"No neuron table lists {fragments:,} of the {total:,} cells as neurons, so they are "
+            ":Segment without :Neuron. A table loaded --as cells only adds properties."
+        )
+
+
+def _alike(given: list[tuple[str, str, str]]) -> list[str]:
+    """The columns, as text unless their types go together."""
+    kinds = {kind for _, _, kind in given}
+    cast = "" if len(kinds) == 1 or kinds == {"BIGINT", "DOUBLE"} else "::VARCHAR"
+    return [column + cast for _, column, _ in given]
+
+
+def _first_of(given: list[tuple[str, str, str]]) -> str:
+    return f"coalesce({', '.join(_alike(given))})"
+
+
+def _note_disagreement(tidy: Tidy, given: list[tuple[str, str, str]], rows: str) -> None:
+    columns = ", ".join(_alike(given))
+    count, cell, kept = tidy.one(
+        f"SELECT count(*), min(n.name), arg_min({_first_of(given)}, n.name) {rows} "
+        f"WHERE least({columns}) <> greatest({columns})"
+    )
+    if count:
+        tidy.notes.append(
+            f"Tables disagree on the {given[0][0]} of {count:,} cells. The longest neuron table "
+            f"that gives a value decides: {cell} has {kept}."
+        )

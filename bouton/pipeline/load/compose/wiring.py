@@ -1,0 +1,59 @@
+"""Connections and gap junctions, with their measured signs."""
+
+import json
+from collections import Counter, defaultdict
+
+from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, ElementType
+from bouton.pipeline.load.tidy import Tidy
+from bouton.sql import name
+
+
+def tables(tidy: Tidy) -> dict[ElementType, str]:
+    files = {}
+    for kind, shape in (("connections", CONNECTS_TO), ("gap_junctions", GAP_JUNCTION)):
+        given = tidy.having(kind)
+        if len(given) == 1 and list(tidy.columns(given[0][1]))[:2] == ["pre", "post"]:
+            files[shape] = given[0][0].tables[kind]
+        elif given:
+            files[shape] = tidy.save(_merged_pairs(tidy, kind), 2)
+    if signs := tidy.union("signs", "pre, post, sign"):
+        signs = f"(SELECT DISTINCT pre, post, sign::BIGINT AS measuredSign FROM {signs})"
+        unmatched = f"SELECT count(*) FROM {signs}"
+        if CONNECTS_TO in files:
+            wiring = tidy.scan(files[CONNECTS_TO])
+            unmatched += f" ANTI JOIN {wiring} USING (pre, post)"
+            files[CONNECTS_TO] = tidy.save(f"FROM {wiring} LEFT JOIN {signs} USING (pre, post)", 2)
+        if count := tidy.one(unmatched)[0]:
+            tidy.notes.append(f"{count:,} measured signs match no connection. They are kept.")
+    return files
+
+
+def _merged_pairs(tidy: Tidy, kind: str) -> str:
+    """Sources that agree on a pair count once, and those loaded with `add` come on top."""
+    rows = tidy.union(kind) or ""
+    columns = tidy.columns(rows)
+    merged = {
+        key: f"arg_min({name(key)}, _rank)"
+        for key in columns
+        if key not in ("pre", "post", "_rank", "_source", "_adds")
+    }
+    merged["weight"] = (
+        "(coalesce(max(weight) FILTER (NOT _adds), 0) + coalesce(sum(weight) FILTER (_adds), 0))"
+        f"::{columns['weight']}"
+    )
+    if "roiInfo" in merged and any(source.adds for source, _ in tidy.having(kind)):
+        tidy.db.create_function(f"sum_{kind}", _sum_regions, ["VARCHAR[]"], "VARCHAR")
+        parts = (
+            "list_append(list(roiInfo) FILTER (_adds), arg_min(roiInfo, _rank) FILTER (NOT _adds))"
+        )
+        merged["roiInfo"] = f"if(count(roiInfo) > 1, sum_{kind}({parts}), any_value(roiInfo))"
+    values = ", ".join(f"{value} AS {name(key)}" for key, value in merged.items())
+    return f"SELECT pre, post, {values} FROM {rows} GROUP BY pre, post"
+
+
+def _sum_regions(parts: list[str | None]) -> str:
+    total: dict[str, Counter[str]] = defaultdict(Counter)
+    for part in filter(None, parts):
+        for region, counts in json.loads(part).items():
+            total[region].update(counts)
+    return json.dumps(total, sort_keys=True, ensure_ascii=False, separators=(",", ":"))

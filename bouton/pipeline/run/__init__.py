@@ -1,0 +1,1 @@
+"""Running analyses, and keeping their results current."""

@@ -1,0 +1,1 @@
+"""A workspace's folder: its identity, bouton.toml, locks, backups and restores."""

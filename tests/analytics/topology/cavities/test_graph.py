@@ -1,0 +1,150 @@
+"""The analysis as users call it, and its queries, on a real Neo4j."""
+
+import json
+from collections import Counter
+from itertools import permutations
+
+import pandas as pd
+
+from bouton import demo
+from bouton.cypher import library
+from tests.analytics.topology.cavities.checker import Checker, graph_of
+from tests.support import explain, table, value
+
+STORED = """
+MATCH (x:Complex)-[:HasCavity]->(c:Cavity)
+RETURN c.key AS key, c.order AS order, c.rank AS rank, c.length AS length, c.weight AS weight,
+  [(c)-[:Includes]->(n) | n.name] AS cells,
+  [(c)-[:HasFace]->(f:Clique) | [(f)-[:Includes]->(n) | n.name]] AS faces,
+  [(c)-[:HasFace]->(f:Clique) | f.weight] AS weights
+"""
+
+
+def operators(plan):
+    yield plan["operatorType"]
+    for child in plan.get("children", []):
+        yield from operators(child)
+
+
+def test_the_worm_is_stored_and_can_be_queried(worm, cli):
+    worm.polarity()
+    summary = json.loads(cli(worm, "cavities", "--json").out)
+    assert summary["betti"][:4] == [7, 69, 219, 2]
+    assert summary["lengths"][:4] == summary["lower_bounds"][:4] == [0, 276, 2020, 32]
+    assert ["2", "219", "2020", "2020", "yes"] in map(str.split, str(worm.cavities()).splitlines())
+
+    rows = pd.read_csv(demo.DATA / "connections.csv").to_numpy().tolist()
+    types = pd.read_csv(demo.DATA / "neurons.csv").set_index("neuron")["type"]
+    checker, stored = Checker(graph_of(rows, types.index)), worm.query(STORED)
+    for order in (1, 2, 3):
+        checker.check(order, stored.query("order == @order")["faces"].tolist())
+    for cavity in stored.itertuples():
+        assert set(cavity.cells) == {cell for face in cavity.faces for cell in face}
+        assert cavity.weights == list(map(checker.weight, cavity.faces))
+        assert (cavity.length, cavity.weight) == (len(cavity.faces), sum(cavity.weights))
+    through = stored[["AVAL" in cells for cells in stored["cells"]]]
+    cliques, cavities = value(
+        worm, "MATCH ({name: 'AVAL'})-[i:InComplex]->() RETURN [i.cliques, i.cavities]"
+    )
+    assert cavities == [sum(through["order"] == order) for order in range(len(cavities))]
+    assert cliques == [
+        sum("AVAL" in each for each in checker.cliques[k]) for k in range(len(cliques))
+    ]
+
+    weights = {(pre, post): weight for pre, post, weight in rows}
+    signed = "MATCH (a)-[c:ConnectsTo]->(b) RETURN a.name, b.name, coalesce(c.sign, 0)"
+    signs = {(pre, post): sign for pre, post, sign in worm.records(signed, {})[1]}
+
+    def arcs(faces):
+        return sorted({arc for face in faces for arc in permutations(face, 2) if arc in weights})
+
+    for order, rank, asked in [
+        (3, 1, {}),
+        (1, 1, {"order": 1}),
+        (2, 219, {"order": 2, "rank": 219}),
+        (2, 7, {"key": stored.query("order == 2 and rank == 7")["key"].item(), "order": 1}),
+    ]:
+        expected = arcs(stored.set_index(["order", "rank"])["faces"][order, rank])
+        shown = worm.query("cavity-connections", **asked).fillna({"sign": 0})
+        assert shown[
+            ["pre", "post", "preType", "postType", "weight", "sign"]
+        ].to_numpy().tolist() == [
+            [a, b, types[a], types[b], weights[a, b], signs[a, b]] for a, b in expected
+        ]
+        drawn = worm.records("cavity", asked)[1]
+        assert sorted((a["name"], b["name"], link["weight"]) for a, link, b in drawn) == [
+            (*arc, weights[arc]) for arc in expected
+        ]
+
+    made = worm.query("neuron-cavities", name="AVAL", limit=1000).set_index("key")
+    assert sorted(made.index) == sorted(through["key"])
+    for cavity in through.itertuples():
+        count = Counter(signs[arc] for arc in arcs(cavity.faces))
+        row = made.loc[cavity.key]
+        assert row[["excitatory", "inhibitory", "unsigned"]].tolist() == [
+            count[1],
+            count[-1],
+            count[0],
+        ]
+        assert row["excitatoryShare"] == count[1] / (count[1] + count[-1])
+    assert made["inhibitory"].sum() > 0
+    assert len(worm.query("neuron-cavities", name="AVAL", order=2, limit=3)) == 3
+
+    query = library.find("neuron-cavities")
+    plan = explain(worm, query.cypher, query.bind({}))
+    assert not [each for each in operators(plan) if "Scan" in each]
+
+    inhibitory = worm.cavities(sign=-1, method="spanning-tree")
+    only = Checker(graph_of([row for row in rows if signs[row[0], row[1]] == -1], types.index))
+    faces = inhibitory.faces.groupby("key")["cells"].agg(list)
+    for order, keys in inhibitory.table.groupby("order")["key"]:
+        only.check(order, faces[keys].tolist())
+    assert set(worm.query("cavity-connections", order=1)["sign"]) == {-1}
+    assert worm.query("cavity-connections", complex="defaults")["key"].isin(stored["key"]).all()
+    assert value(worm, "RETURN COUNT { (:Cavity) }") == 290 + len(inhibitory.table)
+
+
+def test_a_note_stays_with_its_cavity(connectome):
+    ring = "pre,post,weight w,x,1 x,y,1 y,z,1 z,w,1"
+    connectome.load(table(connectome, "edges.csv", ring))
+    (key,) = connectome.cavities().table["key"]
+    connectome.query("MATCH (c:Cavity) SET c.note = 'mine'", write=True)
+    table(connectome, "edges.csv", f"{ring} a,b,5 b,c,5 c,d,5 d,a,5")
+    connectome.refresh()
+    notes = "MATCH (c:Cavity) RETURN c.rank, c.cells, c.note, c.key = $key ORDER BY c.rank"
+    assert list(map(list, connectome.records(notes, {"key": key})[1])) == [
+        [1, list("abcd"), None, False],
+        [2, list("wxyz"), "mine", True],
+    ]
+
+
+def test_queries_show_only_the_selected_connections(connectome):
+    rows = "a,b,3,chemical b,a,1,chemical b,c,3,chemical c,d,3,chemical a,c,1,chemical"
+    connectome.load(table(connectome, "edges.csv", f"pre,post,weight,type {rows} a,d,4,electrical"))
+    empty = connectome.cavities(min_weight=2)
+    assert str(empty) == "0 cavities among 4 cells (min_weight=2)"
+    assert not any(len(each) for name, each in empty.tables().items() if name != "orders")
+    assert connectome.query("cavity").empty
+
+    both = connectome.cavities(min_weight=2, connections="both")
+    assert both.table[["length", "weight"]].to_numpy().tolist() == [[4, 13]]
+    shown = connectome.query("cavity-connections")
+    links = sorted(
+        ("".join(sorted(row.pre + row.post)), row.connection) for row in shown.itertuples()
+    )
+    assert links == [
+        ("ab", "ConnectsTo"),
+        ("ad", "GapJunction"),
+        ("bc", "ConnectsTo"),
+        ("cd", "ConnectsTo"),
+    ]
+    assert connectome.query("neuron-cavities", name="a")["unsigned"].tolist() == [3]
+
+
+def test_bad_options_end_with_a_message(connectome, cli):
+    connectome.load(table(connectome, "edges.csv", "pre,post,weight a,b,1"))
+    for option, given in [("--max-order", 0), ("--effort", -1), ("--method", "longest")]:
+        done = cli(connectome, "cavities", f"{option}={given}")
+        assert done.code == 2
+        assert option[2:] in done.err
+    assert value(connectome, "RETURN COUNT { (:Complex) }") == 0

@@ -1,0 +1,42 @@
+import json
+from math import comb
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bouton.jobs import cliques, topology
+from bouton.jobs._complex import Inputs
+from bouton.report import cliques as clique_figures
+from bouton.report import topology as topology_figures
+from bouton.subgraph import Subgraph
+from tests.analytics.topology import oracles
+
+
+def inputs(size, pre, post):
+    names = [str(720575940602398473 + index) for index in range(size)]
+    cells = pd.DataFrame({"name": names, "type": None, "kind": None})
+    return Inputs(Subgraph(cells, pre, post, np.ones(len(pre), np.int64)))
+
+
+def test_long_counts_and_ids_reach_the_figures_as_text():
+    parameters = topology.Parameters(thresholds=(1, 2), random=2)
+    result = topology.compute(inputs(*oracles.multipartite(*[1] * 70)), parameters)
+    charts = topology_figures.figures(result)
+    assert list(charts) == ["counts", "betti", "participation", "thresholds", "random"]
+    texts = {name: json.dumps(chart.to_dict(), allow_nan=False) for name, chart in charts.items()}
+    assert f'"{comb(70, 35):,}"' in texts["counts"]
+    assert '"720575940602398473"' in texts["participation"]
+
+
+@pytest.mark.parametrize("parts", [(1,), (3,), (2, 2, 2)])
+def test_small_graphs_are_drawn_and_printed(parts):
+    graph = inputs(*oracles.multipartite(*parts))
+    surveyed = topology.compute(graph, topology.Parameters(thresholds=(9,), random=2))
+    listed = cliques.compute(graph, cliques.Parameters(maximal=True))
+    for result, figures in ((surveyed, topology_figures), (listed, clique_figures)):
+        assert f"{sum(parts)} cells" in str(result)
+        assert all(len(table) for table in result.tables().values())
+        charts = figures.figures(result).values()
+        assert charts
+        assert all(chart.to_dict()["title"] for chart in charts)
