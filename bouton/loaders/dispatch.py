@@ -12,13 +12,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bouton.errors import InputError
-from bouton.loaders import formats, recordings, values
+from bouton.loaders import formats, recordings
+from bouton.loaders.columns import values
 from bouton.loaders.containers import archive, columnar
 from bouton.loaders.containers.files import File, explaining
 from bouton.loaders.containers.grid import Grid
+from bouton.loaders.containers.table import Table, key, listing
 from bouton.loaders.containers.workbook import Workbook
 from bouton.loaders.output import MARK, Output
-from bouton.loaders.table import Table, key, listing
 from bouton.loaders.tidy import COLUMNS, Kind, Options, Reading
 
 _KINDS = {

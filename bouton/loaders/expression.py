@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from bouton.loaders import names, properties, runs, transmitters, values, worm
+from bouton.loaders import transmitters, worm
+from bouton.loaders.columns import groups, names, properties, values
+from bouton.loaders.containers.table import Batch, Table
 from bouton.loaders.output import Output
-from bouton.loaders.table import Batch, Table
 
 Expressed = Literal["transmitters", "receptors"]
 
@@ -60,7 +61,7 @@ def read(
     columns |= {name: column.take(source) for name, column in extra.items()}
     if len(source):
         rows = batch.rows[source]
-        out.write(kind, runs.unique(columns, ["cell", what], batch.table, rows, out.notes))
+        out.write(kind, groups.unique(columns, ["cell", what], batch.table, rows, out.notes))
 
 
 def read_rules(table: Table, out: Output, *, transmitter: str, receptor: str, sign: str) -> None:
@@ -80,4 +81,4 @@ def read_rules(table: Table, out: Output, *, transmitter: str, receptor: str, si
     }
     columns |= properties.read(batch, table.others(transmitter, receptor, sign), columns, out.notes)
     keys = ["transmitter", "receptor"]
-    out.write("rules", runs.unique(columns, keys, table, batch.rows, out.notes))
+    out.write("rules", groups.unique(columns, keys, table, batch.rows, out.notes))

@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from bouton.errors import InputError
-from bouton.loaders import edges, values
+from bouton.loaders import edges
+from bouton.loaders.columns import values
+from bouton.loaders.containers.table import Batch, Table
 from bouton.loaders.output import Output
-from bouton.loaders.table import Batch, Table
 from bouton.loaders.tidy import Kind
 
 

@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bouton.loaders import properties, runs, transmitters, values
+from bouton.loaders import transmitters
+from bouton.loaders.columns import groups, properties, values
+from bouton.loaders.containers.table import Batch, Table, key
 from bouton.loaders.output import Output
-from bouton.loaders.table import Batch, Table, key
 
 _SIDES = {
     **dict.fromkeys(("left", "l", "lhs"), "left"),
@@ -100,7 +101,7 @@ def read(
     columns |= properties.read(batch, table.others(*used), taken, out.notes)
 
     hint = "Keep one row a cell. If these are connections, name the columns with --pre and --post."
-    cells = runs.unique(columns, ["name"], table, batch.rows, out.notes, hint)
+    cells = groups.unique(columns, ["name"], table, batch.rows, out.notes, hint)
     if others := len(cells) - pc.sum(cells["neuron"]).as_py():
         out.notes.append(f"The table marks {others:,} of {len(cells):,} cells as not neurons.")
     if complete and (flag or neuron.any()):

@@ -12,9 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from bouton.loaders import runs, worm
-from bouton.loaders.names import Names
-from bouton.loaders.table import listing
+from bouton.loaders import worm
+from bouton.loaders.columns import groups
+from bouton.loaders.columns.names import Names
+from bouton.loaders.containers.table import listing
 from bouton.loaders.tidy import Kind, Reading
 
 MARK = b"bouton.kind"
@@ -101,7 +102,7 @@ class Output:
             return
         table = pa.concat_tables(self._cells, promote_options="default")
         columns = {name: table[name].combine_chunks() for name in table.column_names}
-        order, cells = runs.grouped(columns, ["name"])
+        order, cells = groups.grouped(columns, ["name"])
         merged = {"name": columns.pop("name").take(order[cells.starts])}
         marked = pc.invert(columns.pop("neuron", pa.nulls(len(table), pa.bool_()))).fill_null(False)
         merged["neuron"] = pa.array(cells.sum(np.asarray(marked)[order]) == 0)

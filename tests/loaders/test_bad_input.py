@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 
 from bouton.errors import InputError, TooLargeError
-from bouton.loaders import Options, ids, limits, read
+from bouton.loaders import Options, limits, read
+from bouton.loaders.columns import ids
 
 EDGES = "pre,post,weight\na,b,1\n"
 IDS = [720575940602398473 + 7919 * n for n in range(12)]

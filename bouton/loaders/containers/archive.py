@@ -8,7 +8,7 @@ from typing import IO
 
 from bouton.errors import InputError
 from bouton.loaders import limits
-from bouton.loaders.table import listing
+from bouton.loaders.containers.table import listing
 
 
 def from_zip(path: Path, where: str, wanted: str | None, scratch: Path) -> Path:

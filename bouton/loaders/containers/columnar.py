@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bouton.errors import InputError
-from bouton.loaders import limits, values
-from bouton.loaders.table import BATCH_ROWS, Table, first_rows
+from bouton.loaders import limits
+from bouton.loaders.columns import values
+from bouton.loaders.containers.table import BATCH_ROWS, Table, first_rows
 
 Stream = Callable[[list[str]], Iterator[pa.RecordBatch]]
 

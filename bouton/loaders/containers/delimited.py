@@ -13,7 +13,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from bouton.errors import InputError
-from bouton.loaders import limits, values
+from bouton.loaders import limits
+from bouton.loaders.columns import values
 from bouton.loaders.containers.grid import HEAD_ROWS, Grid, Scanned, scan_rows
 
 _DELIMITERS = "\t;,| "

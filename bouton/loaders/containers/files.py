@@ -17,8 +17,8 @@ from bouton.errors import BoutonError, InputError
 from bouton.loaders import limits
 from bouton.loaders.containers import columnar, delimited
 from bouton.loaders.containers.grid import Grid
+from bouton.loaders.containers.table import Table
 from bouton.loaders.containers.workbook import Workbook
-from bouton.loaders.table import Table
 
 
 @dataclass

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from bouton.errors import InputError
 from bouton.loaders import limits
-from bouton.loaders.table import Table
+from bouton.loaders.containers.table import Table
 
 HEAD_ROWS = 100
 

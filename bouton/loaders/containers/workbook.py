@@ -7,9 +7,10 @@ from typing import Any
 from python_calamine import CalamineWorkbook
 
 from bouton.errors import InputError
-from bouton.loaders import limits, values
+from bouton.loaders import limits
+from bouton.loaders.columns import values
 from bouton.loaders.containers.grid import Grid
-from bouton.loaders.table import key, listing
+from bouton.loaders.containers.table import key, listing
 
 
 class Workbook:

@@ -4,11 +4,11 @@ The rows are checked and encoded in one pass (`rows`), sorted by pair on disk if
 (`spool`), and merged in a second pass (`pairs`), so memory does not grow with the table.
 """
 
+from bouton.loaders.containers.table import Table
 from bouton.loaders.edges.layout import Layout, layout
 from bouton.loaders.edges.pairs import Merger
 from bouton.loaders.edges.rows import Rows
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table
 
 __all__ = ["Layout", "layout", "read"]
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from bouton.errors import InputError
-from bouton.loaders import values
-from bouton.loaders.table import Table, key, listing
+from bouton.loaders.columns import values
+from bouton.loaders.containers.table import Table, key, listing
 from bouton.loaders.tidy import Kind, Options
 
 WEIGHTS = (

@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bouton.loaders import transmitters, values
+from bouton.loaders import transmitters
+from bouton.loaders.columns import values
+from bouton.loaders.columns.groups import Groups
 from bouton.loaders.edges import regions
 from bouton.loaders.edges.rows import Rows
 from bouton.loaders.output import Output
-from bouton.loaders.runs import Runs
 from bouton.loaders.tidy import COLUMNS, Kind
 
 
@@ -53,10 +54,10 @@ class Merger:
             return chunk
         pre, post = chunk["pre"].to_numpy(), chunk["post"].to_numpy()
         if layout.synapse_id:
-            first = Runs(pre, post, chunk["synapse"].fill_null(-1).to_numpy()).is_first
+            first = Groups(pre, post, chunk["synapse"].fill_null(-1).to_numpy()).is_first
             first |= values.mask(chunk["synapse"].is_null())
         else:
-            pairs = Runs(pre, post)
+            pairs = Groups(pre, post)
             for name, column in (("weight", layout.weight), ("roiInfo", layout.roi_info)):
                 if column:
                     self._agreed(chunk, pairs, name, column)
@@ -64,7 +65,7 @@ class Merger:
         self._count("Left out # rows repeating an earlier one.", ~first)
         return chunk if first.all() else chunk.filter(first)
 
-    def _agreed(self, chunk: pa.RecordBatch, pairs: Runs, name: str, column: str) -> pa.Array:
+    def _agreed(self, chunk: pa.RecordBatch, pairs: Groups, name: str, column: str) -> pa.Array:
         """A value on which the rows of a pair must agree."""
         merged, differs = pairs.agreed(chunk[name])
         if differs.any():
@@ -80,7 +81,7 @@ class Merger:
     def _merge(self, chunk: pa.RecordBatch) -> int:
         layout, out = self._layout, self._out
         pre, post = chunk["pre"].to_numpy(), chunk["post"].to_numpy()
-        pairs = Runs(pre, post)
+        pairs = Groups(pre, post)
         weight = chunk["weight"].to_numpy() if layout.weight else np.ones(len(chunk))
         ends = {
             "pre": out.names.decode(pre[pairs.starts]),
@@ -105,7 +106,7 @@ class Merger:
             out.write("synapses", self._synapses(chunk))
         return len(pairs)
 
-    def _weights(self, chunk: pa.RecordBatch, pairs: Runs, weight: np.ndarray) -> np.ndarray:
+    def _weights(self, chunk: pa.RecordBatch, pairs: Groups, weight: np.ndarray) -> np.ndarray:
         if self._kind == "gap_junctions":
             forward = values.mask(chunk["forward"])
             one, other = pairs.sum(weight * forward), pairs.sum(weight * ~forward)
@@ -122,7 +123,7 @@ class Merger:
                 self._count("Added up the weights of # rows repeating a pair.", ~pairs.is_first)
         return total.astype(np.int64) if self._whole else total
 
-    def _regions(self, chunk: pa.RecordBatch, pairs: Runs, weight: np.ndarray) -> dict[str, Any]:
+    def _regions(self, chunk: pa.RecordBatch, pairs: Groups, weight: np.ndarray) -> dict[str, Any]:
         if self._has("roiInfo"):
             return {"roiInfo": pairs.agreed(chunk["roiInfo"])[0]}
         if not self._has("region"):
@@ -136,7 +137,9 @@ class Merger:
             weight = weight * (forward == use_forward[pairs.of_row])
         return {"roiInfo": regions.added_up(pairs, region, weight, names, self._whole)}
 
-    def _properties(self, chunk: pa.RecordBatch, pairs: Runs, weight: np.ndarray) -> dict[str, Any]:
+    def _properties(
+        self, chunk: pa.RecordBatch, pairs: Groups, weight: np.ndarray
+    ) -> dict[str, Any]:
         found: dict[str, Any] = {}
         if self._has("transmitter"):
             words = self._rows.transmitters.words
@@ -161,7 +164,7 @@ class Merger:
         return found
 
     def _majority(
-        self, code: np.ndarray, pairs: Runs, weight: np.ndarray, words: list[str]
+        self, code: np.ndarray, pairs: Groups, weight: np.ndarray, words: list[str]
     ) -> pa.Array:
         """The transmitter of most of each pair's synapses, or none in a tie."""
         best = code[pairs.starts]

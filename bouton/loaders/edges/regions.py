@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bouton.loaders import values
-from bouton.loaders.runs import Runs
-from bouton.loaders.table import Batch, key
+from bouton.loaders.columns import values
+from bouton.loaders.columns.groups import Groups
+from bouton.loaders.containers.table import Batch, key
 
 _NO_REGION = ("", "unasgd", "notprimary", "unassigned", "unspecified", "none", "na", "nan", "null")
 
@@ -52,14 +52,14 @@ def _as_json(cell: str) -> str | None:
 
 
 def added_up(
-    pairs: Runs, region: np.ndarray, weight: np.ndarray, names: list[str], whole: bool
+    pairs: Groups, region: np.ndarray, weight: np.ndarray, names: list[str], whole: bool
 ) -> pa.Array:
     """Each pair's `roiInfo`, from rows sorted by pair and by `region`, which is -1 for none."""
-    parts = Runs(pairs.of_row, region)
+    parts = Groups(pairs.of_row, region)
     located = region[parts.starts] >= 0
     rows, counts = parts.starts[located], parts.sum(weight)[located]
     pair = pairs.of_row[rows]
-    opens = Runs(pair).is_first
+    opens = Groups(pair).is_first
     closes = np.roll(opens, -1)
 
     # A piece of text depends on its region, its count and its place in the pair. Few are distinct.

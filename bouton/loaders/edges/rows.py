@@ -8,12 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bouton.loaders import neurons, properties, transmitters, values
+from bouton.loaders import neurons, transmitters
+from bouton.loaders.columns import properties, values
+from bouton.loaders.containers.table import Batch, Table, key, listing
 from bouton.loaders.edges import regions
 from bouton.loaders.edges.layout import RESULTS, Layout, junctions
 from bouton.loaders.edges.spool import Spool
 from bouton.loaders.output import Output
-from bouton.loaders.table import Batch, Table, key, listing
 from bouton.loaders.tidy import COLUMNS, Kind
 from bouton.progress import track
 

@@ -1,4 +1,4 @@
-"""One module for each format. A module that is put here is found, and needs three things:
+"""One module for each format. A module in any folder here is found, and needs three things:
 
 - `claims(source, options) -> bool`, which looks at a header and reads no further;
 - `read(source, options, out)`, which writes tidy tables to an `Output`;
@@ -18,8 +18,8 @@ from bouton.loaders.tidy import Options
 
 @cache
 def _modules() -> list[ModuleType]:
-    names = sorted(module.name for module in pkgutil.iter_modules(__path__))
-    modules = [importlib.import_module(f"{__name__}.{name}") for name in names]
+    found = pkgutil.walk_packages(__path__, f"{__name__}.")
+    modules = [importlib.import_module(module.name) for module in found if not module.ispkg]
     return sorted(modules, key=lambda module: getattr(module, "RANK", 0))
 
 

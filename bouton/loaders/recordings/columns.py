@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from bouton.errors import BoutonError, InputError
-from bouton.loaders import values
+from bouton.loaders.columns import values
 from bouton.loaders.containers.files import File
+from bouton.loaders.containers.table import Table, key, listing
 from bouton.loaders.containers.workbook import Workbook
 from bouton.loaders.recordings.traces import Traces
-from bouton.loaders.table import Table, key, listing
 from bouton.loaders.tidy import Options
 
 FORMAT = "recording"

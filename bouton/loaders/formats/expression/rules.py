@@ -1,8 +1,8 @@
 """Rules: the sign of a transmitter at a receptor."""
 
 from bouton.loaders import expression
+from bouton.loaders.containers.table import Table
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table
 from bouton.loaders.tidy import Options
 
 READS = Table

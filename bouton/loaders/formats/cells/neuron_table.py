@@ -1,8 +1,8 @@
 """Any table with a row for each cell."""
 
 from bouton.loaders import neurons
+from bouton.loaders.containers.table import Table, key
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table, key
 from bouton.loaders.tidy import Options
 
 READS = Table

@@ -8,8 +8,8 @@ from bouton.errors import InputError
 from bouton.loaders import matrices, neurons
 from bouton.loaders.containers import columnar
 from bouton.loaders.containers.files import File
+from bouton.loaders.containers.table import Table, listing
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table, listing
 from bouton.loaders.tidy import Options
 
 READS = object

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bouton.loaders import values
-from bouton.loaders.table import Table
+from bouton.loaders.columns import values
+from bouton.loaders.containers.table import Table
 
 
-class Runs:
-    """The stretches of sorted rows in which all of some keys stay the same."""
+class Groups:
+    """Sorted rows, in groups that share their keys."""
 
     def __init__(self, *keys: np.ndarray) -> None:
         self.is_first = np.zeros(len(keys[0]), bool)
@@ -26,21 +26,21 @@ class Runs:
 
     @cached_property
     def of_row(self) -> np.ndarray:
-        """The run that each row is in."""
+        """The group that each row is in."""
         return np.cumsum(self.is_first) - 1
 
     def sum(self, column: np.ndarray) -> np.ndarray:
-        """Each run's total."""
+        """Each group's total."""
         return np.bincount(self.of_row, column, len(self))
 
     def first(self, where: np.ndarray) -> pa.Array:
-        """Each run's first row at which `where` is true, or null."""
+        """Each group's first row at which `where` is true, or null."""
         size = len(where)
         found = np.minimum.reduceat(np.where(where, np.arange(size), size), self.starts)
         return pa.array(found, mask=found == size)
 
     def agreed(self, column: pa.Array) -> tuple[pa.Array, np.ndarray]:
-        """The value that each run's rows agree on, blanks aside, and the rows that differ."""
+        """The value that each group's rows agree on, blanks aside, and the rows that differ."""
         if len(self) == len(column):
             return column, np.zeros(len(column), bool)
         merged = column.take(self.first(values.mask(column.is_valid())))
@@ -48,13 +48,13 @@ class Runs:
         return values.blanked(merged, self.sum(differs) > 0), differs
 
 
-def grouped(columns: Mapping[str, pa.Array], keys: Sequence[str]) -> tuple[np.ndarray, Runs]:
-    """The order that sorts rows by their keys, and the runs in that order."""
+def grouped(columns: Mapping[str, pa.Array], keys: Sequence[str]) -> tuple[np.ndarray, Groups]:
+    """The order that sorts rows by their keys, and the groups in that order."""
     order = pc.sort_indices(
         pa.table({k: columns[k] for k in keys}), [(k, "ascending") for k in keys]
     )
     coded = [columns[k].take(order).dictionary_encode().indices.to_numpy() for k in keys]
-    return order.to_numpy(), Runs(*coded)
+    return order.to_numpy(), Groups(*coded)
 
 
 def unique(
@@ -66,14 +66,14 @@ def unique(
     hint: str = "Keep one of them.",
 ) -> pa.Table:
     """One row for each key, in order. Rows that share a key must not contradict each other."""
-    order, runs = grouped(columns, keys)
+    order, groups = grouped(columns, keys)
     merged = {}
     for name, column in columns.items():
         column = column.take(order)
-        merged[name], differs = runs.agreed(column)
+        merged[name], differs = groups.agreed(column)
         if differs.any():
             later = differs.argmax()
-            earlier = runs.first(values.mask(column.is_valid()))[runs.of_row[later]].as_py()
+            earlier = groups.first(values.mask(column.is_valid()))[groups.of_row[later]].as_py()
             subject = " and ".join(str(columns[k][order[later]]) for k in keys)
             raise table.error(
                 rows[order[later]],
@@ -81,6 +81,6 @@ def unique(
                 f"{subject} has {column[later]} here and {column[earlier]} "
                 f"in {table.unit} {rows[order[earlier]]}. {hint}",
             )
-    if repeats := len(order) - len(runs):
+    if repeats := len(order) - len(groups):
         notes.append(f"Merged {repeats:,} rows repeating an earlier {' and '.join(keys)}.")
     return pa.table(merged)

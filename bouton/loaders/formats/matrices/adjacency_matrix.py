@@ -5,10 +5,11 @@ from dataclasses import replace
 import pyarrow as pa
 
 from bouton.errors import InputError
-from bouton.loaders import matrices, values
+from bouton.loaders import matrices
+from bouton.loaders.columns import values
+from bouton.loaders.containers.table import Table, key, listing
 from bouton.loaders.edges.layout import electrical
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table, key, listing
 from bouton.loaders.tidy import Kind, Options
 
 READS = Table

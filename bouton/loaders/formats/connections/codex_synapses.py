@@ -2,8 +2,8 @@
 
 from bouton.errors import InputError
 from bouton.loaders import edges
+from bouton.loaders.containers.table import Table, key
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table, key
 from bouton.loaders.tidy import Options
 
 READS = Table

@@ -1,8 +1,8 @@
 """Codex's tables of cell types. They have no row for an untyped neuron, so they list only some."""
 
 from bouton.loaders import neurons
+from bouton.loaders.containers.table import Table
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table
 from bouton.loaders.tidy import Options
 
 READS = Table

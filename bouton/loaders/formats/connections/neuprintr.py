@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bouton.loaders import edges, properties, values
+from bouton.loaders import edges
+from bouton.loaders.columns import properties, values
+from bouton.loaders.columns.groups import Groups
+from bouton.loaders.containers.table import Table
 from bouton.loaders.output import Output
-from bouton.loaders.runs import Runs
-from bouton.loaders.table import Table
 from bouton.loaders.tidy import Options
 
 READS = Table
@@ -56,9 +57,9 @@ def _sides(is_input: np.ndarray, *keys: pa.Array) -> tuple[np.ndarray, np.ndarra
     """
     codes = [k.dictionary_encode(null_encoding="encode").indices.to_numpy() for k in keys]
     order = np.lexsort([is_input, *codes])
-    listed = Runs(*(code[order] for code in (is_input, *codes)))
+    listed = Groups(*(code[order] for code in (is_input, *codes)))
     nth = np.empty_like(order)
     nth[order] = np.arange(len(order)) - listed.starts[listed.of_row]
     order = np.lexsort([is_input, nth, *codes])
-    starts = Runs(*(code[order] for code in (nth, *codes))).starts
+    starts = Groups(*(code[order] for code in (nth, *codes))).starts
     return order[starts], order[np.append(starts[1:], len(order)) - 1]

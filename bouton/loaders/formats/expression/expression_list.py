@@ -1,8 +1,8 @@
 """Expression with a row for each cell, type or class and what it releases or expresses."""
 
 from bouton.loaders import expression
+from bouton.loaders.containers.table import Table
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table
 from bouton.loaders.tidy import Options
 
 READS = Table

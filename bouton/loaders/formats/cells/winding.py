@@ -3,9 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
-from bouton.loaders import neurons, values
+from bouton.loaders import neurons
+from bouton.loaders.columns import values
+from bouton.loaders.containers.table import Table, key
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table, key
 from bouton.loaders.tidy import Options
 
 READS = Table

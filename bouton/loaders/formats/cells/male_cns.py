@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from bouton.loaders import neurons, values
+from bouton.loaders import neurons
+from bouton.loaders.columns import values
+from bouton.loaders.containers.table import Batch, Table
 from bouton.loaders.output import Output
-from bouton.loaders.table import Batch, Table
 from bouton.loaders.tidy import Options
 
 READS = Table

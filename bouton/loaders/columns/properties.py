@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bouton.loaders import values
-from bouton.loaders.table import Batch, Table, key, listing
+from bouton.loaders.columns import values
+from bouton.loaders.containers.table import Batch, Table, key, listing
 
 # Leading zeros, and more digits than a double holds, mark text that a number would change.
 _PATTERNS = {

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bouton.loaders import ids, limits, values, worm
-from bouton.loaders.table import Batch, Table
+from bouton.loaders import limits, worm
+from bouton.loaders.columns import ids, values
+from bouton.loaders.containers.table import Batch, Table
 from bouton.loaders.tidy import Reading
 
 LONGEST = 500

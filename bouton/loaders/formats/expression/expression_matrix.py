@@ -3,9 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
-from bouton.loaders import expression, matrices, transmitters, values
+from bouton.loaders import expression, matrices, transmitters
+from bouton.loaders.columns import values
+from bouton.loaders.containers.table import Table, listing
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table, listing
 from bouton.loaders.tidy import Options
 
 READS = Table

@@ -6,8 +6,8 @@ import pyarrow as pa
 from bouton.errors import InputError
 from bouton.loaders import matrices, neurons
 from bouton.loaders.containers.files import File
+from bouton.loaders.containers.table import Table
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table
 from bouton.loaders.tidy import Options
 
 READS = File

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from bouton.loaders import edges, values
+from bouton.loaders import edges
+from bouton.loaders.columns import values
+from bouton.loaders.containers.table import Table
 from bouton.loaders.output import Output
-from bouton.loaders.table import Table
 from bouton.loaders.tidy import Options
 
 READS = Table

@@ -1,0 +1,1 @@
+"""Formats that list or describe cells."""

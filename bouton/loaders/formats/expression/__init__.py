@@ -1,0 +1,1 @@
+"""Formats that give transmitters, receptors and the rules that join them."""
