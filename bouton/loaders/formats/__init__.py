@@ -20,7 +20,7 @@ from bouton.loaders.tidy import Options
 def _modules() -> list[ModuleType]:
     found = pkgutil.walk_packages(__path__, f"{__name__}.")
     modules = [importlib.import_module(module.name) for module in found if not module.ispkg]
-    return sorted(modules, key=lambda module: getattr(module, "RANK", 0))
+    return sorted(modules, key=lambda m: (getattr(m, "RANK", 0), m.__name__.rpartition(".")[2]))
 
 
 def claiming(source: object, options: Options) -> ModuleType | None:

@@ -146,7 +146,7 @@ def test_anatomy_is_never_taken_for_a_recording(tmp_path, data):
     pd.DataFrame(random.random((30, 30))).add_prefix("n").to_csv(tmp_path / "square.csv")
     edges = {"pre": range(40), "post": range(1, 41), "weight": random.random(40)}
     pd.DataFrame(edges).to_csv(tmp_path / "edges.csv", index=False)
-    others = [each for each in data.rglob("*.*") if each.parent.name != "recordings"]
+    others = [each for each in data.rglob("*.*") if "recordings" not in each.parts]
     assert not [
         each for each in [*tmp_path.iterdir(), *others] if recordings.claims(each, Options())
     ]
