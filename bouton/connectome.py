@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from bouton import jobs
 from bouton.cypher import library
 from bouton.errors import InputError
 from bouton.graph.read.advice import advise
+from bouton.methods import AnalysisMethods
 from bouton.pipeline import writer
 from bouton.pipeline.run import cluster
 from bouton.pipeline.workspace import config
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from bouton.subgraph import Subgraph
 
 
-class Connectome:
+class Connectome(AnalysisMethods):
     """A workspace and its database.
 
     Each analysis is a method, such as `polarity()`, whose keywords are the options of its
@@ -248,25 +248,25 @@ class Connectome:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name not in jobs.names():
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-        job = jobs.find(name)
+    def _call(self, name: str, arguments: dict[str, Any]) -> Any:
+        del arguments["self"]
+        for key in jobs.find(name).Parameters.__match_args__:
+            if more := arguments.pop(f"more_{key}"):
+                arguments[key] = [arguments[key], *more]
+        return self.analyse(name, **arguments)
 
-        def method(*arguments: Any, **parameters: Any) -> Any:
-            return self.analyse(name, *arguments, **parameters)
+    if not TYPE_CHECKING:  # with it in sight, mypy would accept any misspelled method
 
-        signature = inspect.signature(job.Parameters)
-        common = [
-            inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=default)
-            for key, default in (("write", True), ("scheduler", None))
-        ]
-        vars(method)["__signature__"] = inspect.Signature([*signature.parameters.values(), *common])
-        method.__name__, method.__doc__ = name, job.__doc__
-        return method
+        def __getattr__(self, name: str) -> Callable[..., Any]:
+            """The method of an analysis that another package adds."""
+            if name not in jobs.names():
+                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+            from bouton.jobs._signature import documented
+
+            return documented(name, lambda *given, **named: self.analyse(name, *given, **named))
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *jobs.names()]
+        return list({*super().__dir__(), *jobs.names()})
 
     def __repr__(self) -> str:
         return f"bouton.open({str(self.workspace.root)!r})"

@@ -1,13 +1,17 @@
-"""A part of the connectome, as arrays."""
+"""Wiring in memory: `Wiring` numbers its cells, and a `Subgraph` is one that also names them."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+
+from bouton import notebook
+from bouton.errors import InputError
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -15,30 +19,146 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Subgraph:
-    """Cells in the order of their names, and connections in the order of (pre, post)."""
+class Wiring:
+    """Connections among cells that are numbered from 0, as arrays with a value a connection.
 
-    cells: pd.DataFrame
-    """A row a cell: `name`, `neuron` (whether it is a :Neuron) and the properties asked for."""
+    Parameters
+    ----------
+    size
+        The number of cells.
+    pre, post
+        Each connection's two cells. Connections are distinct, and sorted by `pre`, then `post`.
+    weight
+        Each connection's weight, usually its number of synapses.
+
+    Examples
+    --------
+    >>> wiring = Wiring(3, np.array([0, 0, 1]), np.array([1, 2, 2]), np.array([5, 1, 3]))
+    >>> wiring.matrix.toarray().tolist()
+    [[0, 5, 1], [0, 0, 3], [0, 0, 0]]
+    >>> len(wiring.select(wiring.weight > 1))
+    2
+    """
+
+    size: int
     pre: np.ndarray
-    """Each connection's presynaptic row of `cells`."""
     post: np.ndarray
     weight: np.ndarray
-    properties: dict[str, np.ndarray] = field(default_factory=dict)
-    """The numeric connection properties asked for, NaN where absent."""
+
+    def __post_init__(self) -> None:
+        if not len(self.pre) == len(self.post) == len(self.weight):
+            raise InputError("pre, post and weight must each have one value a connection.")
+        if not len(self):
+            return
+        pre, post = self.pre, self.post
+        if not ((pre[1:] > pre[:-1]) | ((pre[1:] == pre[:-1]) & (post[1:] > post[:-1]))).all():
+            raise InputError("Connections must be distinct, and sorted by pre and then by post.")
+        if min(pre[0], post.min()) < 0 or max(pre[-1], post.max()) >= self.size:
+            raise InputError(f"pre and post must be cell numbers from 0 to {self.size - 1}.")
+
+    def __len__(self) -> int:
+        """The number of connections."""
+        return len(self.pre)
 
     @cached_property
-    def names(self) -> list[str]:
-        return self.cells["name"].tolist()
+    def starts(self) -> np.ndarray:
+        """The outputs of cell `i` are the connections from `starts[i]` up to `starts[i + 1]`."""
+        cells = np.arange(self.size + 1, dtype=self.pre.dtype)
+        return np.searchsorted(self.pre, cells).astype(np.result_type(self.post, np.int32))
 
     @cached_property
     def matrix(self) -> csr_array:
-        """The weights, with a row for each presynaptic cell."""
+        """The weights, with a row for each presynaptic cell and a column for each postsynaptic."""
+        return self.matrix_of(self.weight).copy()
+
+    def matrix_of(self, values: np.ndarray) -> csr_array:
+        """Lay out a value for each connection as `matrix` does. It shares their memory."""
         from scipy.sparse import csr_array
 
-        size = len(self.cells)
-        starts = np.searchsorted(self.pre, np.arange(size + 1))
-        return csr_array((self.weight, self.post, starts), shape=(size, size), copy=True)
+        return csr_array((values, self.post, self.starts), (self.size, self.size))
+
+    def select(self, keep: np.ndarray) -> Wiring:
+        """The connections that a mask or ascending numbers pick, among the same cells."""
+        return Wiring(self.size, self.pre[keep], self.post[keep], self.weight[keep])
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Subgraph(Wiring):
+    """A part of a connectome: its wiring, with the names and properties of its cells.
+
+    Parameters
+    ----------
+    cells
+        A row a cell, in the order of their names: `name`, `neuron` (whether it is a :Neuron) and
+        the properties asked for.
+    pre, post, weight
+        As in `Wiring`. A cell's number is its row of `cells`.
+    properties
+        The numeric properties of connections that were asked for, NaN where absent.
+
+    Examples
+    --------
+    >>> part = worm.subgraph(names=["AVAL", "AVAR", "PVCL"], min_weight=5)
+    >>> part.names
+    ['AVAL', 'AVAR', 'PVCL']
+    """
+
+    size: int = field(init=False)
+    cells: pd.DataFrame
+    properties: dict[str, np.ndarray]
+
+    def __init__(
+        self,
+        cells: pd.DataFrame,
+        pre: np.ndarray,
+        post: np.ndarray,
+        weight: np.ndarray,
+        properties: dict[str, np.ndarray] | None = None,
+    ) -> None:
+        super().__init__(len(cells), pre, post, weight)
+        vars(self).update(cells=cells, properties=properties or {})
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The cells' names, in the order of the rows and columns of every matrix."""
+        return self.cells["name"].tolist()
+
+    @cached_property
+    def signed_matrix(self) -> csr_array:
+        """`matrix`, with each weight times its connection's sign. One with no sign is left out."""
+        signs = self.properties["sign"] if "sign" in self.properties else self._read("sign")
+        signed = self.weight * np.nan_to_num(signs).astype(np.int8)
+        if len(self) and np.isnan(signs).all():
+            raise InputError("None of these connections has a sign. Run `polarity` first.")
+        matrix = self.matrix_of(signed).copy()
+        matrix.eliminate_zeros()
+        return matrix
+
+    @cached_property
+    def input_shares(self) -> np.ndarray:
+        """Each connection's weight, as a share of all the chemical input of its postsynaptic cell.
+
+        That input is counted in the whole connectome, whatever was selected. Where the source's
+        own total for the cell (its property `post`) is larger than what is loaded, it is used.
+        `matrix_of(input_shares)` lays them out as a matrix.
+        """
+        given = "input_total" in self.cells
+        totals = self.cells["input_total"].to_numpy(float) if given else self._read("input_total")
+        total = totals[self.post]
+        return np.divide(self.weight, total, out=np.zeros(len(self)), where=total != 0)
+
+    def read_later_with(self, read: Callable[[str], np.ndarray]) -> Subgraph:
+        """Have `read("sign")` and `read("input_total")` give those values when first needed."""
+        vars(self)["_read"] = read
+        return self
+
+    def _read(self, name: str) -> np.ndarray:
+        where = "properties" if name == "sign" else "cells"
+        raise InputError(f"This subgraph has no {name} in its {where}, and no database to ask.")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, such as one sent to another process, leaves the database behind."""
+        return {key: value for key, value in vars(self).items() if key != "_read"}
 
     def to_frame(self) -> pd.DataFrame:
         """A row a connection: `pre`, `post`, `weight` and the properties asked for."""
@@ -53,6 +173,7 @@ class Subgraph:
         )
 
     def to_networkx(self) -> nx.DiGraph:
+        """A directed graph on the cells' names, with the properties of cells and connections."""
         import networkx as nx
 
         graph = nx.DiGraph()
@@ -63,7 +184,10 @@ class Subgraph:
         return graph
 
     def __repr__(self) -> str:
-        return f"<Subgraph of {len(self.cells):,} cells and {len(self.pre):,} connections>"
+        return f"<Subgraph of {self.size:,} cells and {len(self):,} connections>"
+
+    def _repr_html_(self) -> str:
+        return notebook.html(repr(self)[1:-1], self.to_frame())
 
 
 def _present(table: pd.DataFrame) -> list[dict]:

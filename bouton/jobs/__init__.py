@@ -2,13 +2,14 @@
 
 A module's docstring is the command's help: one line, then details and an example. What else it
 defines is described by `Job`. Modules that start with an underscore are shared by several jobs.
-tests/jobs/test_new_analysis.py holds a whole small one.
+Another package adds a job through an entry point: docs/own-analysis.md shows a whole small one.
 """
 
 from __future__ import annotations
 
 import importlib
 import pkgutil
+from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from bouton.errors import InputError
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
     from bouton.graph.client import Graph
     from bouton.graph.elements import Element
+
+ENTRY_POINTS = "bouton.analyses"
 
 
 class Result(Protocol):
@@ -45,10 +48,11 @@ class Job(Protocol):
     """A frozen dataclass with a default and a docstring for each field; usually a `Selector`.
 
     Fields hold text, numbers, booleans, None or tuples of those. One that is not keyword-only
-    is a positional argument. `__post_init__` raises `InputError` for a value out of range.
+    is a positional argument. Ranges go in the annotations, as `bouton.options` shows.
     """
 
-    # Optional: `INDEXES`, a list of (label, property) by which queries find its result nodes.
+    # Optional: `INDEXES`, a list of (label, property) by which queries find its result nodes;
+    # and for the method's docstring, `EXAMPLE`, a doctest on the demo's `worm`, and `PAPER`.
 
     def reads(self, parameters: Any) -> set[str]:
         """Name what `pull` reads. It is run after the analyses that write any of it.
@@ -85,11 +89,28 @@ class Job(Protocol):
         """
 
 
-def names() -> list[str]:
+def built_in() -> list[str]:
+    """The names of the analyses that come with bouton."""
     return [module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_"]
 
 
+@cache
+def installed() -> dict[str, str]:
+    """The module of each analysis that another installed package adds, by its name."""
+    from importlib.metadata import entry_points
+
+    return {each.name: each.module for each in entry_points(group=ENTRY_POINTS)}
+
+
+def names() -> list[str]:
+    """The names of all analyses: bouton's, then those of other packages."""
+    return list(dict.fromkeys([*built_in(), *sorted(installed())]))
+
+
 def find(name: str) -> Job:
-    if name not in names():
+    """Import the module of the analysis `name`."""
+    if name in built_in():
+        return cast("Job", importlib.import_module(f"{__name__}.{name}"))
+    if name not in installed():
         raise InputError(f"There is no analysis named {name}. There are: {', '.join(names())}.")
-    return cast("Job", importlib.import_module(f"{__name__}.{name}"))
+    return cast("Job", importlib.import_module(installed()[name]))

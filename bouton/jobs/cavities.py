@@ -23,6 +23,7 @@ from bouton.graph.elements import Element, Links, Nodes
 from bouton.jobs import _complex
 from bouton.jobs._complex import Inputs, pull, reads, slot
 from bouton.jobs._spelling import digest
+from bouton.notebook import Shown
 from bouton.selector import Selector
 from bouton.text import to_table
 
@@ -30,6 +31,13 @@ if TYPE_CHECKING:
     from bouton.analytics.topology.cavities import Cavity, CavityMap
 
 __all__ = ["Cavities", "Parameters", "compute", "elements", "pull", "reads", "slot", "writes"]
+
+
+PAPER = "Complete cavity map of the C. elegans connectome (arXiv)."
+EXAMPLE = """
+>>> worm.cavities(min_weight=10, write=False).table.loc[0, "cells"]
+['AIBL', 'AIYR', 'AIZR', 'RIBR']
+"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +54,9 @@ class Parameters(Selector):
 
 
 @dataclass(frozen=True, repr=False)
-class Cavities:
+class Cavities(Shown):
+    """A basis of cavities for each order. `table` has a row for each cavity."""
+
     parameters: Parameters
     cells: pd.DataFrame
     """A row for each node of `map`: `name`, `type` and `kind`."""
@@ -163,8 +173,6 @@ class Cavities:
         if method == "shortest" and not all(self.map.minimal):
             lines.append("A higher --effort may shorten the cavities or raise the bound.")
         return "\n".join(lines)
-
-    __repr__ = __str__
 
     def named(self, lists: list[np.ndarray]) -> pd.Series:
         """Lists of nodes as lists of names."""

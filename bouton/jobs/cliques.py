@@ -21,6 +21,7 @@ from bouton.errors import TooLargeError
 from bouton.graph.elements import Element
 from bouton.jobs import _complex
 from bouton.jobs._complex import Inputs, pull, reads, slot
+from bouton.notebook import Shown
 from bouton.selector import Selector
 from bouton.text import to_table
 
@@ -32,6 +33,12 @@ __all__ = ["Cliques", "Parameters", "compute", "elements", "pull", "reads", "slo
 SHOWN = 20
 MOST_STORED = 1_000_000
 EXPORT = "`bouton export cliques.csv --result cliques` gives them all."
+
+
+EXAMPLE = """
+>>> worm.cliques(order=2, write=False).table["cells"][0]
+['RIAR', 'RMDDR', 'RMDVL']
+"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +57,9 @@ class Parameters(Selector):
 
 
 @dataclass(frozen=True, repr=False)
-class Cliques:
+class Cliques(Shown):
+    """The cliques that were found. `table` has a row for each, heaviest first."""
+
     parameters: Parameters
     names: list[str]
     found: CliqueList
@@ -110,8 +119,6 @@ class Cliques:
                 f"(--store). {EXPORT}"
             )
         return "\n".join(lines)
-
-    __repr__ = __str__
 
     def _heaviest(self) -> list[dict[str, Any]]:
         first = self.found[:SHOWN]

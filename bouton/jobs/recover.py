@@ -34,6 +34,14 @@ if TYPE_CHECKING:
 KEY = "recovery"
 
 
+PAPER = """Simeon, Recovering Sparse Neural Connectivity from Partial Measurements
+(arXiv:2603.18497)."""
+EXAMPLE = """
+>>> worm.load("recordings.npz")  # doctest: +SKIP
+>>> worm.recover(signed=True).table  # doctest: +SKIP
+"""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Parameters(Selector, Method):
     recordings: tuple[str, ...] = ()

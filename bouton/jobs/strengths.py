@@ -42,6 +42,15 @@ ON_LINKS = [
 ]
 
 
+EXAMPLE = """
+>>> found = worm.strengths("AVA", pool_sides=True, write=False)
+>>> found.partners[["partner", "s_sum"]].head(2)
+  partner  s_sum
+0    PVCL     41
+1    PVCR     36
+"""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Parameters(Settings, Selector):  # In this order `types` is the first field.
     types: tuple[str, ...] = field(default=(), kw_only=False)

@@ -21,6 +21,7 @@ from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, Nodes
 from bouton.jobs import _complex
 from bouton.jobs._complex import Inputs, pull, reads, slot
+from bouton.notebook import Shown
 from bouton.selector import Selector
 from bouton.text import to_table
 
@@ -28,6 +29,14 @@ if TYPE_CHECKING:
     from bouton.analytics.topology import Contrast, Survey
 
 __all__ = ["Parameters", "Topology", "compute", "elements", "pull", "reads", "slot", "writes"]
+
+
+PAPER = """Complete cavity map of the C. elegans connectome (arXiv). For directed cliques,
+Reimann et al. 2017."""
+EXAMPLE = """
+>>> worm.topology(min_weight=10, write=False).betti[:2]
+[37, 162]
+"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +65,9 @@ class Parameters(Selector):
 
 
 @dataclass(frozen=True, repr=False)
-class Topology:
+class Topology(Shown):
+    """Clique counts and Betti numbers. `table` has a row for each order."""
+
     parameters: Parameters
     cells: pd.DataFrame
     """A row a cell: `name`, `type` and `kind`."""
@@ -139,8 +150,6 @@ class Topology:
             lines += ["", f"Beside {self.parameters.random:,} random networks of the same degrees:"]
             lines.append(to_table(_CONTRAST, rows) if rows else "No figure differs.")
         return "\n".join(lines)
-
-    __repr__ = __str__
 
 
 def writes(parameters: Parameters) -> set[str]:

@@ -8,8 +8,8 @@ import numpy as np
 from bouton.analytics.compiled import kernel
 from bouton.analytics.topology.adjacency import Adjacency, find, from_edges
 from bouton.analytics.topology.effort import DONE, TOTAL, Effort, spend
+from bouton.analytics.topology.limits import check_order, fitting_counts, refusing
 from bouton.analytics.topology.network import Network
-from bouton.analytics.topology.refusal import check_order, fitting_counts, refusing
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from bouton.analytics.topology.betti import directed_bytes, homology
-from bouton.analytics.topology.counts import count, count_within, members
+from bouton.analytics.topology.clique_search.counts import count, count_within, members
 from bouton.analytics.topology.effort import (
     UNLIMITED,
     Effort,
@@ -14,9 +13,10 @@ from bouton.analytics.topology.effort import (
     OutOfSpaceError,
     quick_or_watched,
 )
-from bouton.analytics.topology.matching import match
+from bouton.analytics.topology.homology.betti import directed_bytes, homology
+from bouton.analytics.topology.homology.matching import match
+from bouton.analytics.topology.limits import check_order, fitting_counts, refusing, require_room
 from bouton.analytics.topology.network import Network
-from bouton.analytics.topology.refusal import check_order, fitting_counts, refusing, require_room
 
 STEPS = 6_000_000_000
 """What a survey with no `max_order` spends on Betti numbers. Counting gets as much again."""

@@ -3,13 +3,13 @@
 import numpy as np
 
 from bouton.analytics.topology.adjacency import from_edges
-from bouton.analytics.topology.betti import homology
 from bouton.analytics.topology.cavities.classes import Plan
 from bouton.analytics.topology.cavities.level import rows_holding
 from bouton.analytics.topology.effort import Effort, OutOfSpaceError
 from bouton.analytics.topology.flag import grow
+from bouton.analytics.topology.homology.betti import homology
+from bouton.analytics.topology.limits import fitting_counts, require_room
 from bouton.analytics.topology.network import Network
-from bouton.analytics.topology.refusal import fitting_counts, require_room
 from bouton.memory import memory_budget
 
 COPIES = 3

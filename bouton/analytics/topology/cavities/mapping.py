@@ -19,8 +19,8 @@ from bouton.analytics.topology.cavities.shells import least_length, shortest_she
 from bouton.analytics.topology.cavities.spanning import spanning_tree_basis
 from bouton.analytics.topology.effort import Effort
 from bouton.analytics.topology.flag import FlagComplex, flag_complex
+from bouton.analytics.topology.limits import refusing
 from bouton.analytics.topology.network import Network
-from bouton.analytics.topology.refusal import refusing
 from bouton.errors import InputError
 
 Method = Literal["shortest", "spanning-tree"]

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from bouton.analytics.topology.counts import deepen
+from bouton.analytics.topology.clique_search.counts import deepen
 from bouton.analytics.topology.effort import (
     Effort,
     OutOfEffortError,

@@ -11,7 +11,7 @@ import numpy as np
 
 from bouton.analytics.compiled import kernel, step
 from bouton.analytics.topology.effort import spend
-from bouton.analytics.topology.links import (
+from bouton.analytics.topology.neighbourhoods import (
     best_connected,
     holds,
     load_link,

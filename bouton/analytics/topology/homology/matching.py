@@ -15,7 +15,7 @@ import numpy as np
 from bouton.analytics.compiled import kernel
 from bouton.analytics.topology.adjacency import Adjacency
 from bouton.analytics.topology.effort import Effort, OutOfSpaceError, spend
-from bouton.analytics.topology.links import (
+from bouton.analytics.topology.neighbourhoods import (
     best_connected,
     holds,
     load_link,

@@ -9,7 +9,7 @@ import numpy as np
 from bouton.analytics.compiled import inlined, kernel, step
 from bouton.analytics.topology.bits import bit_count, lowest_bit
 from bouton.analytics.topology.effort import spend
-from bouton.analytics.topology.links import add, load_link, next_bit, overlap
+from bouton.analytics.topology.neighbourhoods import add, load_link, next_bit, overlap
 
 LAST, DEPTH, CANDIDATES = range(3)
 

@@ -11,8 +11,8 @@ import numpy as np
 from bouton.analytics.compiled import kernel, step
 from bouton.analytics.topology.bits import lowest_bit
 from bouton.analytics.topology.effort import DONE, TOTAL, Effort, doubled, spend
-from bouton.analytics.topology.matching import END, FINISHED, FIRST, PARENT, PIVOT, Tree
-from bouton.analytics.topology.rank import Columns
+from bouton.analytics.topology.homology.matching import END, FINISHED, FIRST, PARENT, PIVOT, Tree
+from bouton.analytics.topology.homology.rank import Columns
 
 _KEY, _SLOT = range(2)
 _MASK, _BRANCH, _CLIQUE = range(3)

@@ -7,7 +7,7 @@ import numpy as np
 from bouton.analytics.compiled import kernel, step
 from bouton.analytics.topology.adjacency import Adjacency
 from bouton.analytics.topology.effort import Effort, spend
-from bouton.analytics.topology.links import (
+from bouton.analytics.topology.neighbourhoods import (
     add,
     best_connected,
     holds,

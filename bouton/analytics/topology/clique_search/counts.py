@@ -6,11 +6,11 @@ from math import comb
 
 import numpy as np
 
+from bouton.analytics.topology.clique_search.pivoting import visit_leaves
+from bouton.analytics.topology.clique_search.sequences import visit_sequences
 from bouton.analytics.topology.effort import LEFT, Effort, OutOfEffortError, doubled
-from bouton.analytics.topology.links import scratch
+from bouton.analytics.topology.neighbourhoods import scratch
 from bouton.analytics.topology.network import Network
-from bouton.analytics.topology.pivoting import visit_leaves
-from bouton.analytics.topology.sequences import visit_sequences
 
 _NO_ROWS = np.empty((0, 0), np.int64)
 _NO_CLIQUES = np.empty((0, 0), np.int32)

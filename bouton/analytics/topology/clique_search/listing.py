@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from bouton.analytics.compiled import kernel
-from bouton.analytics.topology import maximal
 from bouton.analytics.topology.adjacency import find, from_edges
-from bouton.analytics.topology.counts import deepen, of_order
+from bouton.analytics.topology.clique_search import maximal
+from bouton.analytics.topology.clique_search.counts import deepen, of_order
 from bouton.analytics.topology.effort import Effort, OutOfSpaceError
+from bouton.analytics.topology.limits import GLANCE, check_order, refusing
 from bouton.analytics.topology.network import Network
-from bouton.analytics.topology.refusal import GLANCE, check_order, refusing
 from bouton.errors import InputError
 from bouton.memory import memory_budget
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from bouton.analytics.topology.effort import Effort, OutOfSpaceError
 from bouton.analytics.topology.flag import grow
-from bouton.analytics.topology.flow import boundary
-from bouton.analytics.topology.matching import match
+from bouton.analytics.topology.homology.flow import boundary
+from bouton.analytics.topology.homology.matching import match
+from bouton.analytics.topology.homology.rank import Columns, independent
 from bouton.analytics.topology.network import Network
-from bouton.analytics.topology.rank import Columns, independent
 
 
 def homology(network: Network, top: int, effort: Effort) -> Iterator[int]:

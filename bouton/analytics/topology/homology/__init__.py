@@ -1,0 +1,1 @@
+"""Betti numbers over GF(2), from a Morse matching and the ranks of what it leaves."""

@@ -1,0 +1,543 @@
+"""A typed method for each analysis, for `help()`, editors and mypy.
+
+Do not edit: `python -m scripts.write_methods` writes this file from the modules in bouton/jobs/.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from bouton.analytics.polarity.result import Polarity
+    from bouton.analytics.recovery.result import Recovery
+    from bouton.analytics.strengths.result import Strengths
+    from bouton.jobs.cavities import Cavities
+    from bouton.jobs.cliques import Cliques
+    from bouton.jobs.topology import Topology
+
+
+class AnalysisMethods(ABC):
+    """The analyses of a `Connectome`."""
+
+    @abstractmethod
+    def _call(self, name: str, arguments: dict[str, Any]) -> Any:
+        """Run the analysis `name` with the arguments of its method."""
+
+    def cavities(
+        self,
+        *,
+        types: str | int | Iterable[str | int] = (),
+        names: str | int | Iterable[str | int] = (),
+        side: str | None = None,
+        where: str | None = None,
+        region: str | None = None,
+        min_weight: float = 0,
+        sign: Literal[1, -1] | None = None,
+        connections: Literal["chemical", "gap", "both"] = "chemical",
+        max_order: int | None = None,
+        method: Literal["shortest", "spanning-tree"] = "shortest",
+        effort: float = 1,
+        write: bool = True,
+        scheduler: str | None = None,
+    ) -> Cavities:
+        """Find the cells that make each hole of the network.
+
+        A cavity of order 1 is a ring that no triangles fill, one of order 2 a shell of
+        triangles, and so on. Each order gets a basis, with as many cavities as its Betti number.
+        Each selection, with each set of options, is stored as a complex of its own. `bouton
+        query cavity-connections` shows one.
+
+        Parameters
+        ----------
+        types
+            Only cells of these types.
+        names
+            Only cells with these names or ids.
+        side
+            Only cells on this side: left, right or center.
+        where
+            Only cells for which this Cypher predicate on `n` holds.
+        region
+            Only synapses in this region. A connection's weight is then its count there.
+        min_weight
+            Only connections of at least this weight.
+        sign
+            Only chemical connections of this sign: 1 or -1.
+        connections
+            Chemical connections, gap junctions (counted in each direction), or their sum.
+        max_order
+            The highest order to map. All by default.
+        method
+            The shortest basis, or the paper's, from the heaviest spanning tree.
+        effort
+            Billions of steps for each order above 1. More can close a gap, or allow more
+            cavities.
+        write
+            Write the results to the graph, and list them in bouton.toml.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Cavities
+            A basis of cavities for each order. `table` has a row for each cavity.
+
+        References
+        ----------
+        Complete cavity map of the C. elegans connectome (arXiv).
+
+        Examples
+        --------
+        >>> worm.cavities(min_weight=10, write=False).table.loc[0, "cells"]
+        ['AIBL', 'AIYR', 'AIZR', 'RIBR']
+        """
+        return self._call("cavities", locals())
+
+    def cliques(
+        self,
+        *,
+        types: str | int | Iterable[str | int] = (),
+        names: str | int | Iterable[str | int] = (),
+        side: str | None = None,
+        where: str | None = None,
+        region: str | None = None,
+        min_weight: float = 0,
+        sign: Literal[1, -1] | None = None,
+        connections: Literal["chemical", "gap", "both"] = "chemical",
+        order: int | None = None,
+        maximal: bool = False,
+        store: int = 1000,
+        write: bool = True,
+        scheduler: str | None = None,
+    ) -> Cliques:
+        """List cliques, the groups of cells that are all connected, heaviest first.
+
+        Direction is dropped, and a clique's weight is the sum of its connections' weights. The
+        first are printed and more are stored; `bouton export cliques.csv --result cliques` gives
+        them all.
+
+        Parameters
+        ----------
+        types
+            Only cells of these types.
+        names
+            Only cells with these names or ids.
+        side
+            Only cells on this side: left, right or center.
+        where
+            Only cells for which this Cypher predicate on `n` holds.
+        region
+            Only synapses in this region. A connection's weight is then its count there.
+        min_weight
+            Only connections of at least this weight.
+        sign
+            Only chemical connections of this sign: 1 or -1.
+        connections
+            Chemical connections, gap junctions (counted in each direction), or their sum.
+        order
+            Only cliques of this order, which have one more cell than that. All by default.
+        maximal
+            Only cliques that are part of no larger one.
+        store
+            How many of the heaviest to write to the graph, up to a million.
+        write
+            Write the results to the graph, and list them in bouton.toml.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Cliques
+            The cliques that were found. `table` has a row for each, heaviest first.
+
+        Examples
+        --------
+        >>> worm.cliques(order=2, write=False).table["cells"][0]
+        ['RIAR', 'RMDDR', 'RMDVL']
+        """
+        return self._call("cliques", locals())
+
+    def polarity(
+        self,
+        *,
+        method: Literal[
+            "auto",
+            "cm",
+            "scm",
+            "logistic",
+            "gcm",
+            "sl2",
+            "sl2-outputs",
+            "sl2-inputs",
+            "sl3",
+            "spa",
+            "ensemble",
+            "transmitter",
+        ] = "auto",
+        alpha: float | None = None,
+        search: bool = False,
+        precision: float = 0.95,
+        threshold: float | None = None,
+        transmitter_signs: str | int | Iterable[str | int] = (),
+        min_confidence: float = 0.5,
+        min_margin: float = 0.1,
+        validate: bool = False,
+        folds: int = 10,
+        shares: float | Iterable[float] = (0.05, 0.1, 0.25, 0.5, 0.75),
+        null: Literal["degrees", "expression"] | None = None,
+        draws: int | None = None,
+        seed: int = 0,
+        types: str | int | Iterable[str | int] = (),
+        names: str | int | Iterable[str | int] = (),
+        side: str | None = None,
+        where: str | None = None,
+        region: str | None = None,
+        min_weight: float = 0,
+        write: bool = True,
+        scheduler: str | None = None,
+    ) -> Polarity:
+        """Infer which connections excite and which inhibit.
+
+        Measured signs come first, then the rules between transmitters and receptors, then one
+        method for what those leave open. The method suits the data unless you name one. A
+        connection without enough evidence gets no sign. Each run replaces the earlier inference.
+
+        Parameters
+        ----------
+        method
+            How to sign what measurements and rules leave open. auto picks the best for the data.
+        alpha
+            The penalty: by default 31.92 for scm, 9025 for gcm, and cross-validated for
+            logistic.
+        search
+            Take the alpha with the largest reach, as the paper does.
+        precision
+            The precision that a score's threshold must reach, as a fraction.
+        threshold
+            Sign every score of at least this size, in place of a calibrated threshold.
+        transmitter_signs
+            Changes to the species' transmitter rule, each as Glu=-1, dopamine=1 or ACh=0 for no
+            sign.
+        min_confidence
+            The least confidence of a predicted transmitter that gives a sign.
+        min_margin
+            The least lead of a predicted transmitter over the next one that gives a sign.
+        validate
+            Also compare the methods, cross-validate them, and vary alpha and the training share.
+        folds
+            The number of folds in cross-validation.
+        shares
+            The fractions of the known signs that validation trains on.
+        null
+            Give each score a z-score, against the same signed degrees or against shuffled
+            expression.
+        draws
+            The random draws for z-scores (by default 100) and for each training share (up to
+            20).
+        seed
+            The seed of folds and draws.
+        types
+            Only cells of these types.
+        names
+            Only cells with these names or ids.
+        side
+            Only cells on this side: left, right or center.
+        where
+            Only cells for which this Cypher predicate on `n` holds.
+        region
+            Only synapses in this region. A connection's weight is then its count there.
+        min_weight
+            Only connections of at least this weight.
+        write
+            Write the results to the graph, and list them in bouton.toml.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Polarity
+            Signs with what each rests on. The arrays have one value a connection of
+            `ground.wiring`.
+        """
+        return self._call("polarity", locals())
+
+    def recover(
+        self,
+        *,
+        method: Literal["auto", "paper"] = "auto",
+        signed: bool = False,
+        rate: float | None = None,
+        standardize: bool = False,
+        prior: Literal["none", "soft", "mask"] = "none",
+        activation: Literal["tanh", "identity", "relu", "sigmoid"] | None = None,
+        blur: float | None = None,
+        noise: float | None = None,
+        ridge: float = 0,
+        zero_diagonal: bool = True,
+        granger: bool = True,
+        generator_weight: float = 1,
+        types: str | int | Iterable[str | int] = (),
+        names: str | int | Iterable[str | int] = (),
+        side: str | None = None,
+        where: str | None = None,
+        region: str | None = None,
+        min_weight: float = 0,
+        sign: Literal[1, -1] | None = None,
+        connections: Literal["chemical", "gap", "both"] = "chemical",
+        recordings: str | int | Iterable[str | int] = (),
+        write: bool = True,
+        scheduler: str | None = None,
+    ) -> Recovery:
+        """Recover connectivity from the loaded recordings, and set it beside the anatomy.
+
+        Pools recordings that each saw a part of one circuit, and writes :Drives. Says whether
+        the data support an estimate, and which neurons to record next. Conditions on cells
+        choose among the recorded neurons. Those on connections choose the anatomy to compare
+        with.
+
+        Parameters
+        ----------
+        method
+            The estimator: bouton's, or the paper's as published.
+        signed
+            Allow negative weights.
+        rate
+            Frames a second to work at: faster recordings are thinned to it.
+        standardize
+            Z-score each trace, for recordings whose units differ.
+        prior
+            Use the anatomy: soft favours its connections, and mask allows no others (auto).
+        activation
+            What a neuron passes on. By default it is chosen on held-out recordings (auto).
+        blur
+            The share of the calcium signal left one frame later. By default it is estimated
+            (auto).
+        noise
+            The standard deviation of the observation noise. By default it is estimated (auto).
+        ridge
+            Added to the diagonal of the pooled covariance (paper).
+        zero_diagonal
+            Allow no neuron a weight on itself (paper).
+        granger
+            Zero a weight whose lagged covariance is below the simultaneous one (paper).
+        generator_weight
+            Multiplies the weights from likely central pattern generators (paper).
+        types
+            Only cells of these types.
+        names
+            Only cells with these names or ids.
+        side
+            Only cells on this side: left, right or center.
+        where
+            Only cells for which this Cypher predicate on `n` holds.
+        region
+            Only synapses in this region. A connection's weight is then its count there.
+        min_weight
+            Only connections of at least this weight.
+        sign
+            Only chemical connections of this sign: 1 or -1.
+        connections
+            Chemical connections, gap junctions (counted in each direction), or their sum.
+        recordings
+            Only recordings with these names, in which * stands for any text.
+        write
+            Write the results to the graph, and list them in bouton.toml.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Recovery
+            Recovered connectivity. In each matrix, `[i, j]` is from `names[j]` to `names[i]`.
+
+        References
+        ----------
+        Simeon, Recovering Sparse Neural Connectivity from Partial Measurements
+        (arXiv:2603.18497).
+
+        Examples
+        --------
+        >>> worm.load("recordings.npz")  # doctest: +SKIP
+        >>> worm.recover(signed=True).table  # doctest: +SKIP
+        """
+        return self._call("recover", locals())
+
+    def strengths(
+        self,
+        types: str | int | Iterable[str | int] = (),
+        *more_types: str | int,
+        names: str | int | Iterable[str | int] = (),
+        side: str | None = None,
+        where: str | None = None,
+        region: str | None = None,
+        min_weight: float = 0,
+        sign: Literal[1, -1] | None = None,
+        connections: Literal["chemical", "gap", "both"] = "chemical",
+        direction: Literal["outputs", "inputs"] = "outputs",
+        strong: float = 10,
+        lateral: str | None = None,
+        by: str = "type",
+        pool_sides: bool = False,
+        specific: float = 0.1,
+        wide: float = 0.5,
+        chords: float | Iterable[float] = (),
+        threshold: float | None = None,
+        draws: int = 2000,
+        test_power_laws: bool | None = None,
+        seed: int = 0,
+        min_sum: float | None = None,
+        write: bool = True,
+        scheduler: str | None = None,
+    ) -> Strengths:
+        """Measure how strongly cell types reach their partners, and where the strong ones begin.
+
+        For each type and side this finds every partner's strengths and class, and fits a bend
+        and a power law to their distribution. No type means every type. A run replaces the
+        results of the types that it covers, and leaves the others alone.
+
+        Parameters
+        ----------
+        types
+            The types to analyse. By default, all.
+        *more_types
+            Further types, one by one.
+        names
+            Only cells with these names or ids.
+        side
+            Only cells on this side: left, right or center.
+        where
+            Only cells for which this Cypher predicate on `n` holds.
+        region
+            Only synapses in this region. A connection's weight is then its count there.
+        min_weight
+            Only connections of at least this weight.
+        sign
+            Only chemical connections of this sign: 1 or -1.
+        connections
+            Chemical connections, gap junctions (counted in each direction), or their sum.
+        direction
+            Whether partners are the cells that a group targets, or those that it receives from.
+        strong
+            The least strength of a strong partner, in synapses.
+        lateral
+            The types of lateral partners: a regular expression for their start, or a wildcard
+            (LC*).
+        by
+            The property of cells that makes the groups.
+        pool_sides
+            Make one group of the cells on all sides.
+        specific
+            A partner of less than this share of a group's cells is cell-specific.
+        wide
+            A partner of more than this share of a group's cells is type-wide.
+        chords
+            Three strengths between which the chords run. By default strong/2, strong and
+            2·strong.
+        threshold
+            The weight below which the data lack connections. By default it is recognised.
+        draws
+            Resamples for a knot's interval, and simulated power laws for the test of its bend.
+        test_power_laws
+            Test each power law's fit and compare a lognormal. By default only for named types.
+        seed
+            The seed of the random draws.
+        min_sum
+            Link a group only to partners with this s_sum. By default 5, and 0 for named types.
+        write
+            Write the results to the graph, and list them in bouton.toml.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Strengths
+            Groups of cells, their partners, and the cutoffs of their strengths.
+
+        Examples
+        --------
+        >>> found = worm.strengths("AVA", pool_sides=True, write=False)
+        >>> found.partners[["partner", "s_sum"]].head(2)
+          partner  s_sum
+        0    PVCL     41
+        1    PVCR     36
+        """
+        return self._call("strengths", locals())
+
+    def topology(
+        self,
+        *,
+        types: str | int | Iterable[str | int] = (),
+        names: str | int | Iterable[str | int] = (),
+        side: str | None = None,
+        where: str | None = None,
+        region: str | None = None,
+        min_weight: float = 0,
+        sign: Literal[1, -1] | None = None,
+        connections: Literal["chemical", "gap", "both"] = "chemical",
+        max_order: int | None = None,
+        directed: bool = False,
+        thresholds: float | Iterable[float] = (),
+        random: int = 0,
+        seed: int = 0,
+        write: bool = True,
+        scheduler: str | None = None,
+    ) -> Topology:
+        """Count cliques and holes: clique counts and Betti numbers, order by order.
+
+        A clique of order k is k + 1 cells that are all connected. The Betti number of order k
+        counts the holes that such cliques surround. Each selection, with each set of options, is
+        stored as a complex of its own.
+
+        Parameters
+        ----------
+        types
+            Only cells of these types.
+        names
+            Only cells with these names or ids.
+        side
+            Only cells on this side: left, right or center.
+        where
+            Only cells for which this Cypher predicate on `n` holds.
+        region
+            Only synapses in this region. A connection's weight is then its count there.
+        min_weight
+            Only connections of at least this weight.
+        sign
+            Only chemical connections of this sign: 1 or -1.
+        connections
+            Chemical connections, gap junctions (counted in each direction), or their sum.
+        max_order
+            Go to this order, however long it takes. By default, all that take some seconds.
+        directed
+            Take directed cliques, in which every connection points from an earlier cell to a
+            later.
+        thresholds
+            Also give the figures at each of these least weights.
+        random
+            Compare with this many random networks in which every cell keeps its number of
+            partners.
+        seed
+            The seed of the random networks.
+        write
+            Write the results to the graph, and list them in bouton.toml.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Topology
+            Clique counts and Betti numbers. `table` has a row for each order.
+
+        References
+        ----------
+        Complete cavity map of the C. elegans connectome (arXiv). For directed cliques, Reimann
+        et al. 2017.
+
+        Examples
+        --------
+        >>> worm.topology(min_weight=10, write=False).betti[:2]
+        [37, 162]
+        """
+        return self._call("topology", locals())
