@@ -18,7 +18,7 @@ from bouton.analytics.polarity import (
     sl3,
     spa,
 )
-from bouton.analytics.polarity.evidence import Ground
+from bouton.analytics.polarity.evidence import KnownSigns
 from bouton.loaders.transmitters import canonical
 from tests.analytics.polarity.support import worm_evidence
 
@@ -36,8 +36,8 @@ def kronecker_scm(wiring: Wiring, expression: Expression, signs: np.ndarray) -> 
 
 def on_the_worm() -> None:
     evidence = worm_evidence(DATA)
-    ground = Ground(evidence)
-    wiring, expression, known = ground.wiring, ground.expression, ground.known
+    known = KnownSigns(evidence)
+    wiring, expression, known = known.wiring, known.expression, known.signs
     scm = Model("scm", expression, ALPHA)
     assert np.allclose(scm(wiring, known), kronecker_scm(wiring, expression, known))
     ours = seconds(lambda: scm(wiring, known), 50)
@@ -56,7 +56,7 @@ def on_a_fly() -> None:
     transmitter = neurons["nt_type"].map(canonical, na_action="ignore").to_numpy(object)
     chances = np.sort(neurons.filter(like="_avg").to_numpy(), axis=1)
     predictions = Predictions(transmitter, chances[:, -1], chances[:, -1] - chances[:, -2])
-    source = Ground(worm_evidence(DATA)).expression
+    source = KnownSigns(worm_evidence(DATA)).expression
     expression = Expression(
         (transmitter[:, None] == np.array(source.transmitters)).astype(float),
         np.random.default_rng(0).choice(source.expresses, len(neurons)),
@@ -65,7 +65,7 @@ def on_a_fly() -> None:
         source.receptors,
     )
     evidence = Evidence(wiring, names, expression, None, predictions, "fly")
-    known = Ground(evidence).known
+    known = KnownSigns(evidence).signs
     case = "Synthetic fly, 15 million connections"
 
     report(f"{case}: CM", seconds(lambda: connectome_model(wiring, expression)), target="3 s")

@@ -49,6 +49,7 @@ class Parameters(Selector, Options):
 
 def reads(parameters: Parameters) -> set[str]:
     return parameters.reads() | {
+        "ConnectsTo.manualSign",
         "ConnectsTo.measuredSign",
         "Releases",
         "Expresses",
@@ -65,14 +66,16 @@ def writes(parameters: Parameters) -> set[str]:
 
 
 def pull(graph: Graph, parameters: Parameters) -> tuple[Evidence, pd.DataFrame | None]:
-    """The selection's evidence and, unless it is the whole graph, the measured signs outside it."""
+    """The selection's evidence and, unless it is the whole graph, the signs given outside it."""
     by_transmitter = parameters.method in ("auto", "transmitter")
     part = graph.subgraph(
         parameters,
         cell_properties=PREDICTION if by_transmitter else (),
-        properties=("measuredSign",),
+        properties=("measuredSign", "manualSign"),
     )
-    measured = np.nan_to_num(part.properties["measuredSign"])
+    measured, manual = (
+        np.nan_to_num(part.properties[key]) for key in ("measuredSign", "manualSign")
+    )
     evidence = Evidence(
         Wiring(len(part.cells), part.pre, part.post, part.weight),
         part.names,
@@ -80,11 +83,12 @@ def pull(graph: Graph, parameters: Parameters) -> tuple[Evidence, pd.DataFrame |
         measured if measured.any() else None,
         _predictions(part.cells) if by_transmitter else None,
         graph.meta()["species"] if by_transmitter else None,
+        manual if manual.any() else None,
     )
     if all(getattr(parameters, field.name) == field.default for field in fields(Selector)):
         return evidence, None
-    everywhere = graph.frame(statement("polarity/measured"))
-    names, inside = np.array(part.names, object), measured != 0
+    everywhere = graph.frame(statement("polarity/given-signs"))
+    names, inside = np.array(part.names, object), (measured != 0) | (manual != 0)
     pairs = pd.MultiIndex.from_arrays([names[part.pre[inside]], names[part.post[inside]]])
     outside = everywhere[~pd.MultiIndex.from_frame(everywhere[["pre", "post"]]).isin(pairs)]
     return evidence, outside.reset_index(drop=True)
@@ -148,14 +152,12 @@ def compute(inputs: tuple[Evidence, pd.DataFrame | None], parameters: Parameters
 
 
 def elements(result: Polarity) -> list[Element]:
-    says_something = (result.basis >= 0) | (result.ground.classes >= 0) | ~np.isnan(result.scores)
+    says_something = (result.basis >= 0) | (result.known.classes >= 0) | ~np.isnan(result.scores)
     table = result.rows(np.flatnonzero(says_something)).drop(columns="weight")
     ends = {"pre": "start", "post": "end"}
     signs = [OnConnections(table.rename(columns=ends))]
     if result.outside is not None and len(result.outside):
-        signs.append(
-            OnConnections(result.outside.rename(columns=ends).assign(signBasis="measured"))
-        )
+        signs.append(OnConnections(result.outside.rename(columns=ends)))
     rules = result.rules[result.rules["learned"].fillna(0) != 0]
     learned = {
         "start": rules["transmitter"],

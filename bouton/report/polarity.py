@@ -157,7 +157,7 @@ def _balance(result: Polarity) -> alt.HConcatChart:
     bases, signs = ["no sign", *BASES], ["inhibitory", "unknown", "excitatory"]
     table = pd.MultiIndex.from_product([bases, signs], names=["basis", "sign"]).to_frame(False)
     table["Connections"] = np.bincount(group, minlength=len(table))
-    table["Synapses"] = np.bincount(group, result.ground.wiring.weight, len(table))
+    table["Synapses"] = np.bincount(group, result.known.wiring.weight, len(table))
     table = table[table["Connections"] > 0]
     bars = alt.Chart(table, width=270, height=alt.Step(26)).mark_bar()
     panels = []

@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.polarity import BASES, Polarity
+from bouton.analytics.polarity import Polarity
 from bouton.errors import InputError
 from bouton.report.style import AMBER, BLUE, GREY, SIGNS
 
@@ -31,7 +31,7 @@ def network(
 
 
 def _whole(result: Polarity) -> alt.LayerChart:
-    wiring = result.ground.wiring
+    wiring = result.known.wiring
     synapses = [np.bincount(ends, wiring.weight, wiring.size) for ends in (wiring.pre, wiring.post)]
     shown = np.zeros(wiring.size, bool)
     shown[np.argsort(-np.add(*synapses), kind="stable")[:_MAX_CELLS]] = True
@@ -71,7 +71,7 @@ def _whole(result: Polarity) -> alt.LayerChart:
 
 
 def _around(result: Polarity, name: str) -> alt.LayerChart:
-    wiring = result.ground.wiring
+    wiring = result.known.wiring
     [cell] = pd.Index(result.names).get_indexer([name])
     inputs, outputs = wiring.post == cell, wiring.pre == cell
     if not (inputs | outputs).any():
@@ -167,7 +167,7 @@ def _dots(cells: pd.DataFrame) -> alt.Chart:
 
 def _heaviest(result: Polarity, mask: np.ndarray, most: int) -> np.ndarray:
     chosen = np.flatnonzero(mask)
-    return chosen[np.argsort(-result.ground.wiring.weight[chosen], kind="stable")[:most]]
+    return chosen[np.argsort(-result.known.wiring.weight[chosen], kind="stable")[:most]]
 
 
 def _edges(result: Polarity, chosen: np.ndarray) -> pd.DataFrame:
@@ -175,7 +175,7 @@ def _edges(result: Polarity, chosen: np.ndarray) -> pd.DataFrame:
     scores = rows["signScore"]
     leaning = np.where(signs, signs, np.sign(scores.fillna(0))).astype(int)
     # The rules' scores count votes, and the method's have a scale of their own.
-    by_rule = rows["signBasis"].isin(BASES[:3])
+    by_rule = rows["signBasis"].isin(("rule", "majority"))
     strength = scores.abs() / scores.abs().groupby(by_rule).transform("max")
     return pd.DataFrame(
         {
@@ -183,7 +183,7 @@ def _edges(result: Polarity, chosen: np.ndarray) -> pd.DataFrame:
             "post": rows["post"].astype(str),
             "weight": rows["weight"],
             "sign": np.array(["unknown", "excitatory", "inhibitory"])[leaning],
-            "class": np.array(list(_CLASSES))[result.ground.classes[chosen]],
+            "class": np.array(list(_CLASSES))[result.known.classes[chosen]],
             "basis": rows["signBasis"].astype(object).fillna("no sign"),
             "score": ["none" if np.isnan(score) else f"{score:+.3g}" for score in scores],
             "line": np.where((signs == 0) & (leaning != 0), _WEAK, "solid"),

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from bouton.analytics.parallel import spread
-from bouton.analytics.polarity import significance
-from bouton.analytics.polarity.calibration import (
+from bouton.analytics.polarity.calibration import significance
+from bouton.analytics.polarity.calibration.thresholds import (
     MIN_PAIRS,
     Reference,
     alpha_grid,
@@ -15,18 +15,18 @@ from bouton.analytics.polarity.calibration import (
     calibrate,
 )
 from bouton.analytics.polarity.choice import choose
-from bouton.analytics.polarity.evidence import Evidence, Ground
+from bouton.analytics.polarity.evidence import Evidence, KnownSigns
 from bouton.analytics.polarity.expression import COMPLEX, KNOWN
-from bouton.analytics.polarity.models import LEARNERS, Model
-from bouton.analytics.polarity.options import Options
-from bouton.analytics.polarity.result import BASES, Fit, Polarity
-from bouton.analytics.polarity.threads import one_thread
-from bouton.analytics.polarity.transmitter import (
+from bouton.analytics.polarity.methods.models import LEARNERS, Model
+from bouton.analytics.polarity.methods.threads import one_thread
+from bouton.analytics.polarity.methods.transmitter import (
     SPECIES_RULES,
-    Calls,
+    CellSigns,
     Predictions,
     transmitter_rule,
 )
+from bouton.analytics.polarity.options import Options
+from bouton.analytics.polarity.result import BASES, Fit, Polarity
 from bouton.errors import InputError
 
 
@@ -34,43 +34,50 @@ from bouton.errors import InputError
 def infer(evidence: Evidence, options: Options | None = None) -> Polarity:
     """Sign as many connections as the evidence supports, and leave the rest without a sign."""
     options = options or Options()
-    ground, calls = Ground(evidence), _calls(evidence, options)
-    method, reason = choose(ground, calls, evidence.species, options)
+    known, cell_signs = KnownSigns(evidence), _cell_signs(evidence, options)
+    method, reason = choose(known, cell_signs, evidence.species, options)
 
-    signs = np.where(ground.measured, ground.measured, ground.ruled)
+    signs = np.where(known.measured, known.measured, known.by_rules)
     basis = np.full(len(signs), -1, np.int8)
-    basis[ground.classes == KNOWN] = BASES.index("rule")
-    basis[ground.majority] = BASES.index("majority")
-    basis[ground.measured != 0] = BASES.index("measured")
-    scores = np.where(basis > BASES.index("measured"), ground.votes, np.nan)
+    basis[known.classes == KNOWN] = BASES.index("rule")
+    basis[known.majority] = BASES.index("majority")
+    basis[known.measured != 0] = BASES.index("measured")
+    scores = np.where(basis > BASES.index("measured"), known.votes, np.nan)
 
     fit, z = None, None
     if method == "transmitter":
-        pre = ground.wiring.pre
+        pre = known.wiring.pre
         # Where rules of both signs tie, the receptors have already contradicted the transmitter.
-        guess = calls.sign[pre] * (ground.open & (ground.classes != COMPLEX))
-        np.copyto(scores, (calls.sign * calls.confidence)[pre], where=guess != 0)
+        guess = cell_signs.sign[pre] * (known.unsigned & (known.classes != COMPLEX))
+        np.copyto(scores, (cell_signs.sign * cell_signs.confidence)[pre], where=guess != 0)
         signs += guess
         basis[guess != 0] = BASES.index("transmitter")
     elif method == "cm":
-        z = _z_scores(Model(method, ground.expression), ground, scores, options)
+        z = _z_scores(Model(method, known.expression), known, scores, options)
     else:
-        fit, predicted = _fit(method, ground, options)
+        fit, predicted = _fit(method, known, options)
         scored = ~np.isnan(predicted)
         np.copyto(scores, predicted, where=scored)
         threshold = fit.threshold or np.inf
         guess = (predicted >= threshold).view(np.int8) - (predicted <= -threshold)
         signs += guess
         basis[guess != 0] = BASES.index("model" if method in LEARNERS else "network")
-        z = _z_scores(fit.model, ground, predicted, options)
+        z = _z_scores(fit.model, known, predicted, options)
 
-    used = calls if method == "transmitter" else None
+    if evidence.manual is not None:
+        manual = evidence.manual != 0
+        signs[manual], basis[manual] = evidence.manual[manual], BASES.index("manual")
+        scores[manual] = np.nan
+        if z is not None:
+            z[manual] = np.nan
+
+    used = cell_signs if method == "transmitter" else None
     return Polarity(
-        method, reason, options, evidence.names, ground, signs, basis, scores, z, fit, used
+        method, reason, options, evidence.names, known, signs, basis, scores, z, fit, used
     )
 
 
-def _calls(evidence: Evidence, options: Options) -> Calls:
+def _cell_signs(evidence: Evidence, options: Options) -> CellSigns:
     missing = np.full(evidence.wiring.size, np.nan)
     return transmitter_rule(
         SPECIES_RULES.get(evidence.species or "", {}) | options.overrides(),
@@ -81,11 +88,11 @@ def _calls(evidence: Evidence, options: Options) -> Calls:
     )
 
 
-def _fit(method: str, ground: Ground, options: Options) -> tuple[Fit, np.ndarray]:
+def _fit(method: str, known: KnownSigns, options: Options) -> tuple[Fit, np.ndarray]:
     """Train and calibrate. The scores are NaN where a connection is settled or gets no vote."""
-    wiring, target = ground.wiring, options.precision
-    model = Model.of(method, ground, options.alpha, options.seed)
-    reference = Reference.find(ground, method, options.folds, options.seed)
+    wiring, target = known.wiring, options.precision
+    model = Model.of(method, known, options.alpha, options.seed)
+    reference = Reference.find(known, method, options.folds, options.seed)
     candidates = []
     if options.search:
         if not reference:
@@ -95,29 +102,31 @@ def _fit(method: str, ground: Ground, options: Options) -> tuple[Fit, np.ndarray
         model = models[best(candidates, reference.truth, target)]
 
     rules = None
-    if ground.expression and method in LEARNERS:
-        rules = model.rules(wiring, ground.known)
-        scores = ground.expression.score(wiring, rules)
+    if known.expression and method in LEARNERS:
+        rules = model.rules(wiring, known.signs)
+        scores = known.expression.score(wiring, rules)
     else:
-        scores = model(wiring, ground.known)
+        scores = model(wiring, known.signs)
 
     by_majority = reference and reference.against == "majority"
     # The majority says nothing of connections that lack a transmitter or a receptor.
-    eligible = ground.open & ground.covered if by_majority or method in LEARNERS else ground.open
+    eligible = (
+        known.unsigned & known.covered if by_majority or method in LEARNERS else known.unsigned
+    )
     fit = Fit(model, rules, None, options.threshold, _NO_REFERENCE)
     if reference:
         if not candidates:
             candidates = [scores[reference.pairs] if by_majority else reference.scores(model)]
         calibration = calibrate(reference, candidates, scores[eligible], target)
-        if calibration.unfair and method not in (*LEARNERS, "ensemble"):
+        if calibration.biased and method not in (*LEARNERS, "ensemble"):
             # A single count of neighbouring signs misleads even at its highest scores.
-            calibration = replace(calibration, threshold=None, problem=_UNFAIR)
+            calibration = replace(calibration, threshold=None, problem=_BIASED)
         threshold = options.threshold or calibration.threshold
         fit = Fit(model, rules, calibration, threshold, calibration.problem)
     return fit, np.where(eligible & (scores != 0), scores, np.nan)
 
 
-_UNFAIR = (
+_BIASED = (
     "the measured connections score higher than the unmeasured ones even when held out, so their "
     "precision would not carry over"
 )
@@ -128,7 +137,7 @@ _NO_REFERENCE = (
 
 
 def _z_scores(
-    model: Model, ground: Ground, scores: np.ndarray, options: Options
+    model: Model, known: KnownSigns, scores: np.ndarray, options: Options
 ) -> np.ndarray | None:
     if options.null is None:
         return None
@@ -136,5 +145,5 @@ def _z_scores(
         "degrees": significance.with_same_degrees,
         "expression": significance.with_shuffled_expression,
     }[options.null]
-    draw = partial(null, model, ground.wiring, ground.known)
+    draw = partial(null, model, known.wiring, known.signs)
     return significance.z_scores(scores, draw, options.draws or 100, options.seed)

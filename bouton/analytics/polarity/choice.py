@@ -2,26 +2,28 @@
 
 import numpy as np
 
-from bouton.analytics.polarity.evidence import Ground
-from bouton.analytics.polarity.models import ALPHAS, LEARNERS, MAX_ENSEMBLE, NETWORK
+from bouton.analytics.polarity.evidence import KnownSigns
+from bouton.analytics.polarity.methods.models import ALPHAS, LEARNERS, MAX_ENSEMBLE, NETWORK
+from bouton.analytics.polarity.methods.transmitter import OUTCOMES, SPECIES_RULES, CellSigns
 from bouton.analytics.polarity.options import Options
-from bouton.analytics.polarity.transmitter import OUTCOMES, SPECIES_RULES, Calls
 from bouton.errors import InputError, TooLargeError
 
 
-def choose(ground: Ground, calls: Calls, species: str | None, options: Options) -> tuple[str, str]:
+def choose(
+    known: KnownSigns, cell_signs: CellSigns, species: str | None, options: Options
+) -> tuple[str, str]:
     """The method, and the reason for it."""
-    if not len(ground.wiring):
+    if not len(known.wiring):
         raise InputError("There are no connections to sign. Load some, or widen the selection.")
     method, reason = str(options.method), "as asked"
     if method == "auto":
-        method, reason = _best(ground, calls, species, options)
-    if lack := lacks(method, ground, calls, species):
+        method, reason = _best(known, cell_signs, species, options)
+    if lack := missing_evidence(method, known, cell_signs, species):
         raise InputError(f"The method {method} {lack}.")
-    if method == "ensemble" and len(ground.wiring) > MAX_ENSEMBLE:
+    if method == "ensemble" and len(known.wiring) > MAX_ENSEMBLE:
         raise TooLargeError(
             f"The ensemble takes up to {MAX_ENSEMBLE:,} connections, and there are "
-            f"{len(ground.wiring):,}. Select fewer, or use the method spa or sl3."
+            f"{len(known.wiring):,}. Select fewer, or use the method spa or sl3."
         )
     scoring = (*LEARNERS, *NETWORK)
     for option, given, methods in (
@@ -40,26 +42,28 @@ def choose(ground: Ground, calls: Calls, species: str | None, options: Options) 
     return method, reason
 
 
-def _best(ground: Ground, calls: Calls, species: str | None, options: Options) -> tuple[str, str]:
+def _best(
+    known: KnownSigns, cell_signs: CellSigns, species: str | None, options: Options
+) -> tuple[str, str]:
     if options.transmitter_signs:
         return "transmitter", "since transmitter signs were given"
-    called = np.count_nonzero(calls.sign[ground.wiring.pre])
+    called = np.count_nonzero(cell_signs.sign[known.wiring.pre])
     # Receptors say more than a transmitter does, unless they are known for few of the cells.
-    if 2 * np.count_nonzero(ground.covered) >= called:
+    if 2 * np.count_nonzero(known.covered) >= called:
         learner = "logistic" if options.alpha is None else "scm"
-        if not lacks(learner, ground, calls, species):
-            source = "rules" if ground.has_rules else "measured signs"
+        if not missing_evidence(learner, known, cell_signs, species):
+            source = "rules" if known.has_rules else "measured signs"
             return learner, f"since there are expression and {source}"
-        if ground.ruled.any():
+        if known.by_rules.any():
             return "cm", "since there are expression and rules, but no known signs to learn from"
     if called:
         return "transmitter", "since there are transmitters, and few or no receptors to go by"
-    if ground.known.any():
-        if len(ground.wiring) <= MAX_ENSEMBLE:
+    if known.signs.any():
+        if len(known.wiring) <= MAX_ENSEMBLE:
             return "ensemble", "since there are only known signs"
         return "spa", "since there are only known signs, and too many connections for the ensemble"
-    if (calls.outcome != OUTCOMES.index("no transmitter")).any():
-        if lack := lacks("transmitter", ground, calls, species):
+    if (cell_signs.outcome != OUTCOMES.index("no transmitter")).any():
+        if lack := missing_evidence("transmitter", known, cell_signs, species):
             raise InputError(
                 "There are transmitters, but no receptors with rules for them. Load both of "
                 f"those, or sign by transmitter alone: that method {lack}."
@@ -71,12 +75,14 @@ def _best(ground: Ground, calls: Calls, species: str | None, options: Options) -
     )
 
 
-def lacks(method: str, ground: Ground, calls: Calls, species: str | None) -> str | None:
+def missing_evidence(
+    method: str, known: KnownSigns, cell_signs: CellSigns, species: str | None
+) -> str | None:
     """What a method needs and the evidence does not have."""
     if method == "transmitter":
-        if (calls.outcome == OUTCOMES.index("no transmitter")).all():
+        if (cell_signs.outcome == OUTCOMES.index("no transmitter")).all():
             return "needs transmitters. Load them, or a neuron table that predicts them"
-        if not calls.rule:
+        if not cell_signs.rule:
             return (
                 f"has no rule for {f'the species {species}' if species else 'an unknown species'}, "
                 "and glutamate alone excites in some animals and inhibits in others. Load with "
@@ -85,13 +91,13 @@ def lacks(method: str, ground: Ground, calls: Calls, species: str | None) -> str
             )
         return None
     if method == "cm":
-        usable = ground.has_rules and ground.covered.any()
+        usable = known.has_rules and known.covered.any()
         return None if usable else "needs transmitters, receptors and rules. Load all three"
-    if method in LEARNERS and not (ground.known * ground.covered).any():
+    if method in LEARNERS and not (known.signs * known.covered).any():
         return (
             "needs known signs on connections that have a transmitter and a receptor. Load "
             "transmitters and receptors, with rules or measured signs"
         )
-    if not ground.known.any():
+    if not known.signs.any():
         return "needs known signs. Load measured signs, or transmitters, receptors and rules"
     return None

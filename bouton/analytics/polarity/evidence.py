@@ -13,7 +13,7 @@ from bouton.analytics.polarity.expression import (
     Expression,
     connectome_model,
 )
-from bouton.analytics.polarity.transmitter import Predictions
+from bouton.analytics.polarity.methods.transmitter import Predictions
 from bouton.analytics.polarity.wiring import Wiring
 from bouton.errors import InputError
 
@@ -29,6 +29,8 @@ class Evidence:
     """Each connection's measured sign: 1, -1, or 0 for none."""
     predictions: Predictions | None = None
     species: str | None = None
+    manual: np.ndarray | None = None
+    """Each connection's sign as a person set it, or 0. It outranks all else, and trains nothing."""
 
     def __post_init__(self) -> None:
         cells = {len(self.names)}
@@ -38,13 +40,14 @@ class Evidence:
             cells.add(len(self.predictions.transmitter))
         if cells != {self.wiring.size}:
             raise InputError(f"Names and cell tables must each have {self.wiring.size:,} rows.")
-        if (signs := self.measured) is not None and (
-            len(signs) != len(self.wiring) or ((signs != 0) & (np.abs(signs) != 1)).any()
-        ):
-            raise InputError("Measured signs must be 1, -1 or 0, one for each connection.")
+        for kind, signs in ("Measured", self.measured), ("Manual", self.manual):
+            if signs is not None and (
+                len(signs) != len(self.wiring) or ((signs != 0) & (np.abs(signs) != 1)).any()
+            ):
+                raise InputError(f"{kind} signs must be 1, -1 or 0, one for each connection.")
 
 
-class Ground:
+class KnownSigns:
     """The measured signs and the rules' signs, on which models are trained and calibrated."""
 
     def __init__(self, evidence: Evidence) -> None:
@@ -60,11 +63,11 @@ class Ground:
         self.has_rules = bool(self.expression and self.expression.rules.any())
         if self.expression and self.has_rules:
             self.votes, self.classes = connectome_model(wiring, self.expression)
-        self.ruled = (self.votes > 0).view(np.int8) - (self.votes < 0)
+        self.by_rules = (self.votes > 0).view(np.int8) - (self.votes < 0)
         """The CM's signs."""
-        self.known = np.where(self.measured, self.measured, self.ruled * (self.classes == KNOWN))
+        self.signs = np.where(self.measured, self.measured, self.by_rules * (self.classes == KNOWN))
         """The signs that models learn from."""
-        self.open = (self.measured == 0) & (self.ruled == 0)
+        self.unsigned = (self.measured == 0) & (self.by_rules == 0)
         """The connections that are left for a model to sign."""
 
     @cached_property
@@ -77,4 +80,4 @@ class Ground:
     @cached_property
     def majority(self) -> np.ndarray:
         """The unmeasured complex connections that the CM resolves."""
-        return (self.classes == COMPLEX) & (self.ruled != 0) & (self.measured == 0)
+        return (self.classes == COMPLEX) & (self.by_rules != 0) & (self.measured == 0)

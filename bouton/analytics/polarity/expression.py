@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from bouton.analytics.polarity.wiring import Wiring, settle
+from bouton.analytics.polarity.wiring import Wiring, round_scores
 from bouton.errors import InputError
 
 CLASSES = ("known", "complex", "unknown")
@@ -46,7 +46,7 @@ class Expression:
 
     def score(self, pairs: Wiring, rules: np.ndarray) -> np.ndarray:
         """`X rules Yᵀ` at the pairs."""
-        return settle(pairs.dots(self.releases, self.expresses @ rules.T))
+        return round_scores(pairs.dots(self.releases, self.expresses @ rules.T))
 
     def informative(self, measured: Wiring) -> "Expression":
         """Keep the receptors that have a rule, or that a measured sign can teach about."""

@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.polarity.balance import balance, cell_balance
-from bouton.analytics.polarity.calibration import Calibration
-from bouton.analytics.polarity.evidence import Ground
+from bouton.analytics.polarity.calibration.thresholds import Calibration
+from bouton.analytics.polarity.calibration.validation import Validation
+from bouton.analytics.polarity.evidence import KnownSigns
 from bouton.analytics.polarity.expression import CLASSES
-from bouton.analytics.polarity.learning import moment
-from bouton.analytics.polarity.models import Model
+from bouton.analytics.polarity.methods.learning import moment
+from bouton.analytics.polarity.methods.models import Model
+from bouton.analytics.polarity.methods.transmitter import OUTCOMES, CellSigns
 from bouton.analytics.polarity.options import Options
-from bouton.analytics.polarity.transmitter import OUTCOMES, Calls
-from bouton.analytics.polarity.validation import Validation
 from bouton.analytics.polarity.wording import describe
 from bouton.errors import InputError
 
-BASES = ("measured", "rule", "majority", "model", "transmitter", "network")
+BASES = ("manual", "measured", "rule", "majority", "model", "transmitter", "network")
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,13 @@ class Fit:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Polarity:
-    """Signs with what each rests on. The arrays have one value a connection of `ground.wiring`."""
+    """Signs with what each rests on. The arrays have one value a connection of `known.wiring`."""
 
     method: str
     reason: str
     options: Options
     names: Sequence[str]
-    ground: Ground
+    known: KnownSigns
     signs: np.ndarray
     """1, -1, or 0 for none."""
     basis: np.ndarray
@@ -52,9 +52,9 @@ class Polarity:
     scores: np.ndarray
     z: np.ndarray | None = None
     fit: Fit | None = None
-    calls: Calls | None = None
+    cell_signs: CellSigns | None = None
     outside: pd.DataFrame | None = None
-    """For a selection, the measured signs beyond it: `pre`, `post` and `sign`."""
+    """For a selection, the signs given beyond it: `pre`, `post`, `sign` and `signBasis`."""
 
     @property
     def table(self) -> pd.DataFrame:
@@ -63,7 +63,7 @@ class Polarity:
 
     def rows(self, chosen: slice | np.ndarray) -> pd.DataFrame:
         """Some rows of the table. It has only the columns that apply to the run."""
-        wiring, names = self.ground.wiring, pd.CategoricalDtype(pd.Index(self.names))
+        wiring, names = self.known.wiring, pd.CategoricalDtype(pd.Index(self.names))
         signs, basis, scores = self.signs[chosen], self.basis[chosen], self.scores[chosen]
         columns = {
             "pre": pd.Categorical.from_codes(wiring.pre[chosen], dtype=names),
@@ -73,10 +73,10 @@ class Polarity:
             "signBasis": pd.Categorical.from_codes(basis, BASES),
             "signScore": scores,
         }
-        if self.ground.has_rules:
-            columns["signClass"] = pd.Categorical.from_codes(self.ground.classes[chosen], CLASSES)
+        if self.known.has_rules:
+            columns["signClass"] = pd.Categorical.from_codes(self.known.classes[chosen], CLASSES)
         calibration = self.fit.calibration if self.fit else None
-        if calibration and not (calibration.problem or calibration.unfair):
+        if calibration and not (calibration.problem or calibration.biased):
             inferred = basis >= BASES.index("model")
             columns["signPrecision"] = precision = np.full(len(signs), np.nan)
             precision[inferred] = calibration.curve.precision_of(scores[inferred])
@@ -91,10 +91,10 @@ class Polarity:
     def rules(self) -> pd.DataFrame:
         """Learned rules beside curated ones, with how many known connections have both ends."""
         columns = ["transmitter", "receptor", "curated", "learned", "connections"]
-        if not (expression := self.ground.expression):
+        if not (expression := self.known.expression):
             return pd.DataFrame(columns=columns)
         present = expression.releases > 0, expression.expresses > 0
-        support = moment(self.ground.wiring, self.ground.known != 0, *present).ravel().astype(int)
+        support = moment(self.known.wiring, self.known.signs != 0, *present).ravel().astype(int)
         learned = np.full(len(support), np.nan)
         if self.fit and self.fit.rules is not None:
             learned = np.where(support > 0, self.fit.rules.ravel().round(12), np.nan)
@@ -111,26 +111,26 @@ class Polarity:
     @property
     def balance(self) -> pd.DataFrame:
         """Excitation and inhibition among each cell's inputs and among its outputs."""
-        return cell_balance(self.ground.wiring, self.signs, self.names)
+        return cell_balance(self.known.wiring, self.signs, self.names)
 
     @cached_property
     def validation(self) -> Validation:
-        return Validation(self.ground, self.fit.model if self.fit else None, self.options)
+        return Validation(self.known, self.fit.model if self.fit else None, self.options)
 
     def explain(self, pre: str, post: str) -> pd.DataFrame:
         """A connection's row, repeated for each transmitter and receptor that bears on it.
 
         The `vote`s add up to the CM's score, and the `contribution`s to the model's.
         """
-        wiring, expression = self.ground.wiring, self.ground.expression
+        wiring, expression = self.known.wiring, self.known.expression
         sender, target = pd.Index(self.names).get_indexer([pre, post])
         found = np.flatnonzero((wiring.pre == sender) & (wiring.post == target))
         if not len(found):
             raise InputError(f"There is no connection from {pre} to {post} in this result.")
         row = self.rows(found)
-        if self.calls:
-            row["cellTransmitter"] = self.calls.transmitter[sender]
-            row["outcome"] = OUTCOMES[self.calls.outcome[sender]]
+        if self.cell_signs:
+            row["cellTransmitter"] = self.cell_signs.transmitter[sender]
+            row["outcome"] = OUTCOMES[self.cell_signs.outcome[sender]]
         if not expression:
             return row
         levels = np.outer(expression.releases[sender], expression.expresses[target]).ravel()
@@ -150,16 +150,16 @@ class Polarity:
         return tables | (self.validation.tables() if self.options.validate else {})
 
     def summary(self) -> dict[str, Any]:
-        ground, fit = self.ground, self.fit
+        known, fit = self.known, self.fit
         counts = np.bincount(self.basis + 1, minlength=len(BASES) + 1).tolist()
-        totals = balance(ground.wiring, self.signs)
+        totals = balance(known.wiring, self.signs)
         calibration = fit.calibration if fit else None
         summary = {
             "method": self.method,
             "reason": self.reason,
             "alpha": (fit.model.alpha or None) if fit else None,
             "searched": self.options.search,
-            "connections": len(ground.wiring),
+            "connections": len(known.wiring),
             "signed": sum(counts[1:]),
             "excitatory": totals["connections"]["excitatory"],
             "inhibitory": totals["connections"]["inhibitory"],
@@ -172,12 +172,14 @@ class Polarity:
             "uncalibrated": fit.problem if fit else None,
             "agreement": self._agreement(),
         }
-        if self.calls:
-            cells = np.bincount(self.calls.outcome, minlength=len(OUTCOMES)).tolist()
-            summary["transmitter_rule"] = dict(self.calls.rule)
+        if self.cell_signs:
+            cells = np.bincount(self.cell_signs.outcome, minlength=len(OUTCOMES)).tolist()
+            summary["transmitter_rule"] = dict(self.cell_signs.rule)
             summary["cells"] = dict(zip(OUTCOMES, cells, strict=True))
         if self.outside is not None:
-            summary["measured_outside_selection"] = len(self.outside)
+            for basis in "manual", "measured":
+                kept = self.outside["signBasis"] == basis
+                summary[f"{basis}_outside_selection"] = int(kept.sum())
         if self.options.validate:
             tables = self.validation.tables().items()
             summary["validation"] = {name: table.to_dict("records") for name, table in tables}
@@ -194,7 +196,7 @@ class Polarity:
             "against": calibration.reference.against,
             "description": calibration.reference.description,
             "pairs": curve.pairs,
-            "fair_sample": not calibration.unfair
+            "fair_sample": not calibration.biased
             if calibration.reference.against == "measured"
             else None,
             "chance": curve.chance,
@@ -207,12 +209,12 @@ class Polarity:
 
     def _agreement(self) -> list[dict[str, Any]]:
         """How the methods that learn nothing fare on the signs that outrank them."""
-        ground = self.ground
-        comparisons = [("rules", "measured signs", ground.ruled, ground.measured)]
-        if self.calls:
-            guess = self.calls.sign[ground.wiring.pre]
-            comparisons.append(("transmitters", "measured signs", guess, ground.measured))
-            comparisons.append(("transmitters", "rules' signs", guess, ground.ruled))
+        known = self.known
+        comparisons = [("rules", "measured signs", known.by_rules, known.measured)]
+        if self.cell_signs:
+            guess = self.cell_signs.sign[known.wiring.pre]
+            comparisons.append(("transmitters", "measured signs", guess, known.measured))
+            comparisons.append(("transmitters", "rules' signs", guess, known.by_rules))
         return [
             {"of": of, "against": against, "pairs": pairs, "agree": int((ours * theirs > 0).sum())}
             for of, against, ours, theirs in comparisons

@@ -75,7 +75,7 @@ class Wiring:
         return dots
 
 
-def settle(scores: np.ndarray) -> np.ndarray:
+def round_scores(scores: np.ndarray) -> np.ndarray:
     """Round away the arithmetic's noise, so that equal scores tie and a zero abstains."""
     largest = max(scores.max(initial=0), -scores.min(initial=0))
     return scores.round(_DIGITS - int(np.ceil(np.log10(largest)))) + 0.0 if largest else scores

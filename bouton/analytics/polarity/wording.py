@@ -7,6 +7,7 @@ from bouton.analytics.polarity.balance import ratio
 from bouton.text import to_table
 
 _BASES = {
+    "manual": "set by a person",
     "measured": "measured",
     "rule": "all matching rules agree",
     "majority": "most matching rules agree",
@@ -40,8 +41,10 @@ def _signs(summary: dict[str, Any]) -> Iterator[str]:
     if summary["signed"]:
         ratios = [ratio(totals["excitatory_share"]) for totals in summary["balance"].values()]
         yield f"E:I is {ratios[0]} by connection and {ratios[1]} by synapse."
-    if (outside := summary.get("measured_outside_selection")) is not None:
-        kept = f" The {outside:,} measured signs there are kept, but not used." if outside else ""
+    if "measured_outside_selection" in summary:
+        counts = {basis: summary[f"{basis}_outside_selection"] for basis in ("manual", "measured")}
+        outside = " and ".join(f"{count:,} {basis}" for basis, count in counts.items() if count)
+        kept = f" The {outside} signs there are kept, but not used." if outside else ""
         yield f"These figures are for the selection. No sign is inferred outside it.{kept}"
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bouton.analytics.polarity.evidence import Ground
+from bouton.analytics.polarity.evidence import KnownSigns
 from tests.analytics.polarity.support import worm_evidence
 
 
@@ -10,5 +10,5 @@ def evidence(data):
 
 
 @pytest.fixture(scope="session")
-def ground(evidence):
-    return Ground(evidence)
+def known(evidence):
+    return KnownSigns(evidence)

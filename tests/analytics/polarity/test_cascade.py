@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bouton.analytics.polarity import (
+    BASES,
     Evidence,
     Expression,
     Options,
@@ -33,7 +34,7 @@ def without_rules(expression):
 
 
 def inferred_precision(result, truth):
-    judged = (result.basis >= 3) & (truth != 0)
+    judged = (result.basis >= BASES.index("model")) & (truth != 0)
     return judged.sum(), (result.signs[judged] == truth[judged]).mean()
 
 
@@ -55,22 +56,22 @@ def test_auto_with_expression_and_rules(evidence):
     assert infer(evidence, Options(alpha=31.92)).summary()["reach"] == 290
 
 
-def test_expression_with_some_measured_signs(evidence, ground):
-    measured = ground.known * (np.random.default_rng(0).random(len(ground.known)) < 0.15)
+def test_expression_with_some_measured_signs(evidence, known):
+    measured = known.signs * (np.random.default_rng(0).random(len(known.signs)) < 0.15)
     expression = without_rules(evidence.expression)
     result = infer(replace(evidence, expression=expression, measured=measured))
     assert (result.method, result.summary()["calibration"]["against"]) == ("logistic", "measured")
-    count, precision = inferred_precision(result, ground.ruled)
+    count, precision = inferred_precision(result, known.by_rules)
     assert count > 500
     assert precision >= 0.95
     assert "signClass" not in result.table
 
 
-def test_a_fair_sample_of_signs_alone_calibrates(evidence, ground):
-    truth = ground.ruled[ground.ruled != 0]
+def test_a_fair_sample_of_signs_alone_calibrates(evidence, known):
+    truth = known.by_rules[known.by_rules != 0]
     measured = truth * (np.random.default_rng(0).random(len(truth)) < 0.2)
     result = infer(
-        Evidence(ground.wiring.select(ground.ruled != 0), evidence.names, None, measured)
+        Evidence(known.wiring.select(known.by_rules != 0), evidence.names, None, measured)
     )
     assert (result.method, result.summary()["calibration"]["fair_sample"]) == ("ensemble", True)
     count, precision = inferred_precision(result, truth)
@@ -80,20 +81,20 @@ def test_a_fair_sample_of_signs_alone_calibrates(evidence, ground):
 
 
 @pytest.mark.parametrize("method", ["spa", "sl3", "scm", "logistic"])
-def test_easy_measured_signs_do_not_vouch_for_the_rest(evidence, ground, method):
+def test_easy_measured_signs_do_not_vouch_for_the_rest(evidence, known, method):
     """Taken as it is, their 95% threshold would deliver 59% to 83% for the first three."""
-    easy = replace(evidence, expression=without_rules(evidence.expression), measured=ground.known)
+    easy = replace(evidence, expression=without_rules(evidence.expression), measured=known.signs)
     result = infer(easy, Options(method=method))
     assert result.summary()["calibration"]["fair_sample"] is False
     assert "signPrecision" not in result.table
     assert "o precision is claimed" in str(result)
-    inferred = result.basis >= 3
+    inferred = result.basis >= BASES.index("model")
     assert inferred.any() == (method in ("scm", "logistic"))
-    assert (result.signs * ground.ruled >= 0).all()
+    assert (result.signs * known.by_rules >= 0).all()
 
 
-def test_with_nothing_to_calibrate_on_scores_give_no_signs(evidence, ground):
-    simple = replace(evidence, wiring=ground.wiring.select(~ground.majority))
+def test_with_nothing_to_calibrate_on_scores_give_no_signs(evidence, known):
+    simple = replace(evidence, wiring=known.wiring.select(~known.majority))
     result = infer(simple)
     summary = result.summary()
     assert (summary["reach"], summary["threshold"], summary["signed"]) == (None, None, 1752)
@@ -116,7 +117,7 @@ def test_signs_that_are_all_alike_or_random_calibrate_nothing():
         assert (result.signs == measured).all()
 
 
-def test_a_given_threshold_gets_its_measured_precision(data, evidence, ground):
+def test_a_given_threshold_gets_its_measured_precision(data, evidence, known):
     result = infer(evidence, Options(method="spa", threshold=10))
     expected = pd.read_csv(data / "worm/expected_polarity.csv")
     passing = expected[(expected["class"] == "complex_resolved") & (expected["spa"].abs() >= 10)]
@@ -125,10 +126,10 @@ def test_a_given_threshold_gets_its_measured_precision(data, evidence, ground):
     assert "No precision" in str(infer(evidence, Options(method="spa", threshold=1e9)))
 
 
-def test_held_out_precision_uses_the_other_cells_thresholds(evidence, ground):
+def test_held_out_precision_uses_the_other_cells_thresholds(evidence, known):
     result = infer(evidence, Options(method="spa", folds=302))
     reference = result.fit.calibration.reference
-    pairs = pd.DataFrame({"post": ground.wiring.post[reference.pairs]})
+    pairs = pd.DataFrame({"post": known.wiring.post[reference.pairs]})
     pairs["margin"] = reference.scores(result.fit.model) * reference.truth
     verdicts = []
     for post, held in pairs.groupby("post")["margin"]:
@@ -221,7 +222,7 @@ def test_any_small_case_gives_a_consistent_result_or_a_clear_error(method, seed)
     assert ((result.signs != 0) == (result.basis >= 0)).all()
     assert not (result.signs * result.scores < 0).any()
     if measured is not None:
-        assert (result.signs * (result.basis == 0) == measured).all()
+        assert (result.signs * (result.basis == BASES.index("measured")) == measured).all()
     json.dumps(result.summary(), allow_nan=False)
     assert str(pickle.loads(pickle.dumps(result))) == str(result)
     assert len(result.tables()["signs"]) == len(wiring)
@@ -252,7 +253,7 @@ def test_bad_options(evidence, options, message):
 def test_each_open_score_gets_a_repeatable_z(evidence, method, null):
     options = Options(method=method, null=null, draws=20)
     result = infer(evidence, options)
-    scored = result.ground.open & ~np.isnan(result.scores)
+    scored = result.known.unsigned & ~np.isnan(result.scores)
     assert (~np.isnan(result.z) == scored).all()
     assert np.array_equal(infer(evidence, options).z, result.z, equal_nan=True)
 

@@ -162,3 +162,20 @@ def test_queries_about_one_neuron_scan_nothing(worm, query, parameters):
     plan = explain(worm, library.find(query).cypher, parameters)
     assert "Seek" in str(plan)
     assert "Scan" not in str(plan)
+
+
+def test_a_manual_sign_outranks_all_and_is_counted_also_outside_a_selection(connectome):
+    connectome.load(
+        table(connectome, "edges.csv", "pre,post,weight a,b,5 a,c,5 b,c,5 c,a,5"),
+        table(connectome, "signs.csv", "pre,post,sign a,b,1 c,a,1"),
+        table(connectome, "nt.csv", "cell,transmitter a,ACh b,ACh"),
+        species="fly",
+    )
+    edges = "MATCH (a)-[c:ConnectsTo]->(b) WHERE a.name + b.name IN ['ab', 'bc'] "
+    connectome.query(edges + "SET c.manualSign = -1", write=True)
+    summary = connectome.polarity().summary()
+    assert (summary["basis"]["manual"], summary["inhibitory"], summary["excitatory"]) == (2, 2, 2)
+    signs = {"a>b": (-1, "manual"), "b>c": (-1, "manual"), "c>a": (1, "measured")}
+    assert stored(connectome) == signs | {"a>c": (1, "transmitter")}
+    assert "The 1 manual and 1 measured signs there" in str(connectome.polarity(names=["a", "b"]))
+    assert stored(connectome) == signs | {"a>c": (None, None)}

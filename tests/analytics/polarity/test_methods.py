@@ -21,8 +21,13 @@ from bouton.analytics.polarity import (
     sl3,
     spa,
 )
-from bouton.analytics.polarity.ensemble import cell_logistic, ensemble
-from bouton.analytics.polarity.significance import rewire, shuffle, with_same_degrees, z_scores
+from bouton.analytics.polarity.calibration.significance import (
+    rewire,
+    shuffle,
+    with_same_degrees,
+    z_scores,
+)
+from bouton.analytics.polarity.methods.ensemble import cell_logistic, ensemble
 from bouton.errors import InputError, TooLargeError
 from tests.analytics.polarity.support import dense, random_case
 
@@ -92,11 +97,11 @@ def test_ridge(seed, alpha):
     assert gcm(wiring, signs, alpha) == pytest.approx(solve(a, a.T), abs=1e-7)
 
 
-def test_the_gcm_of_a_large_network_is_close_to_exact(ground, monkeypatch):
-    exact = gcm(ground.wiring, ground.known)
+def test_the_gcm_of_a_large_network_is_close_to_exact(known, monkeypatch):
+    exact = gcm(known.wiring, known.signs)
     monkeypatch.setattr(kernels, "MAX_TRAINING", 0)
     monkeypatch.setattr(kernels, "_EXACT_ROWS", 100)
-    approximate = gcm(ground.wiring, ground.known)
+    approximate = gcm(known.wiring, known.signs)
     assert 0.9995 < np.corrcoef(exact, approximate)[0, 1] < 1 - 1e-9
 
 
@@ -169,10 +174,9 @@ def test_a_random_network_is_scored_at_the_real_connections(seed):
     assert (scores == (a @ a.T @ a)[wiring.pre, wiring.post]).all()
 
 
-def test_rewiring_mixes_the_worm(ground):
+def test_rewiring_mixes_the_worm(known):
     """Some connections between hubs recur in any network with these degrees."""
-    known = ground.wiring.select(ground.known != 0)
-    signs = ground.known[ground.known != 0]
+    known, signs = known.wiring.select(known.signs != 0), known.signs[known.signs != 0]
     first, second = (rewire(known, signs, np.random.default_rng(seed)) for seed in (0, 1))
     kept = np.isin(first, known.pre * known.size + known.post).mean()
     assert kept == pytest.approx(np.isin(first, second).mean(), abs=0.03)

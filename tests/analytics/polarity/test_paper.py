@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bouton.analytics.polarity import Model, Options, gcm, infer, precision_curve, sl2, sl3, spa
-from bouton.analytics.polarity.evidence import Ground
+from bouton.analytics.polarity.evidence import KnownSigns
 from tests.analytics.polarity.support import dense, read, worm_evidence
 
 CLASSES = {"known_pos": 0, "known_neg": 0, "complex_resolved": 1, "complex_tied": 1, "unknown": 2}
@@ -19,19 +19,19 @@ def run(evidence, method, **options):
 @pytest.mark.parametrize("suffix", ["", "_cook"])
 def test_every_class_and_score_matches_the_reference(data, suffix):
     expected = read(data, f"expected_polarity{suffix}")
-    ground = Ground(worm_evidence(data, f"connections{suffix}"))
-    wiring, known = ground.wiring, ground.known
-    assert (ground.classes == expected["class"].map(CLASSES).fillna(-1)).all()
-    assert (ground.votes == expected["cm"]).all()
+    known = KnownSigns(worm_evidence(data, f"connections{suffix}"))
+    wiring, signs = known.wiring, known.signs
+    assert (known.classes == expected["class"].map(CLASSES).fillna(-1)).all()
+    assert (known.votes == expected["cm"]).all()
     for column, method in {"sl2": sl2, "sl3": sl3, "spa": spa}.items():
-        assert (method(wiring, known) == expected[column]).all()
-    assert np.abs(gcm(wiring, known) - expected["gcm_9025"]).max() < 1e-9
-    scm = Model("scm", ground.expression, 31.92)(wiring, known)
+        assert (method(wiring, signs) == expected[column]).all()
+    assert np.abs(gcm(wiring, signs) - expected["gcm_9025"]).max() < 1e-9
+    scm = Model("scm", known.expression, 31.92)(wiring, signs)
     assert np.abs(scm - expected["scm"]).max() < 1e-9
 
 
-def test_the_logistic_model_matches_the_reference(data, ground):
-    scores = Model("logistic", ground.expression, 0.001)(ground.wiring, ground.known)
+def test_the_logistic_model_matches_the_reference(data, known):
+    scores = Model("logistic", known.expression, 0.001)(known.wiring, known.signs)
     assert np.abs(scores - read(data, "expected_polarity")["scm_logistic_C1000"]).max() < 1e-5
 
 
@@ -44,11 +44,11 @@ def test_the_learned_rules_match_the_reference(data, evidence):
     assert np.abs(both["learned"] - both["weight"]).max() < 1e-9
 
 
-def test_the_classes(ground):
-    assert (len(ground.wiring), ground.wiring.weight.sum()) == (3638, 20589)
-    assert np.bincount(ground.classes + 1).tolist() == [792, 1752, 471, 623]
-    assert np.bincount(ground.known + 1)[[2, 0]].tolist() == [1327, 425]
-    assert (ground.majority.sum(), (ground.open & ground.covered).sum()) == (356, 738)
+def test_the_classes(known):
+    assert (len(known.wiring), known.wiring.weight.sum()) == (3638, 20589)
+    assert np.bincount(known.classes + 1).tolist() == [792, 1752, 471, 623]
+    assert np.bincount(known.signs + 1)[[2, 0]].tolist() == [1327, 425]
+    assert (known.majority.sum(), (known.unsigned & known.covered).sum()) == (356, 738)
 
 
 def test_the_cascade(evidence):
@@ -87,13 +87,13 @@ def test_the_gcm(evidence, alpha, reach):
     assert run(evidence, "gcm", alpha=alpha).summary()["reach"] == reach
 
 
-def test_the_gcm_tends_to_paths_of_length_five(ground):
-    wiring, known = ground.wiring, dense(ground.wiring, ground.known)
-    three = known @ known.T @ known
-    five = three @ known.T @ known
-    limit = 1e14 * gcm(wiring, ground.known, 1e14)
+def test_the_gcm_tends_to_paths_of_length_five(known):
+    wiring, a = known.wiring, dense(known.wiring, known.signs)
+    three = a @ a.T @ a
+    five = three @ a.T @ a
+    limit = 1e14 * gcm(wiring, known.signs, 1e14)
     assert limit == pytest.approx(five[wiring.pre, wiring.post], abs=1e-6 * five.max())
-    calibration = np.array([limit, three[wiring.pre, wiring.post]])[:, ground.majority]
+    calibration = np.array([limit, three[wiring.pre, wiring.post]])[:, known.majority]
     assert np.corrcoef(calibration)[0, 1] == pytest.approx(0.984, abs=0.001)
 
 
@@ -148,7 +148,7 @@ def test_rules_against_physiology(data, evidence):
     [agreement] = result.summary()["agreement"]
     assert (agreement["agree"], agreement["pairs"]) == (50, 82)
     assert (result.signs[measured != 0] == measured[measured != 0]).all()
-    loose = Model("logistic", result.ground.expression, 0.001)(evidence.wiring, result.ground.known)
-    complex_ = result.ground.majority
-    overfitted = precision_curve(loose[complex_], result.ground.ruled[complex_]).reach()
+    loose = Model("logistic", result.known.expression, 0.001)(evidence.wiring, result.known.signs)
+    complex_ = result.known.majority
+    overfitted = precision_curve(loose[complex_], result.known.by_rules[complex_]).reach()
     assert result.summary()["reach"] > 2 * overfitted, "noisy signs call for a larger α"

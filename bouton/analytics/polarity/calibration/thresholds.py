@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from bouton.analytics.polarity.curve import Curve, precision_curve
-from bouton.analytics.polarity.evidence import Ground
-from bouton.analytics.polarity.folds import deal, out_of_fold
-from bouton.analytics.polarity.models import ALPHAS, LEARNERS, Model
+from bouton.analytics.polarity.calibration.curve import Curve, precision_curve
+from bouton.analytics.polarity.calibration.folds import assign_folds, out_of_fold
+from bouton.analytics.polarity.evidence import KnownSigns
+from bouton.analytics.polarity.methods.models import ALPHAS, LEARNERS, Model
 from bouton.analytics.polarity.wiring import Wiring
 
 MIN_PAIRS = 20
@@ -35,14 +35,14 @@ class Reference:
     seed: int
 
     @classmethod
-    def find(cls, ground: Ground, method: str, folds: int, seed: int) -> "Reference | None":
+    def find(cls, known: KnownSigns, method: str, folds: int, seed: int) -> "Reference | None":
         """The complex connections that the CM resolves; failing those, the measured ones."""
-        build = partial(cls, wiring=ground.wiring, known=ground.known, folds=folds, seed=seed)
-        if len(pairs := np.flatnonzero(ground.majority)) >= MIN_PAIRS:
-            return build("majority", pairs=pairs, truth=ground.ruled[pairs])
-        pairs = np.flatnonzero(ground.measured * (ground.covered if method in LEARNERS else 1))
+        build = partial(cls, wiring=known.wiring, known=known.signs, folds=folds, seed=seed)
+        if len(pairs := np.flatnonzero(known.majority)) >= MIN_PAIRS:
+            return build("majority", pairs=pairs, truth=known.by_rules[pairs])
+        pairs = np.flatnonzero(known.measured * (known.covered if method in LEARNERS else 1))
         if len(pairs) >= MIN_PAIRS:
-            return build("measured", pairs=pairs, truth=ground.measured[pairs])
+            return build("measured", pairs=pairs, truth=known.measured[pairs])
         return None
 
     @property
@@ -56,7 +56,7 @@ class Reference:
         known = self.known if known is None else known
         if self.against == "majority":
             return model(self.wiring, known)[self.pairs]
-        fold = deal(self.pairs, self.folds, self.seed)
+        fold = assign_folds(self.pairs, self.folds, self.seed)
         return out_of_fold(model, self.wiring, known, self.pairs, fold)
 
     def curve(self, model: Model, known: np.ndarray | None = None) -> Curve:
@@ -85,7 +85,7 @@ class Calibration:
     """Why there is no threshold, if there is none."""
     held_out: tuple[int, int] = (0, 0)
     """Right and all signs, with each fold of postsynaptic cells judged by the others' threshold."""
-    unfair: bool = False
+    biased: bool = False
     """Whether the reference is easier than the connections to sign, which raises the threshold."""
 
 
@@ -109,8 +109,8 @@ def calibrate(
     curve = precision_curve(scores, truth)
     # Where the measured connections are the easy ones, their precision at low scores does not
     # carry over. Only a connection that scores as well as a typical one of them may pass.
-    unfair = measured and _outscores(scores, unsigned)
-    floor = float(np.median(np.abs(scores))) if unfair else 0
+    biased = measured and _outscores(scores, unsigned)
+    floor = float(np.median(np.abs(scores))) if biased else 0
 
     def lowest(curve: Curve) -> float:
         thresholds = curve.thresholds(target, errors)
@@ -124,10 +124,10 @@ def calibrate(
             else f"a reach of {curve.above(threshold)[1]:,} could be chance"
         )
         return Calibration(
-            reference, curve, problem=f"{problem} against {reference.description}", unfair=unfair
+            reference, curve, problem=f"{problem} against {reference.description}", biased=biased
         )
 
-    fold = deal(reference.wiring.post[reference.pairs], reference.folds, reference.seed)
+    fold = assign_folds(reference.wiring.post[reference.pairs], reference.folds, reference.seed)
     margins = []
     for number in np.unique(fold):
         held = fold == number
@@ -135,7 +135,7 @@ def calibrate(
         passing = np.abs(scores) >= lowest(precision_curve(scores[~held], truth[~held]))
         margins.append((scores * truth)[held & passing])
     right = np.concatenate(margins) > 0
-    return Calibration(reference, curve, threshold, None, (int(right.sum()), len(right)), unfair)
+    return Calibration(reference, curve, threshold, None, (int(right.sum()), len(right)), biased)
 
 
 def _outscores(held_out: np.ndarray, unsigned: np.ndarray) -> bool:

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.parallel import spread
-from bouton.analytics.polarity.calibration import Reference, alpha_grid
-from bouton.analytics.polarity.curve import Curve
-from bouton.analytics.polarity.evidence import Ground
-from bouton.analytics.polarity.folds import deal, out_of_fold
-from bouton.analytics.polarity.models import ALPHAS, LEARNERS, MAX_ENSEMBLE, Model
+from bouton.analytics.polarity.calibration.curve import Curve
+from bouton.analytics.polarity.calibration.folds import assign_folds, out_of_fold
+from bouton.analytics.polarity.calibration.thresholds import Reference, alpha_grid
+from bouton.analytics.polarity.evidence import KnownSigns
+from bouton.analytics.polarity.methods.models import ALPHAS, LEARNERS, MAX_ENSEMBLE, Model
+from bouton.analytics.polarity.methods.threads import one_thread
 from bouton.analytics.polarity.options import Options
-from bouton.analytics.polarity.threads import one_thread
 
 _DRAWS = {"ensemble": 2, "gcm": 5, "logistic": 5}  # fewer for the methods that are slow to fit
 
@@ -22,7 +22,7 @@ _DRAWS = {"ensemble": 2, "gcm": 5, "logistic": 5}  # fewer for the methods that 
 class Validation:
     """Each part is computed when first read, and is empty where nothing can judge it."""
 
-    ground: Ground
+    known: KnownSigns
     model: Model | None
     """The model of the run, if it had one."""
     options: Options
@@ -31,21 +31,21 @@ class Validation:
     @one_thread()
     def models(self) -> list[Model]:
         """Every method that the evidence allows: the run's as it ran, the others at defaults."""
-        ground = self.ground
-        methods = list(LEARNERS) if (ground.known * ground.covered).any() else []
-        if ground.known.any():
-            methods += ["ensemble"] if len(ground.wiring) <= MAX_ENSEMBLE else []
+        known = self.known
+        methods = list(LEARNERS) if (known.signs * known.covered).any() else []
+        if known.signs.any():
+            methods += ["ensemble"] if len(known.wiring) <= MAX_ENSEMBLE else []
             methods += ["spa", "gcm", "sl3", "sl2"]
         own = {self.model.method: self.model} if self.model else {}
         return [
-            own.get(method) or Model.of(method, ground, None, self.options.seed)
+            own.get(method) or Model.of(method, known, None, self.options.seed)
             for method in dict.fromkeys([*methods, *own])
         ]
 
     @cached_property
     def reference(self) -> Reference | None:
         method = self.model.method if self.model else "cm"
-        return Reference.find(self.ground, method, self.options.folds, self.options.seed)
+        return Reference.find(self.known, method, self.options.folds, self.options.seed)
 
     @cached_property
     @one_thread()
@@ -80,11 +80,11 @@ class Validation:
     @one_thread()
     def cross_validation(self) -> pd.DataFrame:
         """The share of held-out known signs that each method gets right. Abstaining is wrong."""
-        wiring, known = self.ground.wiring, self.ground.known
+        wiring, known = self.known.wiring, self.known.signs
         pairs = np.flatnonzero(known)
         rows = []
         for held_out, groups in ("connections", pairs), ("postsynaptic cells", wiring.post[pairs]):
-            fold = deal(groups, self.options.folds, self.options.seed)
+            fold = assign_folds(groups, self.options.folds, self.options.seed)
             for model in self.models:
                 margins = out_of_fold(model, wiring, known, pairs, fold) * known[pairs]
                 rows.append((model.method, held_out, np.mean(margins > 0), np.mean(margins == 0)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from bouton.analytics.parallel import spread
 from bouton.analytics.polarity.expression import Expression
-from bouton.analytics.polarity.models import Model
+from bouton.analytics.polarity.methods.models import Model
 from bouton.analytics.polarity.wiring import Wiring
 
 Draw = Callable[[np.random.Generator], np.ndarray]

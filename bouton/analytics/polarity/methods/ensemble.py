@@ -14,11 +14,11 @@ from scipy.sparse import csr_array, hstack, sparray
 from scipy.special import expit
 
 from bouton.analytics.parallel import spread
-from bouton.analytics.polarity.folds import deal
-from bouton.analytics.polarity.kernels import MAX_TRAINING, kernel_ridge, leading
-from bouton.analytics.polarity.network import sl3, spa
-from bouton.analytics.polarity.threads import one_thread
-from bouton.analytics.polarity.wiring import Wiring, settle
+from bouton.analytics.polarity.calibration.folds import assign_folds
+from bouton.analytics.polarity.methods.kernels import MAX_TRAINING, kernel_ridge, leading_components
+from bouton.analytics.polarity.methods.network import sl3, spa
+from bouton.analytics.polarity.methods.threads import one_thread
+from bouton.analytics.polarity.wiring import Wiring, round_scores
 
 _FOLDS = 5
 
@@ -27,13 +27,13 @@ def ensemble(wiring: Wiring, signs: np.ndarray, seed: int = 0) -> np.ndarray:
     """The mean of the members' scores, each divided by its spread on held-out known signs."""
     wiring, _ = wiring.compact()
     known = np.flatnonzero(signs)
-    fold = deal(np.arange(len(known)), _FOLDS, seed)
+    fold = assign_folds(np.arange(len(known)), _FOLDS, seed)
     hidden = [known[fold == number] for number in range(_FOLDS)]
     members = partial(_members, wiring, signs, Profiles.of(wiring))
     whole, *held_out = spread(members, [None, *hidden], "Ensemble")
     scale = np.hstack(held_out).std(axis=1) if len(known) else np.zeros(len(whole))
     weights = np.divide(1, scale, out=np.zeros_like(scale), where=scale > 1e-9)
-    return settle(weights @ whole / len(weights))
+    return round_scores(weights @ whole / len(weights))
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ class Profiles:
     def of(cls, wiring: Wiring) -> "Profiles":
         weights = wiring.matrix(np.log1p(wiring.weight))
         return cls(
-            leading(_unit_rows(weights), 16),
-            leading(_unit_rows(weights.T), 32),
-            leading(_unit_rows(hstack([weights, weights.T])), 64, or_all=True),
+            leading_components(_unit_rows(weights), 16),
+            leading_components(_unit_rows(weights.T), 32),
+            leading_components(_unit_rows(hstack([weights, weights.T])), 64, or_all=True),
         )
 
 
@@ -81,7 +81,7 @@ def cell_logistic(wiring: Wiring, signs: np.ndarray, rank: int) -> np.ndarray:
     vectors = np.zeros((2, known.size, 1 + rank))  # pre and post; a cell's own term comes first
     if rank:
         matrix = known.matrix(truth)
-        left = leading(matrix, rank)
+        left = leading_components(matrix, rank)
         values = np.linalg.norm(left, axis=0)
         vectors[:, :, 1 : 1 + len(values)] = left / values**0.5, matrix.T @ left / values**1.5
     penalty = np.array([1] + [2] * rank)
@@ -122,7 +122,7 @@ def similar_senders(wiring: Wiring, signs: np.ndarray, profiles: Profiles) -> np
         wiring.matrix(state - np.bincount(wiring.post, state)[wiring.post] / inputs)
         for state in (signs > 0, signs < 0, signs == 0)
     ]
-    kind = leading(_unit_rows(hstack(states)), 4)
+    kind = leading_components(_unit_rows(hstack(states)), 4)
     kind /= np.maximum(np.linalg.norm(kind, axis=1, keepdims=True), 1e-9)
     ones = np.ones((wiring.size, 1))
     sender = np.hstack([kind, ones * 0.3**0.5])

@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from bouton.analytics.polarity.evidence import Ground
+from bouton.analytics.polarity.evidence import KnownSigns
 from bouton.analytics.polarity.expression import Expression
-from bouton.analytics.polarity.learning import (
+from bouton.analytics.polarity.methods.learning import (
     LOGISTIC_ALPHA,
     PAPER_ALPHA,
     logistic_alpha,
     logistic_rules,
     ridge_rules,
 )
-from bouton.analytics.polarity.network import GCM_ALPHA, gcm, sl2, sl3, spa
+from bouton.analytics.polarity.methods.network import GCM_ALPHA, gcm, sl2, sl3, spa
 from bouton.analytics.polarity.wiring import Wiring
 
 LEARNERS = {"scm": ridge_rules, "logistic": logistic_rules}
@@ -36,12 +36,12 @@ class Model:
     seed: int = 0
 
     @classmethod
-    def of(cls, method: str, ground: Ground, alpha: float | None, seed: int) -> "Model":
+    def of(cls, method: str, known: KnownSigns, alpha: float | None, seed: int) -> "Model":
         """The method with this α or, given None, with its default."""
-        expression = ground.expression
+        expression = known.expression
         if alpha is None and method == "logistic" and expression:
             levels = expression.releases, expression.expresses
-            alpha = logistic_alpha(ground.wiring, ground.known, *levels, seed)
+            alpha = logistic_alpha(known.wiring, known.signs, *levels, seed)
         return cls(method, expression, alpha or ALPHAS.get(method, 0), seed)
 
     def __call__(self, wiring: Wiring, signs: np.ndarray) -> np.ndarray:
@@ -49,7 +49,7 @@ class Model:
             assert self.expression
             return self.expression.score(wiring, self.rules(wiring, signs))
         if self.method == "ensemble":
-            from bouton.analytics.polarity.ensemble import ensemble
+            from bouton.analytics.polarity.methods.ensemble import ensemble
 
             return ensemble(wiring, signs, self.seed)
         scorers: dict[str, Callable[[Wiring, np.ndarray], np.ndarray]] = {

@@ -12,7 +12,7 @@ Scorer = Callable[[Wiring, np.ndarray], np.ndarray]
 """From the known signs to a score for each connection."""
 
 
-def deal(groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
+def assign_folds(groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
     """A random fold for each item. Items of one group share a fold."""
     distinct, group = np.unique(groups, return_inverse=True)
     return (np.random.default_rng(seed).permutation(len(distinct)) % folds)[group]

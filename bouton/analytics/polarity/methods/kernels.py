@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array, sparray
 
-from bouton.analytics.polarity.threads import one_thread
+from bouton.analytics.polarity.methods.threads import one_thread
 from bouton.analytics.polarity.wiring import Wiring
 
 MAX_TRAINING = 4000
@@ -18,7 +18,7 @@ Term = tuple[np.ndarray | None, np.ndarray | None]
 """Vectors for presynaptic and for postsynaptic cells. With None, a cell is like itself alone."""
 
 
-def leading(matrix: sparray, rank: int, *, or_all: bool = False) -> np.ndarray:
+def leading_components(matrix: sparray, rank: int, *, or_all: bool = False) -> np.ndarray:
     """`U Σ` of the singular value decomposition, for the `rank` largest singular values.
 
     `or_all` keeps them all if at most 1,000 rows have entries.

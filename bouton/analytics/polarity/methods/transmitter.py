@@ -42,7 +42,7 @@ class Predictions:
 
 
 @dataclass(frozen=True)
-class Calls:
+class CellSigns:
     """What the transmitter rule says of each cell."""
 
     rule: Mapping[str, int]
@@ -70,7 +70,7 @@ def transmitter_rule(
     *,
     min_confidence: float = 0.5,
     min_margin: float = 0.1,
-) -> Calls:
+) -> CellSigns:
     """Sign each cell. What it is known to release outranks a prediction, and must all agree."""
     names = pd.Series(predictions.transmitter, dtype=object)
     sign = names.map(dict(rule)).fillna(0).to_numpy(np.int8, copy=True)
@@ -90,4 +90,4 @@ def transmitter_rule(
         margin < min_margin - _ROUNDING,
     ]
     outcome = np.select(reasons, range(1, len(OUTCOMES)))
-    return Calls(rule, sign * (outcome == 0), confidence, outcome, names.to_numpy())
+    return CellSigns(rule, sign * (outcome == 0), confidence, outcome, names.to_numpy())

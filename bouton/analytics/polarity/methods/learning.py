@@ -5,7 +5,7 @@ Both have a row `xᵢ ⊗ yⱼ` for each known connection and no intercept. Thos
 
 import numpy as np
 
-from bouton.analytics.polarity.folds import deal
+from bouton.analytics.polarity.calibration.folds import assign_folds
 from bouton.analytics.polarity.wiring import Wiring
 from bouton.errors import BoutonError, TooLargeError
 
@@ -89,7 +89,7 @@ def logistic_alpha(
     """
     sample = np.sort(np.random.default_rng(seed).permutation(np.flatnonzero(signs))[:5000])
     (known, cells), truth = wiring.select(sample).compact(), signs[sample]
-    left, right, fold = left[cells], right[cells], deal(known.post, 5, seed)
+    left, right, fold = left[cells], right[cells], assign_folds(known.post, 5, seed)
 
     def loss(alpha: float) -> float:
         margins = np.zeros(len(known))

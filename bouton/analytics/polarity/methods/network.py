@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from bouton.analytics.polarity.learning import ridge_rules
-from bouton.analytics.polarity.wiring import Wiring, settle
+from bouton.analytics.polarity.methods.learning import ridge_rules
+from bouton.analytics.polarity.wiring import Wiring, round_scores
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -39,7 +39,7 @@ def sl2(
     wiring: Wiring, signs: np.ndarray, shared: Literal["outputs", "inputs", "both"] = "both"
 ) -> np.ndarray:
     """Signed paths of length 2: shared outputs `A Aᵀ`, shared inputs `Aᵀ A`, or their sum."""
-    from bouton.analytics.polarity.paths import two_steps
+    from bouton.analytics.polarity.methods.paths import two_steps
 
     known = signed_matrix(wiring, signs)
     sides = {"outputs": [known], "inputs": [known.T], "both": [known, known.T]}[shared]
@@ -51,7 +51,7 @@ def sl3(wiring: Wiring, signs: np.ndarray, *, normalised: bool = False) -> np.nd
 
     `normalised` divides each path by the square root of its two inner cells' degrees.
     """
-    from bouton.analytics.polarity.paths import three_steps
+    from bouton.analytics.polarity.methods.paths import three_steps
 
     known = signed_matrix(wiring, signs)
     if not normalised:
@@ -66,12 +66,16 @@ def gcm(wiring: Wiring, signs: np.ndarray, alpha: float = GCM_ALPHA) -> np.ndarr
     That is the SCM with `X = U Σ` and `Y = V Σ` from the singular value decomposition of A. It is
     exact for up to 4,000 known signs from up to 1,000 cells, and of rank 32 beyond.
     """
-    from bouton.analytics.polarity.kernels import MAX_TRAINING, kernel_ridge, leading
+    from bouton.analytics.polarity.methods.kernels import (
+        MAX_TRAINING,
+        kernel_ridge,
+        leading_components,
+    )
 
     known = signed_matrix(wiring, signs)
     few = known.nnz <= MAX_TRAINING
-    left = leading(known, 32, or_all=few)
+    left = leading_components(known, 32, or_all=few)
     right = known.T @ (left / np.linalg.norm(left, axis=0))
     if few:
-        return settle(kernel_ridge(wiring, signs, [(left, right)], alpha))
-    return settle(wiring.dots(left @ ridge_rules(wiring, signs, left, right, alpha), right))
+        return round_scores(kernel_ridge(wiring, signs, [(left, right)], alpha))
+    return round_scores(wiring.dots(left @ ridge_rules(wiring, signs, left, right, alpha), right))

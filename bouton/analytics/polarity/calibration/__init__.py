@@ -1,0 +1,1 @@
+"""How far scores can be trusted: thresholds, cross-validation and random controls."""

@@ -1,0 +1,1 @@
+"""The methods that score connections: from expression, from known signs, or from transmitters."""
