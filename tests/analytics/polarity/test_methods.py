@@ -12,9 +12,7 @@ from bouton.analytics.polarity import (
     Wiring,
     connectome_model,
     gcm,
-    kernels,
     logistic_rules,
-    paths,
     precision_curve,
     ridge_rules,
     sl2,
@@ -27,6 +25,7 @@ from bouton.analytics.polarity.calibration.significance import (
     with_same_degrees,
     z_scores,
 )
+from bouton.analytics.polarity.methods import kernels, paths
 from bouton.analytics.polarity.methods.ensemble import cell_logistic, ensemble
 from bouton.errors import InputError, TooLargeError
 from tests.analytics.polarity.support import dense, random_case
