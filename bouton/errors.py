@@ -35,3 +35,7 @@ class TooLargeError(BoutonError):
     """The work is past a stated limit, or would not fit in memory."""
 
     exit_code = 6
+
+
+class TimeLimitError(TooLargeError):
+    """A query ran past its time limit, and the server ended it."""

@@ -2,34 +2,75 @@
 
 import hashlib
 import os
-import tempfile
+import secrets
+import stat
+import sys
+import time
 from pathlib import Path
 
+PRIVATE, ORDINARY = 0o600, 0o666
+"""The permissions of a new file, from which the umask takes away."""
 
-def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:
-    """Replace `path` in one step, with a file that by default only its owner can read."""
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With `~` as a shell reads it: `~name` stays as it is if there is no such user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises then)
+
+
+def write_atomically(path: Path, content: str | bytes, mode: int = PRIVATE) -> None:
+    """Replace `path` in one step, with a file that by default only its owner can read.
+
+    Text is written as UTF-8. The umask applies to `mode`.
+    """
+    _replace(path, content, mode, exactly=False)
+
+
+def rewrite(path: Path, content: str | bytes, *, private: bool = False) -> None:
+    """Replace a file that people edit. It keeps its permissions, and a link to it stays one.
+
+    If it is `private`, others lose whatever access they had.
+    """
+    exists = path.exists()
+    mode = stat.S_IMODE(path.stat().st_mode) if exists else ORDINARY
+    _replace(path.resolve(), content, mode & PRIVATE if private else mode, exactly=exists)
+
+
+def _replace(path: Path, content: str | bytes, mode: int, *, exactly: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    draft = Path(name)
+    draft = path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}")
     try:
-        with os.fdopen(descriptor, "wb") as file:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content.encode() if isinstance(content, str) else content)
-        draft.chmod(mode)
-        move_durably(draft, path)
+            file.flush()
+            os.fsync(file.fileno())
+        if exactly:
+            draft.chmod(mode)
+        rename(draft, path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def rewrite(path: Path, content: str | bytes) -> None:
-    """Replace a file that people edit. It keeps its permissions, and a link to it stays one."""
-    write_atomically(path.resolve(), content, path.stat().st_mode if path.exists() else 0o644)
 
 
 def move_durably(source: Path, target: Path) -> None:
     """Rename a file once its bytes are on the disk."""
     with source.open("r+b") as file:
         os.fsync(file.fileno())
-    source.replace(target)
+    rename(source, target)
+
+
+def rename(source: Path, target: Path) -> None:
+    """Rename a file over any other, or a folder to a free name.
+
+    Windows refuses while another program has either open, as a reader, the search indexer or a
+    virus scanner does for a moment. There this keeps trying for five seconds.
+    """
+    move = source.rename if source.is_dir() else source.replace
+    for _ in range(50 if sys.platform == "win32" else 0):
+        try:
+            move(target)
+            return
+        except PermissionError:
+            time.sleep(0.1)
+    move(target)
 
 
 def checksum(path: Path) -> str:

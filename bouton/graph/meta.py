@@ -1,17 +1,13 @@
 """The :Meta node, which marks a database as bouton's and says what it holds."""
 
-from __future__ import annotations
-
 import shlex
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bouton import __version__
 from bouton.cypher import statement
 from bouton.errors import RefusedError
-
-if TYPE_CHECKING:
-    from bouton.graph.client import Graph
+from bouton.graph.connection import Connection
 
 FORMAT_VERSION = 1
 
@@ -33,7 +29,7 @@ class Meta:
             )
 
 
-def read(graph: Graph, *, restoring: bool = False) -> Meta:
+def read(graph: Connection, *, restoring: bool = False) -> Meta:
     metas, unsettled, occupied = graph.rows(statement("meta/read"))[0]
     properties: dict[str, Any] = next((meta for meta in metas if "formatVersion" in meta), {})
     version = properties.get("formatVersion", FORMAT_VERSION)

@@ -63,6 +63,7 @@ def configure(home: Path, access: Access) -> None:
         "dbms.security.auth_enabled": "true",
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",
+        "db.transaction.monitor.check.interval": "250ms",  # how late a time limit can be
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.size": "64m",
         "db.tx_log.rotation.retention_policy": "keep_none",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta, tzinfo
 from typing import Any
 
+from neo4j._codec.packstream import Structure
 from neo4j.spatial import CartesianPoint, Point, WGS84Point
 from neo4j.time import Date, DateTime, Duration, Time
 
@@ -55,6 +56,8 @@ def _encode(value: Any) -> Any:
             return [_encode(item) for item in value]
         case bytes() | bytearray():
             return {"bytes": value.hex()}
+        case Structure():  # a time that Python cannot hold, as Neo4j sent it
+            return {"bolt": [value.tag.decode(), *value.fields]}
         case Point():
             return {"point": [value.srid, *value]}
         case Duration():
@@ -75,6 +78,8 @@ def _decode(value: Any) -> Any:
             return [_decode(item) for item in value]
         case {"bytes": text}:
             return bytes.fromhex(text)
+        case {"bolt": [tag, *fields]}:
+            return Structure(tag.encode(), *fields)
         case {"point": [srid, *coordinates]}:
             return (WGS84Point if srid in GEOGRAPHIC else CartesianPoint)(coordinates)
         case {"duration": [months, days, seconds, nanoseconds]}:

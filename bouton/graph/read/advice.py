@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from bouton.errors import InputError
-from bouton.graph.client import Graph
+from bouton.graph.connection import Connection
 from bouton.progress import log
 
 PROPERTIES = {
@@ -15,7 +15,9 @@ PROPERTIES = {
 """The property of a cell that a parameter of each name is compared with."""
 
 
-def advise(graph: Graph, given: Mapping[str, Any], bound: Mapping[str, Any], rows: int) -> None:
+def advise(
+    graph: Connection, given: Mapping[str, Any], bound: Mapping[str, Any], rows: int
+) -> None:
     """Warn about the answer to a library query."""
     if "limit" not in given and rows == bound.get("limit"):
         log.warning("These are the first %d rows. The parameter limit gives more.", rows)
@@ -28,7 +30,7 @@ def advise(graph: Graph, given: Mapping[str, Any], bound: Mapping[str, Any], row
                 log.warning("%s", error)
 
 
-def require(graph: Graph, key: str, wanted: Sequence[str]) -> None:
+def require(graph: Connection, key: str, wanted: Sequence[str]) -> None:
     """A mistyped value would select too little without a word, so refuse it."""
     missing = graph.rows(
         f"UNWIND $wanted AS value WITH value WHERE NOT EXISTS {{ (:Segment {{{key}: value}}) }} "

@@ -10,7 +10,7 @@ import pandas as pd
 from bouton import memory
 from bouton.cypher import quote
 from bouton.errors import InputError, TooLargeError
-from bouton.graph.client import Graph
+from bouton.graph.connection import Connection
 from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, ElementType
 from bouton.graph.read import scan
 from bouton.graph.read.advice import require
@@ -22,7 +22,7 @@ Columns = list[np.ndarray]
 
 
 def subgraph(
-    graph: Graph,
+    graph: Connection,
     selector: Selector,
     cell_properties: Sequence[str],
     properties: Sequence[str],
@@ -87,7 +87,7 @@ def _agreed(values: np.ndarray, first: np.ndarray) -> np.ndarray:
     return np.where(least == most, most, np.nan)
 
 
-def _require_room(graph: Graph, selector: Selector) -> None:
+def _require_room(graph: Connection, selector: Selector) -> None:
     counts = graph.rows("RETURN COUNT { (:Segment) }, COUNT { ()-[:ConnectsTo]->() }")[0]
     cells, connections = counts[0], 0 if selector.min_weight > 1 else counts[1]
     needed, room = 400 * cells + 90 * connections, memory.total()
@@ -98,7 +98,7 @@ def _require_room(graph: Graph, selector: Selector) -> None:
         )
 
 
-def _select(graph: Graph, selector: Selector) -> np.ndarray:
+def _select(graph: Connection, selector: Selector) -> np.ndarray:
     """The internal ids of the cells that meet the selector's conditions."""
     conditions = []
     if selector.types:
@@ -121,7 +121,7 @@ def _select(graph: Graph, selector: Selector) -> np.ndarray:
 
 
 def _cells(
-    graph: Graph, ids: np.ndarray, properties: Sequence[str]
+    graph: Connection, ids: np.ndarray, properties: Sequence[str]
 ) -> tuple[np.ndarray, pd.DataFrame]:
     keys = [key for key in dict.fromkeys(properties) if key not in ("name", "neuron")]
     found, segment, neuron, names, *columns = scan.nodes(
@@ -141,7 +141,7 @@ def _cells(
 
 
 def _connections(
-    graph: Graph,
+    graph: Connection,
     selector: Selector,
     cells: np.ndarray,
     properties: Sequence[str],
@@ -162,7 +162,7 @@ def _connections(
     return parts[0] if len(parts) == 1 else _joined(parts)
 
 
-def _require_chemical(graph: Graph, selector: Selector) -> None:
+def _require_chemical(graph: Connection, selector: Selector) -> None:
     def some(condition: str) -> bool:
         cypher = f"RETURN EXISTS {{ ()-[x:ConnectsTo]->() WHERE {condition} }}"
         return graph.rows(cypher, region=_region_key(selector))[0][0]
@@ -178,7 +178,7 @@ def _region_key(selector: Selector) -> str:
 
 
 def _scan(
-    graph: Graph,
+    graph: Connection,
     shape: ElementType,
     selector: Selector,
     cells: np.ndarray,

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bouton.cypher import quote, statement
-from bouton.graph.client import Graph
+from bouton.graph.connection import Connection
 from bouton.graph.element_types import ElementType, key_of
 from bouton.progress import track
 
@@ -66,18 +66,18 @@ def ends(column: list[int]) -> tuple[np.ndarray, np.ndarray]:
     return both >> 32, both & 0xFFFFFFFF
 
 
-def in_use(graph: Graph, shape: ElementType) -> bool:
+def in_use(graph: Connection, shape: ElementType) -> bool:
     """Whether anything has the shape's label or type. Asking costs less than planning a search."""
     names = graph.rows("CALL db.relationshipTypes()" if shape.is_link else "CALL db.labels()")
     return any(row[0] == shape.name for row in names)
 
 
-def property_keys(graph: Graph) -> set[str]:
+def property_keys(graph: Connection) -> set[str]:
     """Every key that was ever set. One that is not among them needs no reading."""
     return {row[0] for row in graph.rows("CALL db.propertyKeys()")}
 
 
-def node_ids(graph: Graph, label: str, keys: Sequence[str]) -> np.ndarray:
+def node_ids(graph: Connection, label: str, keys: Sequence[str]) -> np.ndarray:
     """The internal id of the node that has each key, or -1."""
     if not in_use(graph, ElementType(label)):
         return np.full(len(keys), -1)
@@ -92,11 +92,11 @@ def node_ids(graph: Graph, label: str, keys: Sequence[str]) -> np.ndarray:
     return np.concatenate([np.array(ids, np.int64) for ids in found or [[]]])
 
 
-def all_ids(graph: Graph, label: str) -> np.ndarray:
+def all_ids(graph: Connection, label: str) -> np.ndarray:
     return np.array(graph.rows(f"MATCH (x:{quote(label)}) RETURN collect(id(x))")[0][0], np.int64)
 
 
-def nodes(graph: Graph, ids: np.ndarray, expressions: Sequence[str]) -> list[list[Any]]:
+def nodes(graph: Connection, ids: np.ndarray, expressions: Sequence[str]) -> list[list[Any]]:
     """A column for each expression on `x`, over the nodes that have these internal ids."""
     cypher = f"UNWIND $ids AS id MATCH (x) WHERE id(x) = id RETURN {collected(expressions)}"
     columns: list[list[Any]] = [[] for _ in expressions]
@@ -110,7 +110,7 @@ def nodes(graph: Graph, ids: np.ndarray, expressions: Sequence[str]) -> list[lis
 
 
 def links(
-    graph: Graph,
+    graph: Connection,
     shape: ElementType,
     anchors: np.ndarray,
     expressions: Sequence[str],
@@ -144,7 +144,7 @@ def links(
 
 
 def pieces_of(
-    graph: Graph, shape: ElementType, anchors: np.ndarray, incoming: bool
+    graph: Connection, shape: ElementType, anchors: np.ndarray, incoming: bool
 ) -> list[np.ndarray]:
     """Split the nodes by their degrees, so that hubs do not make one answer huge."""
     if len(anchors) <= 500:

@@ -3,19 +3,95 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
+from decimal import Decimal
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from neo4j import Record
+from neo4j._codec.hydration import BrokenHydrationObject
+from neo4j._codec.packstream import Structure
 from neo4j.graph import Entity, Path
 from neo4j.spatial import Point
 
 if TYPE_CHECKING:
     import pandas as pd
 
+DAYS_IN_400_YEARS = 146_097
+"""After which the calendar repeats."""
+
+
+def readable(records: list[Record]) -> list[Record]:
+    """The records, with a `Structure` for each time that Python cannot hold.
+
+    Neo4j's years go far beyond 9999, and the driver refuses any record with such a value, however
+    deep. It has no public way to get at one, and takes a `Structure` back as a parameter.
+    """
+    kinds = map(type, chain.from_iterable(map(tuple.__iter__, records)))
+    if BrokenHydrationObject not in kinds:
+        return records
+    return [
+        Record(zip(record.keys(), map(_as_sent, tuple.__iter__(record)), strict=True))
+        for record in records
+    ]
+
+
+def _as_sent(value: Any) -> Any:
+    """A node or relationship that holds such a time becomes its properties, and a path a list."""
+    if not isinstance(value, BrokenHydrationObject):
+        return value
+    match sent := value.raw_data:
+        case list():
+            return [_as_sent(item) for item in sent]
+        case dict():
+            return {key: _as_sent(item) for key, item in sent.items()}
+        case Structure(tag=b"N" | b"R" | b"r"):
+            return next(item for item in map(_as_sent, sent.fields) if isinstance(item, dict))
+        case Structure(tag=b"P"):
+            nodes, relationships, steps = map(_as_sent, sent.fields)
+            path = [nodes[0]]
+            for relationship, node in zip(steps[::2], steps[1::2], strict=True):
+                path += [relationships[abs(relationship) - 1], nodes[node]]
+            return path
+    return sent
+
+
+def _as_text(time: Structure) -> str:
+    """A date or a time of any year in ISO 8601, as Cypher's `date` and `datetime` read it."""
+    match time.tag, time.fields:
+        case b"D", [days]:
+            return _clock(days * 86_400, 0).partition("T")[0]
+        case b"d", [seconds, nanoseconds]:
+            return _clock(seconds, nanoseconds)
+        case b"I", [seconds, nanoseconds, offset]:
+            zone = (
+                f"{'-' if offset < 0 else '+'}{abs(offset) // 3600:02}:{abs(offset) // 60 % 60:02}"
+            )
+            return _clock(seconds + offset, nanoseconds) + zone
+        case b"i", [seconds, nanoseconds, _]:
+            return _clock(seconds, nanoseconds) + "Z"
+        case b"E", [months, days, seconds, nanoseconds]:
+            return f"P{months}M{days}DT{Decimal(seconds) + Decimal(nanoseconds) / 10**9:f}S"
+    return str(time)
+
+
+def _clock(seconds: int, nanoseconds: int) -> str:
+    cycles, seconds = divmod(seconds, DAYS_IN_400_YEARS * 86_400)
+    like = datetime(1970, 1, 1) + timedelta(seconds=seconds)
+    year = like.year + 400 * cycles
+    fraction = f".{nanoseconds:09}".rstrip("0").rstrip(".")
+    return f"{year:{'04' if 0 <= year <= 9999 else '+05'}}{like:-%m-%dT%H:%M:%S}{fraction}"
+
 
 def plain(value: Any) -> Any:
-    """Nodes and relationships become their properties, paths lists, and times Python's own."""
+    """Nodes and relationships become their properties, paths lists, and times Python's own.
+
+    A time outside the years 1 to 9999 becomes text.
+    """
     if value is None or isinstance(value, str | int | float):
         return value
+    if isinstance(value, Structure):
+        return _as_text(value)
     if isinstance(value, Path):
         steps = zip(value.relationships, value.nodes[1:], strict=True)
         return plain([value.start_node, *(part for step in steps for part in step)])

@@ -1,7 +1,6 @@
 """From an entry of bouton.toml to a source's tidy tables."""
 
 import dataclasses
-import hashlib
 import json
 import os
 import tempfile
@@ -9,28 +8,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from bouton import loaders
 from bouton.errors import InputError
-from bouton.files import checksum, move_durably, write_atomically
+from bouton.files import checksum, expanded, move_durably, write_atomically
+from bouton.pipeline.load import download
+from bouton.pipeline.load.download import is_url
 from bouton.pipeline.load.manifest import Source, keep
 from bouton.pipeline.run import checksums
 from bouton.pipeline.workspace import config
 from bouton.pipeline.workspace.config import Entry
 from bouton.pipeline.workspace.folder import Workspace
-from bouton.progress import log, track
-
-
-def is_url(location: str) -> bool:
-    return location.lower().startswith(("http://", "https://"))
+from bouton.progress import log
 
 
 def location(workspace: Workspace, given: str | os.PathLike[str]) -> str:
     """How bouton.toml names a file: from the workspace if it is inside, so that both can move."""
     if is_url(str(given)):
         return str(given)
-    path = Path(given).expanduser()
+    path = expanded(given)
     if not path.exists() and (workspace.root / path).exists():
         path = workspace.root / path
     path = path.parent.resolve() / path.name  # a link such as latest.csv stays a link
@@ -44,14 +40,12 @@ def name(entry: Entry) -> str:
     if not isinstance(place, str):
         raise InputError('Each [[sources]] of bouton.toml needs a line such as path = "edges.csv".')
     if is_url(place):
-        url = urlsplit(place)
-        query = url.query and f"?{hashlib.sha256(url.query.encode()).hexdigest()[:8]}"
-        place = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}{query}"
+        place = download.name(place)
     return f"{place} [{entry['sheet']}]" if "sheet" in entry else place
 
 
 def file_of(workspace: Workspace, entry: Entry) -> Path:
-    return workspace.root / Path(entry["path"]).expanduser()
+    return workspace.root / expanded(entry["path"])
 
 
 def is_large(workspace: Workspace, entry: Entry) -> bool:
@@ -80,7 +74,7 @@ def read(workspace: Workspace, entry: Entry) -> Source:
     with scratch(workspace) as folder:
         title = name(entry)
         if is_url(entry["path"]):
-            file = _download(entry["path"], title, folder)
+            file = download.download(entry["path"], folder)
         else:
             file = file_of(workspace, entry)
         if not file.is_file():
@@ -151,19 +145,3 @@ def _kept(workspace: Workspace, reading: loaders.Reading, entry: Entry, content:
         rows=rows,
         notes=reading.notes,
     )
-
-
-def _download(url: str, title: str, folder: Path) -> Path:
-    import requests
-
-    file = folder / (Path(unquote(urlsplit(url).path)).name or "download")
-    try:
-        with requests.get(url, stream=True, timeout=60) as response, file.open("wb") as output:
-            if not response.ok:
-                raise InputError(f"{title}: {response.status_code} {response.reason}.")
-            output.writelines(track(response.iter_content(1 << 20), f"Megabytes of {file.name}"))
-    except requests.RequestException as error:
-        raise InputError(
-            f"{title} could not be downloaded whole ({type(error).__name__}). Nothing was loaded."
-        ) from None
-    return file

@@ -10,7 +10,7 @@ import psutil
 
 from bouton.cypher import statement
 from bouton.errors import BusyError, InputError, ServerError
-from bouton.files import rewrite
+from bouton.files import expanded, rewrite
 from bouton.graph.address import Address
 from bouton.graph.client import Graph
 from bouton.progress import log
@@ -37,15 +37,15 @@ def privately(staging: Server, password: str) -> Iterator[Graph]:
 
 
 class Workspace:
-    def __init__(self, root: Path) -> None:
-        self.root = root.expanduser().resolve()
+    def __init__(self, root: Path, server: str | Address | None = None) -> None:
+        self.root = expanded(root).resolve()
         self.config = self.root / "bouton.toml"
         self.saved = self.root / "sources"
         """Where data that came from Python are kept as files."""
         self.state = self.root / ".bouton"
         self.tables = self.state / "tables"
         self.staging = self.state / "staging"
-        self.external_server = Address.from_environment()
+        self.external_server = Address.chosen(server)
         """The user's own server, or None for the managed one."""
         self.server = Server(self.state / "neo4j")
         self.started = False
