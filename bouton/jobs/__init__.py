@@ -26,7 +26,10 @@ ENTRY_POINTS = "bouton.analyses"
 
 
 class Result(Protocol):
-    """What an analysis returns. It can be pickled, and `str()` of it is the printed summary."""
+    """What an analysis returns: a dataclass, whose `str()` is the printed summary.
+
+    It is kept as Parquet and JSON, so it holds only plain values, arrays, tables and dataclasses.
+    """
 
     @property
     def table(self) -> pd.DataFrame:

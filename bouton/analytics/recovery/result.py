@@ -10,12 +10,13 @@ import pandas as pd
 from bouton.analytics.recovery.agreement import Agreement
 from bouton.analytics.recovery.identifiability import Identifiability
 from bouton.analytics.recovery.recordings import Use
+from bouton.notebook import Shown
 
 SHOWN = 12
 
 
 @dataclass(frozen=True, repr=False)
-class Recovery:
+class Recovery(Shown):
     """Recovered connectivity. In each matrix, `[i, j]` is from `names[j]` to `names[i]`."""
 
     names: list[str]
@@ -103,9 +104,6 @@ class Recovery:
 
     def __str__(self) -> str:
         return "\n".join(self._lines())
-
-    def __repr__(self) -> str:
-        return str(self)
 
     def _lines(self) -> Iterator[str]:
         found = self.identifiability

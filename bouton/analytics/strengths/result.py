@@ -13,13 +13,14 @@ from bouton.analytics.strengths.histogram import MARKS
 from bouton.analytics.strengths.partners import BREADTHS, CLASSES, breadths, classes
 from bouton.analytics.strengths.printing import describe, notes
 from bouton.analytics.strengths.settings import Settings
+from bouton.notebook import Shown
 
 SUMMARISED = 50
 """The most groups that `summary` lists."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Strengths:
+class Strengths(Shown):
     """Groups of cells, their partners, and the cutoffs of their strengths."""
 
     settings: Settings
@@ -148,8 +149,6 @@ class Strengths:
 
     def __str__(self) -> str:
         return describe(self)
-
-    __repr__ = __str__
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
