@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -53,7 +54,7 @@ def influence_by_step(
     spread = _gather if upstream else _scatter
     result = np.zeros((steps + 1, len(PARTS), circuit.size))
     result[0, 0] = seed
-    for last, new in zip(result, result[1:], strict=False):
+    for last, new in pairwise(result):
         sent = last if upstream else last * speaks
         new[:] = spread(exciting, sent)
         new += spread(inhibiting, sent)[[1, 0, 2]]

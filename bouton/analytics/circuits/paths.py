@@ -13,7 +13,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count, islice
 
 import numpy as np
@@ -24,7 +24,7 @@ from bouton.errors import TooLargeError
 Cells = Sequence[int] | np.ndarray
 Path = tuple[int, ...]
 
-FLOORS = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-12, 0.0)
+FLOORS = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-10, 0.0)
 WEAKEST = float(np.finfo(float).tiny)
 """The strength of a path whose product of shares is too small for a float."""
 MOST_WORK = 1_000_000_000
@@ -132,6 +132,8 @@ class _Search:
         self.through = set(map(int, through))
         self.is_through = np.zeros(self.size, bool)
         self.is_through[list(self.through)] = True
+        self.first_steps = in_rows(circuit.starts, self.sources)
+        self.best_first_step = circuit.shares.data[self.first_steps[0]].max(initial=0)
         self.left_out = False
         """Whether the last floor cut anything off."""
         self.work = 0
@@ -139,9 +141,9 @@ class _Search:
     def paths(self, floor: float) -> Iterator[Path]:
         """Every path that is at least as strong as `floor`, strongest first."""
         self.left_out = False
-        if not (len(self.sources) and len(self.targets)):
+        if not (len(self.targets) and self.best_first_step):
             return
-        ways_without = lru_cache(64)(lambda banned: self._ways(floor, banned))
+        ways_without = lru_cache(64)(partial(self._ways, floor / self.best_first_step))
         unbanned = ways_without(frozenset())
         # An entry stands for the paths that begin with `start`, and none is stronger than its key.
         queue: list[tuple[float, int, Path, float, frozenset[int], Iterator | None]] = []
@@ -202,7 +204,7 @@ class _Search:
 
     def _first_steps(self, ways: _Ways) -> Iterator[tuple[Path, float]]:
         """The connections from the sources, in the order of the strongest way that each begins."""
-        places, owner = in_rows(self.circuit.starts, self.sources)
+        places, owner = self.first_steps
         pre, post = self.sources[owner], self.circuit.post[places]
         states = post + self.size * ~self.is_through[pre] if self.through else post
         shares = self.circuit.shares.data[places]
