@@ -1,9 +1,7 @@
 """From a source to the format that claims it, and from there to tidy tables."""
 
 import os
-import re
 import tempfile
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -12,13 +10,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bouton.errors import InputError
-from bouton.loaders import formats, recordings
-from bouton.loaders.columns import values
-from bouton.loaders.containers import archive, columnar
+from bouton.loaders import formats, recognise, recordings
+from bouton.loaders.containers import archive, columnar, json_file
 from bouton.loaders.containers.files import File, explaining
 from bouton.loaders.containers.grid import Grid
-from bouton.loaders.containers.table import Table, key, listing
+from bouton.loaders.containers.table import Table, key, listing, quoted
 from bouton.loaders.containers.workbook import Workbook
+from bouton.loaders.edges import regions
 from bouton.loaders.output import MARK, Output
 from bouton.loaders.tidy import COLUMNS, Kind, Options, Reading
 
@@ -33,6 +31,7 @@ _OTHER_WIRING: dict[str | None, tuple[Kind, ...]] = {
     "connections": ("gap_junctions",),
     "gap_junctions": ("connections", "synapses", "signs"),
 }
+_SCRATCH = ".reading-"
 _SPECIES = {"celegans": "worm", "drosophila": "fly", "dmelanogaster": "fly"}
 
 
@@ -53,13 +52,13 @@ def read(source: Any, options: Options, into: Path) -> Reading:
         raise InputError("A recording is loaded from a file. Save it as CSV or .npz first.")
     where = source.name if isinstance(source, Path) else f"The {type(source).__name__}"
 
-    with tempfile.TemporaryDirectory(prefix=".reading-", dir=into) as scratch:
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=into) as scratch:
         with Output(Path(scratch), options.species) as out:
             if isinstance(source, Path):
                 with explaining(where):
                     file = File.at(source, where)
                     stored = _stored_kind(file, options)
-                    _read_file(file, replace(options, synapses=True) if stored else options, out)
+                    _read_file(file, _as_stored(options) if stored else options, out)
             else:
                 _read_object(source, where, options, out)
         reading = out.reading
@@ -108,11 +107,16 @@ def _stored_kind(file: File, options: Options) -> Kind | None:
     return cast(Kind, mark) if mark == options.kind else None
 
 
+def _as_stored(options: Options) -> Options:
+    """A tidy table keeps its synapses, and its other columns raise no question again."""
+    return replace(options, synapses=True, sum_over="*")
+
+
 def _read_object(source: Any, where: str, options: Options, out: Output) -> None:
     if isinstance(source, pa.Table):
-        _read_table([Table.of(where, source)], options, out)
+        recognise.read_table(Table.of(where, source), options, out)
     elif hasattr(source, "iloc") and hasattr(source, "columns"):
-        _read_table([columnar.frame(source)], options, out)
+        recognise.read_table(columnar.frame(source), options, out)
     elif found := formats.claiming(source, options):
         found.read(source, options, out)
     else:
@@ -126,66 +130,98 @@ def _read_file(file: File, options: Options, out: Output) -> None:
     if found := formats.claiming(file, options):
         found.read(file, options, out)
     elif (file.members or file.is_tar) and not file.is_workbook:
-        if file.path.is_relative_to(out.scratch):
+        if "unpacked" in file.path.parts and any(p.startswith(_SCRATCH) for p in file.path.parts):
             raise InputError(f"{file.where} is an archive within an archive. Unpack it first.")
-        unpack = archive.from_tar if file.is_tar else archive.from_zip
-        path = unpack(file.path, file.where, options.sheet, out.scratch)
-        _read_file(File.at(path, f"{path.name} in {file.where}"), replace(options, sheet=None), out)
-    elif isinstance(content := file.open(), Workbook):
+        with archive.opened(file) as opened:
+            _read_archive(opened, options, out)
+    elif isinstance(
+        content := json_file.content(file) if json_file.is_json(file) else file.open(), Workbook
+    ):
         _read_workbook(content, options, out)
+    elif isinstance(content, Grid):
+        recognise.read_grid(content, options, out)
+    elif isinstance(content, Table):
+        recognise.read_table(content, options, out)
     else:
-        _read_table(
-            [content] if isinstance(content, Table) else _tables(content, options), options, out
-        )
+        _read_object(content, file.where, options, out)
 
 
 def _read_workbook(book: Workbook, options: Options, out: Output) -> None:
     if found := formats.claiming(book, options):
+        book.opened.clear()
         found.read(book, options, out)
-        return
-    sheets = [options.sheet] if options.sheet else book.sheets
-    grids = [
-        grid
-        for sheet in sheets
-        if any(map(any, (grid := book.grid(sheet)).head)) or len(sheets) == 1
-    ]
-    known = [g for g in grids if any(formats.claiming(t, options) for t in _tables(g, options))]
-    if len(choices := known or grids) != 1:
-        names = listing(repr(grid.name) for grid in choices) or "which are all empty"
-        raise InputError(f"{book.where} has several sheets, {names}. Name one with --sheet.")
-    if others := [repr(sheet) for sheet in sheets if book.find(sheet) != choices[0].name]:
-        out.notes.append(f"Read the sheet {choices[0].name!r}, and not {listing(others)}.")
-    _read_table(_tables(choices[0], options), options, out)
+        read = [sheet for sheet in book.sheets if sheet in book.opened]
+    else:
+        grid = _choose_sheet(book, options)
+        recognise.read_grid(grid, options, out)
+        read = [grid.name]
+    if others := [repr(sheet) for sheet in book.sheets if sheet not in read]:
+        sheets = f"sheet{'s' * (len(read) > 1)} {listing(map(repr, read))}"
+        out.notes.append(f"Read the {sheets}, and not {listing(others, 30)}.")
 
 
-def _tables(grid: Grid, options: Options) -> list[Table]:
-    """The ways to see a grid as a table. Naming both ends by number says it has no header."""
-    tables = list(grid.tables())
-    ends = (options.pre or "", options.post or "")
-    if all(re.fullmatch(r"column\d+", end) for end in ends) and not tables[0].has(*ends):
-        return [grid.table(None)]
-    return tables
-
-
-def _read_table(candidates: Iterable[Table], options: Options, out: Output) -> None:
-    tables = list(candidates)
-    for table in tables:
-        if found := formats.claiming(table, options):
-            found.read(table, options, out)
-            return
-    table = tables[0]
-    for column in (options.pre, options.post, options.weight, options.id):
-        if column:
-            table.need(column)
-    if any(map(values.is_number, table.header)):
+def _choose_sheet(book: Workbook, options: Options) -> Grid:
+    """The sheet that was named, or the only one that could be loaded."""
+    if options.sheet or len(book.sheets) == 1:
+        return book.grid(options.sheet or book.sheets[0])
+    grids = [grid for grid in map(book.grid, book.sheets) if any(map(any, grid.head))]
+    if not grids:
+        raise InputError(f"{book.where} has only empty sheets.")
+    # A sheet of notes has no row with several cells, or only a few.
+    tables = [grid for grid in grids if recognise.may_be_table(grid, options)] or grids
+    if len(tables) > 1:
         raise InputError(
-            f"{table.where} seems to have no header: it starts with {listing(table.header, 4)}. "
-            "Add one, or give --pre column1 --post column2 --weight column3. "
-            "A matrix needs names in its first row and first column."
+            f"{book.where} has several sheets, {listing((repr(g.name) for g in tables), 30)}. "
+            f"Name one with --sheet, as in --sheet {quoted(tables[0].name)}."
         )
-    wanted = f"how to read {options.kind} from it" if options.kind else "what it holds"
-    raise InputError(
-        f"The header of {table.where} does not show {wanted}: {listing(table.header, 30)}. "
-        "Name the columns of connections with --pre, --post and --weight, "
-        "or the cells' column with --id, and the kind of table with --as."
-    )
+    return tables[0]
+
+
+def _read_archive(opened: archive.Archive, options: Options, out: Output) -> None:
+    names = opened.matching(options.sheet) if options.sheet else opened.names
+    if len(opened.names) == 1 and not names:
+        names = opened.names  # --sheet is then for the workbook inside.
+    elif len(names) == 1:
+        options = replace(options, sheet=None)
+    if len(names) == 1:
+        _read_file(opened.unpack(names[0], out.scratch / "unpacked"), options, out)
+        if others := [name for name in opened.names if name not in names]:
+            out.notes.append(f"Read {names[0]}, and not {listing(others)}.")
+    elif options.sheet or not names or not _read_together(opened, options, out):
+        if not opened.names:
+            raise InputError(f"{opened.where} holds no files to load.")
+        raise InputError(
+            f"{opened.where} holds {listing(opened.names, 30)}. "
+            f"Name one with --sheet, as in --sheet {quoted(opened.names[0])}."
+        )
+
+
+def _read_together(opened: archive.Archive, options: Options, out: Output) -> bool:
+    """Read all files, if they are different tables of one connectome. Say whether they are."""
+    tables: dict[Kind, Path] = {}
+    for number, name in enumerate(opened.names):
+        scratch = out.scratch / str(number)
+        try:
+            file = opened.unpack(name, scratch / "unpacked")
+            with Output(scratch, options.species) as part, explaining(file.where):
+                _read_file(file, options, part)
+        except InputError:
+            return False
+        reading = part.reading
+        out.identify("archive of several tables", reading.species, reading.dataset)
+        if reading.species not in (None, out.reading.species):
+            return False
+        out.notes.append(f"Read {name} as {reading.format}.")
+        out.notes += reading.notes
+        out.explain({f"{Path(name).name}: {c}": role for c, role in reading.roles.items()})
+        for kind, path in reading.tables.items():
+            if kind not in tables:
+                tables[kind] = path
+            elif kind == "connections" and regions.join(tables[kind], path):
+                out.notes.append(
+                    "Two files give the same synapses, in total and by region. They count once."
+                )
+            else:
+                return False
+    out.reading.tables |= tables
+    return True

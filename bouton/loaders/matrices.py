@@ -1,17 +1,22 @@
 """Matrices with labelled rows and columns."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from bouton.errors import InputError
-from bouton.loaders import edges
+from bouton.loaders import edges, worm
 from bouton.loaders.columns import values
 from bouton.loaders.containers.table import Batch, Table
+from bouton.loaders.edges import kinds
 from bouton.loaders.output import Output
-from bouton.loaders.tidy import Kind
+from bouton.loaders.tidy import Kind, Options
+
+MOST_MEASURED = 20
+"""A matrix that signs more connections than this is likelier a prediction, so bouton asks."""
 
 
 @dataclass
@@ -22,14 +27,20 @@ class Entries:
     column: np.ndarray
     value: np.ndarray
 
+    def where(self, keep: np.ndarray) -> "Entries":
+        """The entries for which `keep` is true."""
+        return Entries(self.row[keep], self.column[keep], self.value[keep])
 
-def entries(table: Table, label: str, columns: list[str], what: str) -> tuple[Batch, Entries]:
+
+def entries(
+    table: Table, label: str, columns: list[str], what: str, signed: bool = False
+) -> tuple[Batch, Entries]:
     """The column of labels and the entries of a table of numbers, where a blank is 0."""
     if not columns:
         raise InputError(f"{table.where} is no matrix: it has only the column {label}.")
     labels, rows, found, start = [], [], [], 0
     for batch in table.batches([label, *columns]):
-        cells = _numbers(batch, columns, what)
+        cells = numbers(batch, columns, what, signed)
         column, row = np.nonzero(cells)
         found.append((row + start, column, cells[column, row]))
         labels.append(batch.data.select([label]))
@@ -39,17 +50,17 @@ def entries(table: Table, label: str, columns: list[str], what: str) -> tuple[Ba
     return listed, Entries(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _numbers(batch: Batch, columns: list[str], what: str) -> np.ndarray:
+def numbers(batch: Batch, columns: list[str], what: str, signed: bool) -> np.ndarray:
     """Columns by rows. They are parsed as one, and apart only to find a bad cell."""
     arrays = batch.data.select(columns).columns
     if len({array.type for array in arrays}) == 1:
         joined = pa.record_batch({"all": pa.concat_arrays(arrays)})
         try:
             as_one = Batch(batch.table, joined, np.tile(batch.rows, len(columns)))
-            return values.amounts(as_one, "all", what, True).reshape(len(columns), -1)
+            return values.amounts(as_one, "all", what, True, signed).reshape(len(columns), -1)
         except InputError:
             pass
-    return np.stack([values.amounts(batch, column, what, True) for column in columns])
+    return np.stack([values.amounts(batch, column, what, True, signed) for column in columns])
 
 
 def names(where: str, labels: Any, out: Output, unit: str, rows: Any = None) -> pa.Array:
@@ -66,13 +77,106 @@ def names(where: str, labels: Any, out: Output, unit: str, rows: Any = None) -> 
     return found
 
 
+def read(
+    where: str,
+    name: str,
+    labels: tuple[pa.Array, pa.Array],
+    found: Entries,
+    options: Options,
+    out: Output,
+) -> None:
+    """Write a matrix of which only its `name` and its numbers tell what it holds.
+
+    `labels` names its rows and its columns.
+    """
+    if options.pre not in (None, "rows", "columns"):
+        raise InputError(f"{where} is a matrix, so give --pre rows or --pre columns.")
+    pre, post = labels
+    side = options.pre or "rows"
+    out.notes.append(f"Read a {len(pre):,} by {len(post):,} matrix, its {side} as presynaptic.")
+    if side == "columns":
+        pre, post, found = post, pre, Entries(found.column, found.row, found.value)
+    place = {cell: index for index, cell in enumerate(pre.to_pylist())}
+    as_row = np.array([place.get(cell, -1) for cell in post.to_pylist()], np.int64)
+    found = _without_diagonal_marks(found, as_row, out)
+    if kinds.all_electrical(where, name, options):
+        connections(where, pre, post, found, "gap_junctions", out)
+        return
+    if options.kind != "connections" and _is_symmetric(found, as_row):
+        raise InputError(
+            f"{where} is symmetric, as chemical synapses seldom are. Give --as gap_junctions, "
+            "or --as connections to make each entry a connection."
+        )
+    if not options.pre and out.reading.species == "worm":
+        senders, receivers = (_muscles(cells) for cells in (pre, post))
+        if senders[found.row].sum() > 2 * receivers[found.column].sum():
+            raise which_side(where, "has muscles among its rows that would be presynaptic")
+    if not (found.value < 0).any():
+        options = replace(options, signs=None)
+    elif not options.signs:
+        if len(found.value) > MOST_MEASURED or re.search("predict|infer", name.lower()):
+            raise InputError(
+                f"{where} has negative entries. To read them as signs, {values.ASK_SIGNS}"
+            )
+        options = replace(options, signs="measured")
+    connections(where, pre, post, found, "connections", out, options)
+
+
+def which_side(where: str, reason: str) -> InputError:
+    """The error that asks whether a matrix's rows or its columns are presynaptic."""
+    return InputError(
+        f"{where} {reason}. Give --pre columns if its columns are presynaptic, or --pre rows."
+    )
+
+
+def _muscles(cells: pa.Array) -> np.ndarray:
+    return np.array([worm.other_cell(cell) == "muscle" for cell in cells.to_pylist()])
+
+
+def _without_diagonal_marks(found: Entries, as_row: np.ndarray, out: Output) -> Entries:
+    """Drop a diagonal that is filled with one negative number. Tell of any other such number."""
+    diagonal = found.row == as_row[found.column]
+    filled = np.unique(found.value[diagonal])
+    if len(filled) != 1 or not 1 < diagonal.sum() == (as_row >= 0).sum():
+        return found
+    if filled[0] < 0 and not (found.value[~diagonal] < 0).any():
+        out.notes.append(f"Left out the diagonal, which is marked with {filled[0]:g}.")
+        return found.where(~diagonal)
+    out.notes.append(f"The diagonal is all {filled[0]:g}, so each cell connects to itself.")
+    return found
+
+
+def _is_symmetric(found: Entries, as_row: np.ndarray) -> bool:
+    """Whether each of several entries off the diagonal equals its mirror image."""
+    off = found.where(found.row != as_row[found.column])
+    row, column = off.row, as_row[off.column]
+    if len(row) < 4 or column.min() < 0:
+        return False
+    one, other = np.lexsort([column, row]), np.lexsort([row, column])
+    pairs = ((row, column), (column, row), (off.value, off.value))
+    return all(np.array_equal(a[one], b[other]) for a, b in pairs)
+
+
 def connections(
-    where: str, pre: pa.Array, post: pa.Array, found: Entries, kind: Kind, out: Output
+    where: str,
+    pre: pa.Array,
+    post: pa.Array,
+    found: Entries,
+    kind: Kind,
+    out: Output,
+    options: Options | None = None,
 ) -> None:
     """Write a matrix whose rows are presynaptic. Cells with no connection are kept too."""
     out.describe({"name": pa.concat_arrays([pre, post])})
     if not len(found.row):
         raise InputError(f"{where} holds no connection: every entry is 0.")
+    if not (options and options.signs) and (negative := found.value < 0).any():
+        entry = found.where(negative)
+        raise InputError(
+            f"{where}, row {pre[entry.row[0]]}, column {post[entry.column[0]]}: "
+            f"the weight {entry.value[0]:g} is negative."
+        )
     columns = {"pre": pre.take(found.row), "post": post.take(found.column), "weight": found.value}
     layout = edges.Layout(kind=kind, pre="pre", post="post", weight="weight")
-    edges.read(Table.of(where, columns, found.row + 1), layout, out)
+    layout.options = Options(signs=options and options.signs, repeats="sum")
+    edges.read(Table.of(where, columns, found.row + 1), layout, out, explain=False)

@@ -58,6 +58,10 @@ class Output:
         self.reading.species = self.reading.species or species
         self.reading.dataset = self.reading.dataset or dataset
 
+    def explain(self, roles: Mapping[str, str]) -> None:
+        """Record what columns of the source were read as. The first to be said holds."""
+        self.reading.roles = {**roles, **self.reading.roles}
+
     def write(self, kind: Kind, columns: pa.Table | Mapping[str, Any]) -> None:
         """Add rows to a tidy table. They are written while the next ones are worked out."""
         table = pa.table(columns)

@@ -52,19 +52,31 @@ class Options:
     kind: str | None = None
     """What the file holds, such as connections or neurons. The command line also calls it --as."""
     sheet: str | None = None
-    """The sheet of a workbook, or the file in an archive."""
+    """The sheet of a workbook, the file in an archive, or the variable in a MATLAB file."""
+    columns: str | None = None
+    """Read only these columns of a sheet, such as A:C, where tables stand side by side."""
     species: str | None = None
     """The animal: worm, fly, mouse, human, ..."""
     synapses: bool = False
     """Also keep each synapse of a synapse table as a node, with its position."""
     pre: str | None = None
-    """The column of presynaptic cells."""
+    """The column of presynaptic cells. For a matrix, `rows` or `columns`."""
     post: str | None = None
     """The column of postsynaptic cells."""
     weight: str | None = None
     """The column of weights, or of expression levels."""
     id: str | None = None
     """The column that names the cells of a neuron or expression table."""
+    only: str | None = None
+    """Read only the rows with a value, given as COLUMN=VALUE. Separate several with commas."""
+    electrical: str | None = None
+    """The rows that are gap junctions, given as COLUMN=VALUE. The others are chemical."""
+    sum_over: str | None = None
+    """Add up a pair's rows whatever these columns say. Separate several with commas."""
+    repeats: Literal["once", "sum"] | None = None
+    """Whether weighted rows that repeat exactly count once, or are added up."""
+    signs: Literal["measured", "predicted"] | None = None
+    """What the file's signs are. Predicted ones are kept apart, as predictedSign."""
 
 
 @dataclass
@@ -78,3 +90,5 @@ class Reading:
     """Set where the format or the ids identify the dataset, such as FlyWire."""
     notes: list[str] = field(default_factory=list)
     """What was read, merged and left out, and why: a sentence each."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """What each column of the source was read as."""

@@ -46,7 +46,7 @@ def test_rows_merge_as_a_plain_loop_merges_them(load, monkeypatch, rows, on_disk
             regions[pre, post][region] += weight
     gaps = weights["electrical"]
 
-    loaded = load(to_csv(["pre", "post", "weight", "neuropil", "type"], rows))
+    loaded = load(to_csv(["pre", "post", "weight", "neuropil", "type"], rows), repeats="sum")
     assert loaded.pairs() == weights["chemical"]
     assert loaded.pairs("gap_junctions") == {
         (min(pair), max(pair)): max(gaps[pair], gaps[pair[::-1]]) for pair in gaps
@@ -91,7 +91,7 @@ def test_other_columns_take_the_narrowest_type_that_keeps_them(load):
 
 
 def test_rows_of_a_pair_that_disagree_give_no_value(load):
-    loaded = load("pre,post,weight,lab\na,b,1,x\na,b,2,y\nb,a,1,x\nb,a,1,\n")
+    loaded = load("pre,post,weight,lab\na,b,1,x\na,b,2,y\nb,a,1,x\nb,a,1,\n", sum_over="lab")
     assert [(row["weight"], row["lab"]) for row in loaded["connections"]] == [(3, None), (2, "x")]
     assert "2 rows repeating a pair" in loaded.notes
     assert "disagree" in loaded.notes
@@ -170,7 +170,7 @@ def test_an_exported_matrix_gives_plain_weights_and_gap_junctions(load, tmp_path
     [
         ((MATRIX, ["a", "b"]), "3 rows and 2 names"),
         ((MATRIX, ["a", "b", "a"]), "a labels both name 1 and name 3"),
-        ((-MATRIX, ["a", "b", "c"]), "row a, column b: the weight -2 is negative"),
+        ((MATRIX * np.nan, ["a", "b", "c"]), "row a, column b: the weight nan is not a number"),
         (MATRIX[:2], "not a square matrix"),
         (np.array([0.5, 1.5]), "not a square matrix"),
         ({"a": "b"}, "The dict cannot be loaded"),
@@ -267,8 +267,10 @@ def test_no_chemical_row_becomes_a_gap_junction(load):
     with pytest.raises(InputError, match="1 chemical connection, and none for --as gap_junctions"):
         load(header + "a,b,5,chemical\n", kind="gap_junctions")
     for options in ({"kind": "gap_junctions"}, {"name": "gap_junctions.csv"}):
-        with pytest.raises(InputError, match="row 2, column type: 'C' is neither"):
-            load(header + "a,b,5,C\nb,c,2,E\n", **options)
+        with pytest.raises(InputError, match="type sorts the rows into X, Y"):
+            load(header + "a,b,5,X\nb,c,2,Y\n", **options)
+        lettered = load(header + "a,b,5,C\nb,c,2,E\n", **options)
+        assert lettered.pairs("gap_junctions") == {("b", "c"): 2}
     for kind in (None, "gap_junctions"):
         with pytest.raises(InputError, match="column mode: 'synapse' is neither"):
             load("pre,post,weight,mode\na,b,5,synapse\nb,c,2,gap junction\n", kind=kind)

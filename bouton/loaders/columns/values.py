@@ -19,6 +19,8 @@ MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "<NA>", "#N
 GUARD = r"^'('*[=+\-@])"
 """The apostrophe that keeps a spreadsheet from running a cell of a CSV file as a formula."""
 
+ASK_SIGNS = "give --signs measured or --signs predicted, whichever the signs are."
+
 _SPACE = " \t\r\n\0\u00a0\u2007\u202f\u200b\u3000\ufeff"
 _NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _FLAGS = {"true": 1, "yes": 1, "1": 1, "1.0": 1, "false": 0, "no": 0, "0": 0, "0.0": 0}
@@ -185,20 +187,24 @@ def numbers(batch: Batch, column: str) -> np.ndarray:
 
 
 def amounts(
-    batch: Batch, column: str, what: str = "weight", blank_is_zero: bool = False
+    batch: Batch,
+    column: str,
+    what: str = "weight",
+    blank_is_zero: bool = False,
+    signed: bool = False,
 ) -> np.ndarray:
-    """A column of weights or levels: numbers from 0 up."""
+    """A column of weights or levels: numbers from 0 up, unless they are `signed`."""
     found = numbers(batch, column)
     if blank_is_zero and np.isnan(found).any():
         found = np.where(mask(text(batch, column).is_null()), 0, found)
-    if (bad := ~((found >= 0) & (found < 1e15))).any():
+    if (bad := ~((found > -1e15 if signed else found >= 0) & (found < 1e15))).any():
         index = bad.argmax()
         cell = text(batch, column)[index].as_py()
         if cell is None:
             cause = f"the {what} is missing."
         elif found[index] < 0:
             cause = f"the {what} {cell} is negative."
-            cause += " Give signs in a column named sign." if what == "weight" else ""
+            cause += f" If that marks inhibition, {ASK_SIGNS}" if what == "weight" else ""
         elif np.isfinite(found[index]):
             cause = f"{cell} is too large for a {what}. Is this a column of ids?"
         else:

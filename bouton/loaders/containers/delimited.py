@@ -4,21 +4,24 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from bouton.errors import InputError
 from bouton.loaders import limits
 from bouton.loaders.columns import values
+from bouton.loaders.containers import headers
 from bouton.loaders.containers.grid import HEAD_ROWS, Grid, Scanned, scan_rows
 
 _DELIMITERS = "\t;,| "
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
+_COMMENT = r"^[#%](\s|#|%|$)"
 _LINE = limits.LIMITS["bytes in one line"]
 
 
@@ -34,18 +37,49 @@ def grid(path: Path, where: str) -> Grid:
     """Open a delimited file."""
     lines = _first_lines(path, where)
     delimiter, width = _shape(lines)
-    head = [list(map(values.trimmed, row)) for row in _parsed(lines, delimiter)]
-    if head and re.fullmatch(r"sep=.\s*", lines[0]):
-        head[0] = []
-    # Arrow takes a quote after a space for text, and Python's reader does not.
-    spaced = any(f'{delimiter} "' in line for line in lines)
+    head = _head(lines, delimiter, width)
+    commented = any(re.match(_COMMENT, line) for line in lines)
+    # Arrow cannot pass over spaces before a quote, or between aligned columns. Python's reader can.
+    padding = r"^ |  | $" if delimiter == " " else re.escape(f'{delimiter} "')
+    rows = (line.rstrip("\r\n") for line in lines if not re.match(_COMMENT, line))
+    reader = _scan_spaced if any(re.search(padding, row) for row in rows) else _scan
 
     def scan(skip: int, columns: list[int]) -> Scanned:
         if skip == len(lines) < HEAD_ROWS:  # Arrow cannot skip a last line that has no line end.
             return iter(())
-        return (_scan_spaced if spaced else _scan)(path, where, delimiter, width, skip, columns)
+        if commented:
+            return _without_comments(reader(path, where, delimiter, width, skip, [0, *columns]))
+        return reader(path, where, delimiter, width, skip, columns)
 
     return Grid(where, path.name.partition(".")[0], head, width, scan, delimiter)
+
+
+def _head(lines: list[str], delimiter: str, width: int) -> list[list[str]]:
+    """The first rows, with comments made blank. The last comment above the data may be a header."""
+    written = [list(map(values.trimmed, row)) for row in _parsed(lines, delimiter)]
+    head = [[] if row and re.match(_COMMENT, row[0]) else row for row in written]
+    if head and re.fullmatch(r"sep=.\s*", lines[0]):
+        head[0] = written[0] = []
+    top = next((number for number, row in enumerate(head) if any(row)), None)
+    if top is None:
+        return head
+    if top and written[top - 1] and headers.is_data(head[top], head[top + 1 :]):
+        names = [written[top - 1][0][1:].strip(), *written[top - 1][1:]]
+        names = names[1:] if delimiter == " " and not names[0] else names
+        if len(names) == width > 1 and headers.is_header(names, head[top:]) | (delimiter != " "):
+            head[top - 1] = names
+    elif len(head[top]) == 1 and len(words := head[top][0].split()) == width > 1:
+        below = [row for row in head[top + 1 :] if row]
+        if below and headers.is_header(words, below) and headers.is_data(below[0], below[1:]):
+            head[top] = words  # A header typed with spaces, above rows with tabs.
+    return head
+
+
+def _without_comments(scanned: Scanned) -> Scanned:
+    """Drop the rows that are comments, and the first column, which was read to tell them."""
+    for (first, *columns), rows in scanned:
+        keep = ~values.mask(pc.match_substring_regex(first, _COMMENT))
+        yield [column.filter(keep) for column in columns], rows[keep]
 
 
 def _text(path: Path) -> io.TextIOWrapper:
@@ -60,12 +94,20 @@ def _first_lines(path: Path, where: str) -> list[str]:
 
 
 def _parsed(lines: list[str], delimiter: str) -> list[list[str]]:
-    return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " "))
+    return list(_reader(lines, delimiter))
+
+
+def _reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    if delimiter == " ":
+        lines = (line.strip(" \r\n") for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def _shape(lines: list[str]) -> tuple[str, int]:
     """The delimiter that gives most rows the same number of fields, and that number."""
-    lines = [line for line in lines if line.strip() and not line.startswith(("#", "sep="))] or lines
+    lines = [
+        line for line in lines if line.strip() and not line.startswith(("#", "%", "sep="))
+    ] or lines
     best, most = (",", 1), len(lines) / 3
     for delimiter in _DELIMITERS:
         if (delimiter == " " and best[1] > 1) or not any(delimiter in line for line in lines):
@@ -94,7 +136,7 @@ def _scan(
     bad: list[InputError] = []
 
     def on_ragged(row: pyarrow.csv.InvalidRow) -> str:
-        if row.text.strip(f"{delimiter} \t\r\n\x1a"):
+        if row.text.strip(f"{delimiter} \t\r\n\x1a") and not re.match(_COMMENT, row.text):
             bad.append(_ragged(where, row.number, row.actual_columns, width, row.text))
             return "error"
         blank.append(row.number)
@@ -154,9 +196,9 @@ def _scan_spaced(
 ) -> Scanned:
     def rows() -> Iterator[list[str]]:
         with _text(path) as text:
-            parsed = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
-            for number, row in enumerate(parsed, 1):
-                if len(row) != width and number > skip and "".join(row).strip():
+            for number, row in enumerate(_reader(text, delimiter, strict=True), 1):
+                filled = "".join(row).strip() and not re.match(_COMMENT, row[0])
+                if len(row) != width and number > skip and filled:
                     raise _ragged(where, number, len(row), width, delimiter.join(row))
                 yield row if len(row) == width else [""] * width
 

@@ -2,6 +2,7 @@
 
 import csv
 import errno
+import io
 import tarfile
 import zipfile
 import zlib
@@ -15,7 +16,7 @@ from python_calamine import CalamineError
 
 from bouton.errors import BoutonError, InputError
 from bouton.loaders import limits
-from bouton.loaders.containers import columnar, delimited
+from bouton.loaders.containers import columnar, delimited, unsupported
 from bouton.loaders.containers.grid import Grid
 from bouton.loaders.containers.table import Table
 from bouton.loaders.containers.workbook import Workbook
@@ -55,22 +56,27 @@ class File:
         """Whether this is a tar archive."""
         return self.start[257:262] == b"ustar"
 
+    def content(self) -> bytes:
+        """The whole file, decompressed, for a format that is held in memory."""
+        what = "bytes in a workbook or graph file"
+        limits.check(self.where, what, self.path.stat().st_size)
+        content = io.BytesIO()
+        with delimited.stream(self.path) as stream:
+            while content.write(stream.read(2**20)):
+                limits.check(self.where, what, content.tell())
+        return content.getvalue()
+
     def open(self) -> Table | Grid | Workbook:
         """The table or tables in the file."""
+        if "word/document.xml" in self.members:
+            raise InputError(f"{self.where} is a Word document. Copy its table to a spreadsheet.")
         if self.is_workbook:
             return Workbook(self.path, self.where)
         if self.start.startswith(b"PAR1"):
             return columnar.parquet(self.path, self.where)
         if self.start.startswith(b"ARROW1"):
             return columnar.feather(self.path, self.where)
-        if self.start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
-            raise InputError(
-                f"{self.where} is a web page, such as a site's sign-in page, not data."
-            )
-        if self.start.startswith(b"version https://git-lfs"):
-            raise InputError(
-                f"{self.where} is a Git LFS pointer. Fetch its data with `git lfs pull`."
-            )
+        unsupported.refuse(self.where, self.path.name, self.start)
         return delimited.grid(self.path, self.where)
 
 

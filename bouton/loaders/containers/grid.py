@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Self
 
@@ -50,19 +50,37 @@ class Grid:
         top = [index for index, cells in enumerate(filled) if cells][:40]
         # A matrix, or a table with an index, has no name for its first column.
         missing = {i: len(set().union(*filled[i:]) - filled[i] - {first}) for i in top}
-        covering = [i for i in top if not missing[i] and len(filled[i]) * 2 > max(map(len, filled))]
+        half = max(map(len, filled)) / 2
+        covering = [i for i in top if not missing[i] and len(filled[i] | {first}) > half]
         fullest = max(top, key=lambda index: len(filled[index]))
         enough = max(len(filled[fullest]) - 1, 2)
         widest = next((i for i in top if len(filled[i]) >= enough), fullest)
         for index in sorted({*covering[:1], widest, fullest}) + covering[1:3]:
             yield self.table(index, first)
 
-    def table(self, header_row: int | None, first: int = 0) -> Table:
+    def without_header(self) -> Table:
+        """The table whose first row is data. Only a title in a single cell is passed over."""
+        filled = [sum(map(bool, row)) for row in self.head]
+        start = next(row for row, count in enumerate(filled) if count >= min(2, max(filled)))
+        return self._table([], start, 0)
+
+    def between(self, first: int, last: int) -> "Grid":
+        """Some neighbouring columns alone, counted from 0."""
+        return replace(
+            self,
+            head=[row[first : last + 1] for row in self.head],
+            width=last + 1 - first,
+            scan=lambda skip, columns: self.scan(skip, [first + column for column in columns]),
+        )
+
+    def table(self, header_row: int, first: int = 0) -> Table:
         """The table under a header row, from the column `first` on."""
-        skip = 0 if header_row is None else header_row + 1
-        names = [] if header_row is None else self.head[header_row]
+        return self._table(self.head[header_row], header_row + 1, first)
+
+    def _table(self, names: list[str], skip: int, first: int) -> Table:
         head = [row[first:] for row in self.head[skip:] if any(row)]
-        if self.delimiter and len(names) == self.width - 1 and head and all(r[-1] for r in head):
+        lacks_one = self.delimiter and names and len(names) == self.width - 1
+        if lacks_one and head and all(row[-1] for row in head):
             names = ["", *names]  # R writes no header cell above its row names.
         names = (names + [""] * self.width)[first : self.width]
         blank = [re.fullmatch(r"(Unnamed: \d+)?", name) is not None for name in names]

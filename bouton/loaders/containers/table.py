@@ -1,6 +1,7 @@
 """A table from any container: a header, and rows that come in batches and know their numbers."""
 
 import re
+import shlex
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -28,6 +29,13 @@ def listing(names: Iterable[object], most: int = 12) -> str:
     shown = [str(name) for name in names]
     rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest
+
+
+def quoted(value: str) -> str:
+    """An option's value, as it must be typed in a shell."""
+    if re.fullmatch(r"[\w=:,./+-]+", value):
+        return value
+    return shlex.quote(value) if re.search(r'["$`\\!]', value) else f'"{value}"'
 
 
 @dataclass
@@ -89,6 +97,11 @@ class Table:
         details.setdefault("typed", True)
         return cls(where, columns.column_names, first_rows(columns), scan, **details)
 
+    @property
+    def has_header(self) -> bool:
+        """Whether any column has a name in the source."""
+        return len(self.unnamed) < len(self.header)
+
     @cached_property
     def keys(self) -> dict[str, list[str]]:
         """The columns, by their `key`."""
@@ -132,7 +145,7 @@ class Table:
 
     def others(self, *used: str | None) -> list[str]:
         """The columns besides `used`, and besides the row index that pandas and R write."""
-        index = self.header[:1] if self.header[0] in self.unnamed else []
+        index = self.header[:1] if self.has_header and self.header[0] in self.unnamed else []
         return [column for column in self.header if column not in (*used, *index)]
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[Batch]:

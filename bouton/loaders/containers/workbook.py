@@ -26,6 +26,8 @@ class Workbook:
         with path.open("rb") as file:
             self._book = CalamineWorkbook.from_filelike(file)
         self.sheets: list[str] = self._book.sheet_names
+        self.opened: set[str] = set()
+        """The sheets whose rows were asked for."""
         self._rows: dict[str, list[list[str]]] = {}
 
     def has(self, sheet: str) -> bool:
@@ -52,6 +54,7 @@ class Workbook:
             found = self._book.get_sheet_by_name(name, load_merged_cells=False)
             cells = found.to_python(skip_empty_area=False)
             self._rows[name] = [["" if c == "" else _text(c) for c in row] for row in cells]
+        self.opened.add(name)
         return self._rows[name]
 
     def grid(self, sheet: str) -> Grid:

@@ -13,9 +13,13 @@ from bouton.loaders.output import Output
 __all__ = ["Layout", "layout", "read"]
 
 
-def read(table: Table, columns: Layout, out: Output) -> None:
-    """Write the tidy tables of an edge list or a synapse table."""
+def read(table: Table, columns: Layout, out: Output, explain: bool = True) -> None:
+    """Write the tidy tables of an edge list or a synapse table.
+
+    Without `explain`, the table was made by a format, and its columns are not shown to the user.
+    """
     with Rows(table, columns, out) as rows:
         rows.read()
+        out.explain(columns.roles() if explain else {})
         for kind in rows.spools:
             Merger(rows, kind, out).write()

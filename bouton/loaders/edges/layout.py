@@ -1,27 +1,19 @@
 """Which column of an edge list or a synapse table is which."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from bouton.errors import InputError
 from bouton.loaders.columns import values
-from bouton.loaders.containers.table import Table, key, listing
+from bouton.loaders.containers.table import Table, key, listing, quoted
+from bouton.loaders.edges import kinds
 from bouton.loaders.tidy import Kind, Options
 
 WEIGHTS = (
     *("weight", "syn_count", "synapses", "synapse_count", "count", "n_synapses", "num_synapses"),
     *("number of synapses", "n_syn", "edge weight", "weights", "strength", "value"),
-)
-CHEMICAL = ("chemical", "chem", "chemicalsynapse", "connectsto", "send")
-ELECTRICAL = (
-    "electrical",
-    "elec",
-    "electric",
-    "electricalsynapse",
-    "gap",
-    "gapjunction",
-    "gj",
-    "ej",
+    *("number of connections", "connectivity", "n_syns", "num_syn", "syn_counts", "nb_synapses"),
 )
 RESULTS = (
     "sign",
@@ -36,9 +28,8 @@ RESULTS = (
 
 _OF_CELLS = {"type": "type", "celltype": "type", "instance": "instance", "side": "side"}
 _ENDS = {"pre": "pre", "source": "pre", "post": "post", "target": "post"}
-_SHORT = {"gap", "gj", "ej", "send"}
-_JUNCTION = "(edge|syn|synapse|connection|junction|relationship)?(type|kind)"
 _OF_SYNAPSES = "id|synapseid|connectorid|size|cleftscore|.*supervoxelid"
+_PREDICTED = "predict|infer|putative"
 
 
 @dataclass(kw_only=True)
@@ -54,7 +45,9 @@ class Layout:
     region: str | None = None
     roi_info: str | None = None
     junction: str | None = None
-    """Chemical or electrical."""
+    """The column that says chemical or electrical."""
+    electrical: dict[str, bool] = field(default_factory=dict)
+    """The words of that column, and whether each means a gap junction."""
     sign: str | None = None
     sign_basis: str | None = None
     transmitter: str | None = None
@@ -71,13 +64,46 @@ class Layout:
     """Whether the id 0 is no cell."""
     id_offset: int = 0
     """What the header says to add to each id."""
+    options: Options = field(default_factory=Options)
+    ask_about_kinds: bool = False
+    """Whether to stop at a pair whose rows differ in a column that may sort them into kinds."""
+    ask_about_repeats: bool = False
+    """Whether to stop at weighted rows that repeat exactly."""
+    notes: list[str] = field(default_factory=list)
+
+    def roles(self) -> dict[str, str]:
+        """What each column is read as, in words."""
+        named = {
+            self.pre: "presynaptic cell",
+            self.post: "postsynaptic cell",
+            self.weight: "weight",
+            self.region: "region",
+            self.roi_info: "synapses by region",
+            self.junction: "chemical or electrical",
+            self.sign: "sign",
+            self.sign_basis: "which signs were measured",
+            self.transmitter: "transmitter",
+            self.synapse_id: "id of the synapse",
+            self.confidence: "confidence of the synapse",
+        }
+        return {
+            **dict.fromkeys(self.unread, "left out"),
+            **dict.fromkeys(self.of_synapses, "property of the synapse"),
+            **dict.fromkeys(self.of_pairs, "property of the connection"),
+            **{column: "position" for site in self.positions.values() for column in site},
+            **{c: f"{name} of the {end}synaptic cell" for c, (end, name) in self.of_cells.items()},
+            **{column: role for column, role in named.items() if column},
+        }
 
 
-def layout(table: Table, options: Options, pre: str, post: str) -> Layout:
-    """Tell the other columns of a table, given those of its two cells."""
+def layout(table: Table, options: Options, pre: str, post: str, published: bool = False) -> Layout:
+    """Tell the other columns of a table, given those of its two cells.
+
+    In a `published` format, no column but that for chemical or electrical sorts rows into kinds.
+    """
     if pre == post:
         raise InputError(f"{table.where}: --pre and --post name the same column, {pre}.")
-    found = Layout(kind="connections", pre=pre, post=post)
+    found = Layout(kind="connections", pre=pre, post=post, options=options)
     found.region = table.find("neuropil", "roi", "region", "primary_post")
     found.roi_info = table.find("roiInfo", "conn_roiInfo")
     found.sign = table.find("sign", "polarity" if options.kind == "signs" else "sign")
@@ -85,13 +111,22 @@ def layout(table: Table, options: Options, pre: str, post: str) -> Layout:
     found.transmitter = table.find("nt_type", "Neuro Transmitter")
     found.of_cells = _of_cells(table, pre, post)
     found.background = "rootid" in key(pre)
-    found.junction = _junction(table, table.others(pre, post, options.weight, *found.of_cells))
+    described = table.others(pre, post, options.weight, *found.of_cells)
+    if junction := kinds.junction(table, options, described):
+        found.junction, found.electrical = junction
+    if options.kind == "gap_junctions" or not published:
+        kinds.refuse_mixed(table, options, [c for c in described if c != found.junction])
     positions = _positions(table)
     found.weight = _weight(table, options, found, bool(positions))
     found.kind = _kind(table, options, found, bool(positions))
-    if found.kind == "gap_junctions" and (types := table.matching(_JUNCTION)):
-        # Words that are not known, or not among the first rows, may mark chemical synapses.
-        found.kind, found.junction = "connections", types[0]
+    found.ask_about_kinds = not published and found.kind != "signs"
+    found.ask_about_repeats = not (published and found.region)
+    found.options = replace(options, signs=options.signs or _signs(table, found))
+    if found.roi_info and found.weight and table.find("weight") not in (None, found.weight):
+        found.notes.append(
+            f"Left out {found.roi_info}, which counts weight and not {found.weight}."
+        )
+        found.unread, found.roi_info = [found.roi_info], None
     if found.roi_info:
         found.region = None
     if found.kind == "signs":
@@ -99,7 +134,7 @@ def layout(table: Table, options: Options, pre: str, post: str) -> Layout:
         found.weight = found.region = found.roi_info = None
 
     used = [pre, post, found.weight, found.region, found.roi_info, found.junction, found.sign]
-    used += [found.sign_basis, found.transmitter, *found.of_cells]
+    used += [found.sign_basis, found.transmitter, *found.of_cells, *found.unread]
     if found.sign_basis:
         used += [table.find(name) for name in RESULTS]
     if found.weight or found.kind == "signs":
@@ -126,26 +161,22 @@ def _numeric(table: Table, column: str) -> bool:
     return bool(sample) and all(map(values.is_number, sample))
 
 
-def _junction(table: Table, columns: list[str]) -> str | None:
-    """The column that tells chemical from electrical, if its first rows show one."""
-    named = table.matching(_JUNCTION)
-    for column in (*named, *columns):
-        words = set(map(key, table.sample(column)))
-        told = words & junctions(column).keys()
-        # Among other words, a short one may be the name of a region or a type.
-        if told and (told == words or column in named or told - _SHORT):
-            return column
+def _signs(table: Table, found: Layout) -> Literal["predicted"] | None:
+    """Whether the table's name, or its other columns, show that its signs are predictions."""
+    if not found.sign or found.sign_basis or found.options.kind == "signs":
+        return None
+    if re.search(_PREDICTED, table.name.lower()):
+        return "predicted"
+    if released := found.transmitter or table.find("nt", "transmitter", "neurotransmitter"):
+        columns = (table.header.index(released), table.header.index(found.sign))
+        rows = [tuple(row[i] for i in columns) for row in table.head if len(row) > max(columns)]
+        signed = [(name, sign) for name, sign in rows if name and sign]
+        if len(signed) >= 20 and len(set(signed)) == len(dict(signed)):
+            raise InputError(
+                f"{table.where}: each {found.sign} follows from the {released}, as a prediction "
+                f"would. To load it, {values.ASK_SIGNS}"
+            )
     return None
-
-
-def junctions(column: str) -> dict[str, bool]:
-    """The words that a column may hold, and whether each means a gap junction."""
-    words = dict.fromkeys(CHEMICAL, False) | dict.fromkeys(ELECTRICAL, True)
-    if (flag := words.get(key(column).removeprefix("is"))) is None:
-        return words
-    flags = {"true": flag, "yes": flag, "false": not flag, "no": not flag}
-    # Under a plain `electrical`, numbers are weights.
-    return flags | ({"1": flag, "0": not flag} if key(column).startswith("is") else {})
 
 
 def _of_cells(table: Table, pre: str, post: str) -> dict[str, tuple[str, str]]:
@@ -188,7 +219,8 @@ def _weight(table: Table, options: Options, found: Layout, has_positions: bool) 
     known = [column for name in WEIGHTS if (column := table.find(name)) and column not in ends]
     if len(known) == 1 or (known and key(known[0]) == "weight"):
         return known[0]
-    rest = table.others(*ends, found.sign, found.junction, *found.of_cells)
+    sorting = kinds.answered(table, options)
+    rest = table.others(*ends, found.sign, found.junction, *found.of_cells, *sorting)
     candidates = known or [column for column in rest if _numeric(table, column)]
     a_synapse_a_row = has_positions or table.matching("synapseid|connectorid|.*supervoxelid")
     if not known and (a_synapse_a_row or found.sign):
@@ -196,32 +228,21 @@ def _weight(table: Table, options: Options, found: Layout, has_positions: bool) 
     if candidates := [c for c in candidates if not re.fullmatch(_OF_SYNAPSES, key(c))]:
         raise InputError(
             f"{table.where} does not show which column is the weight: {listing(candidates)}. "
-            "Name it with --weight, or give --as synapses if each row is one synapse."
+            f"Name it, as in --weight {quoted(candidates[0])}, or give --as synapses if each row "
+            "is one synapse."
         )
     return None
 
 
 def _kind(table: Table, options: Options, found: Layout, has_positions: bool) -> Kind:
     if options.kind == "signs" or (
-        options.kind is None and found.sign and not (found.weight or has_positions)
+        options.kind is None
+        and found.sign
+        and options.signs != "predicted"
+        and not (found.weight or has_positions)
     ):
         return "signs"
     if found.junction:
         return "connections"
-    return "gap_junctions" if electrical(table, options) else "connections"
-
-
-def electrical(table: Table, options: Options) -> bool:
-    """Whether a table with no column to say so holds gap junctions."""
-    if options.kind:
-        return options.kind == "gap_junctions"
-    if key(table.name) in ("gapjunctions", "gapjunction", "electrical"):
-        return True
-    if key(options.weight or "").removesuffix("s") in ELECTRICAL:
-        return True
-    if re.search(r"(?<![a-z])(gap|gj|electrical)(?![a-z])|gapj", table.name.lower()):
-        raise InputError(
-            f"{table.where} is named as if it held gap junctions, and no column says so. "
-            "Give --as gap_junctions or --as connections."
-        )
-    return False
+    electrical = kinds.all_electrical(table.where, table.name, options)
+    return "gap_junctions" if electrical else "connections"

@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bouton.errors import InputError
 from bouton.loaders import transmitters
 from bouton.loaders.columns import values
 from bouton.loaders.columns.groups import Groups
-from bouton.loaders.edges import regions
+from bouton.loaders.edges import regions, repeats
 from bouton.loaders.edges.rows import Rows
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import COLUMNS, Kind
@@ -32,7 +33,7 @@ class Merger:
         keys += [*["synapse"] * bool(layout.synapse_id), "line"]
         spool, pairs = rows.spools[self._kind], 0
         for chunk in spool.sorted(partial(rows.finish, self._kind), keys):
-            pairs += self._merge(self._without_repeats(chunk))
+            pairs += self._merge(self._checked(self._without_repeats(chunk)))
 
         what = self._kind.replace("_", " ")
         if pairs < spool.rows or not (layout.weight or self._kind == "signs"):
@@ -65,6 +66,18 @@ class Merger:
         self._count("Left out # rows repeating an earlier one.", ~first)
         return chunk if first.all() else chunk.filter(first)
 
+    def _checked(self, chunk: pa.RecordBatch) -> pa.RecordBatch:
+        """The rows that are to be added up."""
+        if self._kind == "signs" or not len(repeated := repeats.examine(chunk, self._rows)):
+            return chunk
+        keep = np.ones(len(chunk), bool)
+        keep[repeated] = False
+        if self._layout.options.repeats == "once":
+            self._count("Left out # rows repeating an earlier one.", ~keep)
+            return chunk.filter(keep)
+        self._count("Added up # rows repeating another exactly; --repeats once would not.", ~keep)
+        return chunk
+
     def _agreed(self, chunk: pa.RecordBatch, pairs: Groups, name: str, column: str) -> pa.Array:
         """A value on which the rows of a pair must agree."""
         merged, differs = pairs.agreed(chunk[name])
@@ -92,10 +105,10 @@ class Merger:
         if self._kind == "gap_junctions":
             a, b = (end.dictionary_decode() for end in ends.values())
             ends = {"pre": pc.min_element_wise(a, b), "post": pc.max_element_wise(a, b)}
-        elif layout.sign:
-            sign = self._agreed(chunk, pairs, "sign", layout.sign).cast(pa.int64())
-            signs = pa.table({**ends, "sign": sign, **(others if self._kind == "signs" else {})})
-            out.write("signs", signs.filter(sign.is_valid()))
+        elif self._has("sign"):
+            column = layout.sign or layout.weight or "sign"
+            sign = self._agreed(chunk, pairs, "sign", column).cast(pa.int64())
+            self._write_signs(ends, sign, others)
         if self._kind != "signs":
             total = self._weights(chunk, pairs, weight)
             out.write(
@@ -105,6 +118,29 @@ class Merger:
         if self._kind == "connections" and layout.positions:
             out.write("synapses", self._synapses(chunk))
         return len(pairs)
+
+    def _write_signs(self, ends: dict[str, Any], sign: pa.Array, others: dict[str, Any]) -> None:
+        """Write measured signs as a table. Predicted ones are added to the pairs' properties."""
+        given, layout = values.mask(sign.is_valid()), self._layout
+        if not self._rows.predicted_signs:
+            signs = pa.table({**ends, "sign": sign, **(others if self._kind == "signs" else {})})
+            self._out.write("signs", signs.filter(given))
+            if self._kind != "signs" and not layout.sign_basis:
+                self._count(
+                    "Took # signs as measured. If they are not, give --signs predicted.", given
+                )
+        elif self._kind == "signs":
+            raise InputError(
+                f"{self._rows.table.where} seems to hold predicted signs, and no weights. Give "
+                "--signs measured if they were measured. `bouton polarity` predicts signs itself."
+            )
+        else:
+            others["predictedSign"] = sign
+            self._count(
+                "Kept # signs as predictedSign, since they are predictions. "
+                "If they were measured, give --signs measured.",
+                given,
+            )
 
     def _weights(self, chunk: pa.RecordBatch, pairs: Groups, weight: np.ndarray) -> np.ndarray:
         if self._kind == "gap_junctions":

@@ -2,10 +2,12 @@
 
 import ast
 import json
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from bouton.loaders.columns import values
 from bouton.loaders.columns.groups import Groups
@@ -32,6 +34,18 @@ def given(batch: Batch, column: str) -> pa.Array:
     return pc.replace_with_mask(cells, other, values.labels(batch.only(other), column, _as_json))
 
 
+def check(batch: Batch, column: str, regions: pa.Array, weight: np.ndarray) -> None:
+    """Refuse a connection that has more synapses in one region than it has in all."""
+    pieces = pc.list_slice(pc.split_pattern(regions.fill_null(""), '"post":'), 1)
+    found = pc.extract_regex(pieces.flatten(), r"^ ?(?P<count>\d+\.?\d*)").flatten()[0]
+    counts = found.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    rows = pieces.value_parent_indices().to_numpy()
+    if (over := (counts > weight[rows] * (1 + 1e-9)) & (weight[rows] > 0)).any():
+        count, row = counts[over.argmax()], rows[over.argmax()]
+        cause = f"a region has {count:g} synapses, and the whole connection {weight[row]:g}."
+        raise batch.error(row, column, f"{cause} Correct the row, or remove this column.")
+
+
 def _as_json(cell: str) -> str | None:
     if cell in values.MISSING:
         return None
@@ -49,6 +63,28 @@ def _as_json(cell: str) -> str | None:
     except (ValueError, SyntaxError, AttributeError, TypeError, RecursionError):
         example = '{"LH_R": {"post": 3}}'
         raise ValueError(f"{cell[:60]!r} is not a region's counts, such as {example}.") from None
+
+
+def join(first: Path, second: Path) -> bool:
+    """Make one table, in `first`, of connections given in total and again by region.
+
+    If that is not what the two tidy tables are, change nothing and say so.
+    """
+    total, by_region = sorted(
+        map(pq.read_table, (first, second)), key=lambda t: "roiInfo" in t.column_names
+    )
+    if "roiInfo" in total.column_names or "roiInfo" not in by_region.column_names:
+        return False
+    part = by_region.select(["pre", "post", "weight", "roiInfo"]).rename_columns(
+        {"weight": "(part)"}
+    )
+    joined = total.join(part, ["pre", "post"], join_type="left outer")
+    within = pc.sum(pc.less_equal(joined["(part)"], joined["weight"])).as_py()
+    if within != len(part) or 2 * pc.sum(part["(part)"]).as_py() < pc.sum(total["weight"]).as_py():
+        return False
+    ordered = joined.drop_columns("(part)").sort_by([("pre", "ascending"), ("post", "ascending")])
+    pq.write_table(ordered, first)
+    return True
 
 
 def added_up(

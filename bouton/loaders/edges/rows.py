@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bouton.loaders import neurons, transmitters
-from bouton.loaders.columns import properties, values
-from bouton.loaders.containers.table import Batch, Table, key, listing
+from bouton.loaders.columns import conditions, properties, values
+from bouton.loaders.containers.table import Batch, Table, key, listing, quoted
 from bouton.loaders.edges import regions
-from bouton.loaders.edges.layout import RESULTS, Layout, junctions
+from bouton.loaders.edges.layout import RESULTS, Layout
 from bouton.loaders.edges.spool import Spool
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import COLUMNS, Kind
@@ -59,11 +59,14 @@ class Rows:
         self.of_pairs: dict[str, str] = {}
         self.of_synapses: dict[str, str] = {}
         """Each property's name, and its column in the spool."""
+        self.predicted_signs = layout.options.signs == "predicted"
         self._out = out
         self._left_out: Counter[str] = Counter()
         self._described: dict[str, list[pa.Table]] = defaultdict(list)
         others = dict.fromkeys([*layout.of_pairs, *layout.of_synapses])
         self._properties = {f"p{i}": properties.Property(table, c) for i, c in enumerate(others)}
+        self.property_columns = {slot: found.column for slot, found in self._properties.items()}
+        """For each property's column in the spool, its column in the table."""
 
     def __enter__(self) -> Self:
         return self
@@ -83,7 +86,9 @@ class Rows:
             cells = out.names.decode(out.names.settled(described["cell"].to_numpy()))
             out.describe({"name": cells.dictionary_decode(), name: described["value"]})
 
+        out.notes += layout.notes
         taken = [*COLUMNS["connections"], "roiInfo", *RESULTS]
+        taken += ["predictedSign"] * self.predicted_signs
         if layout.positions:
             taken += [*COLUMNS["synapses"], "confidence", "region", "type", "location"]
         slots = {found: slot for slot, found in self._properties.items()}
@@ -119,10 +124,17 @@ class Rows:
             keep = (columns["pre"] != 0) & (columns["post"] != 0)
             self._left_out["rows with the id 0, which is background"] += int((~keep).sum())
         if layout.weight:
-            weight = columns["weight"] = values.amounts(batch, layout.weight)
+            signed = bool(layout.options.signs and not layout.sign)
+            weight = values.amounts(batch, layout.weight, signed=signed)
+            if signed:
+                columns["sign"] = pa.array(np.sign(weight).astype(np.int8))
+                weight = np.abs(weight)
+            columns["weight"] = weight
             self._left_out["rows with a weight of 0"] += int((keep & (weight == 0)).sum())
             keep &= weight > 0
         columns |= self._details(batch)
+        if layout.roi_info and layout.weight:
+            regions.check(batch, layout.roi_info, columns["roiInfo"], columns["weight"])
         for column, (end, name) in layout.of_cells.items():
             said = pa.table(
                 {"cell": columns[end], "value": neurons.PROPERTIES[name][0](batch, column)}
@@ -132,7 +144,7 @@ class Rows:
 
         electrical = np.zeros(len(batch), bool)
         if layout.junction:
-            electrical = _are_electrical(batch, layout.junction)
+            electrical = _are_electrical(batch, layout.junction, layout.electrical)
         encoded = pa.record_batch(columns)
         self._spool(layout.kind, encoded, keep & ~electrical)
         self._spool("gap_junctions", encoded, keep & electrical)
@@ -178,7 +190,7 @@ class Rows:
         if layout.roi_info:
             columns["roiInfo"] = regions.given(batch, layout.roi_info)
         if layout.sign:
-            columns["sign"] = self._measured_signs(batch, layout.sign)
+            columns["sign"] = self._signs(batch, layout.sign)
         if layout.synapse_id:
             columns["synapse"] = _synapse_ids(batch, layout.synapse_id)
         if layout.confidence:
@@ -191,8 +203,12 @@ class Rows:
             )
         return columns | {slot: found.read(batch) for slot, found in self._properties.items()}
 
-    def _measured_signs(self, batch: Batch, column: str) -> pa.Array:
+    def _signs(self, batch: Batch, column: str) -> pa.Array:
         sign = values.signs(batch, column)
+        if not (self.layout.options.signs or self.layout.sign_basis):
+            # Only a method of prediction, that of Fenyves et al. 2020, gives these answers.
+            marks = values.codes(batch, column, lambda c: key(c) in ("nopred", "complex"), bool)
+            self.predicted_signs |= bool(marks.any())
         if self.layout.sign_basis:
             inferred = values.codes(
                 batch, self.layout.sign_basis, lambda c: key(c) != "measured", bool
@@ -203,16 +219,19 @@ class Rows:
         return pa.array(sign, mask=sign == 0)
 
 
-def _are_electrical(batch: Batch, column: str) -> np.ndarray:
-    words = junctions(column)
-
+def _are_electrical(batch: Batch, column: str, words: dict[str, bool]) -> np.ndarray:
     def parse(cell: str) -> bool:
-        if key(cell) not in words:
-            raise ValueError(
-                f"{cell!r} is neither chemical nor electrical. Write one of those, or rename the "
-                "column if it holds something else."
-            )
-        return words[key(cell)]
+        if (electrical := words.get(cell, words.get(key(cell)))) is not None:
+            return electrical
+        found = conditions.counts(batch.table, column)
+        known = [value for value in found if key(value) in words]
+        only = quoted(",".join(f"{column}={value}" for value in known))
+        advice = f"Give --only {only} to leave out such rows"
+        if gaps := ",".join(f"{column}={value}" for value in known if words[key(value)]):
+            advice += f", or --electrical {quoted(gaps)} to read them as chemical"
+        else:
+            advice += f", or {conditions.written('electrical', column, cell)} for gap junctions"
+        raise ValueError(f"{cell!r} is neither chemical nor electrical. {advice}.")
 
     return values.codes(batch, column, parse, bool)
 

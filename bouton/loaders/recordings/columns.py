@@ -43,8 +43,6 @@ def _holds_traces(table: Table) -> bool:
     named = _neurons(table)
     if len(named) < 2 or len(table.head) < FEWEST_ROWS or any(map(values.is_number, named)):
         return False
-    if not table.matching(f"{TIME}|{COUNTER}") and len(named) == len(table.head):
-        return False  # a matrix
     fractional = 0
     for name in named:
         cells = set(table.sample(name)) - set(values.MISSING)
@@ -52,7 +50,11 @@ def _holds_traces(table: Table) -> bool:
             fractional += 1
         elif len(cells) > 1:
             return False
-    return 2 * fractional > len(named)
+    if 2 * fractional <= len(named):
+        return False
+    # With no clock, as many rows as columns make a matrix.
+    clocked = table.matching(f"{TIME}|{COUNTER}")
+    return bool(clocked) or len(named) != sum(map(len, table.batches(named[:1])))
 
 
 def read(path: Path, options: Options) -> list[Traces]:

@@ -21,7 +21,7 @@ def read(table: Table, options: Options, out: Output) -> None:
     pre, post = _ends(table)
     if key(pre)[-9:] != key(post)[-9:]:
         raise InputError(f"{table.where}: the columns {pre} and {post} are of different datasets.")
-    layout = edges.layout(table, options, pre, post)
+    layout = edges.layout(table, options, pre, post, published=True)
     layout.id_offset = int(key(pre)[-9:]) * 10**9
     out.identify("Codex synapse table")
     edges.read(table, layout, out)

@@ -19,7 +19,10 @@ _ENDS = (
     ("body_pre", "body_post", "male CNS", "fly"),
     *(
         (pattern.format(pre), pattern.format(post), "", None)
-        for pattern in ("{}", "{}_id", "{}_neuron", "{}_cell", "{}_name", "{}_neuron_id", "{}_skid")
+        for pattern in (
+            *("{}", "{}_id", "{}_neuron", "{}_cell", "{}_name", "{}_neuron_id", "{}_skid"),
+            *("{}_node_id", "{}_node", "{}_skeleton_id", "{}_body_id", "{}_seg_id", "{}_cell_id"),
+        )
         for pre, post in (
             ("pre", "post"),
             ("presynaptic", "postsynaptic"),
@@ -27,6 +30,9 @@ _ENDS = (
             ("from", "to"),
             ("src", "dst"),
             ("origin", "target"),
+            ("presyn", "postsyn"),
+            ("upstream", "downstream"),
+            ("sender", "receiver"),
         )
     ),
 )
@@ -67,7 +73,7 @@ def read(table: Table, options: Options, out: Output) -> None:
     found = _ends(table, options)
     assert found  # The table was claimed.
     pre, post, origin, species = found
-    layout = edges.layout(table, options, table.need(pre), table.need(post))
+    layout = edges.layout(table, options, table.need(pre), table.need(post), bool(origin))
     rows = "edge list" if layout.weight else "synapse table"
     out.identify(f"{origin} {'signs' if layout.kind == 'signs' else rows}".strip(), species)
     edges.read(table, layout, out)

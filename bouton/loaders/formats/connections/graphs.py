@@ -1,69 +1,90 @@
-"""A NetworkX graph, and the GML and GraphML files that hold one."""
+"""A NetworkX graph, and the files that hold one: GML, GraphML, GEXF and JSON."""
 
 import io
 import re
+from dataclasses import replace
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from bouton.errors import InputError
-from bouton.loaders import edges, limits, neurons
-from bouton.loaders.containers import columnar, delimited
+from bouton.loaders import edges, neurons
+from bouton.loaders.columns import conditions
+from bouton.loaders.containers import columnar
 from bouton.loaders.containers.files import File
+from bouton.loaders.containers.json_file import Graph
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
 
 READS = object
 
-_GML = re.compile(rb"(^|\n)(\xef\xbb\xbf)?\s*graph\s*\[")
+_FORMATS = {
+    "GraphML": rb"<graphml",
+    "GEXF": rb"<gexf",
+    "GML": rb"(^|\n)(\xef\xbb\xbf)?\s*graph\s*\[",
+}
+_DRAWING = ("graphics", "LabelGraphics", "viz", "networkx_key")
+_PRE, _POST = "presynaptic", "postsynaptic"
+
+
+def _format(file: File) -> str | None:
+    return next((name for name, mark in _FORMATS.items() if re.search(mark, file.start)), None)
 
 
 def claims(source: object, options: Options) -> bool:
     if isinstance(source, File):
-        return b"<graphml" in source.start or _GML.search(source.start) is not None
-    return hasattr(source, "is_multigraph")
+        return _format(source) is not None
+    return isinstance(source, Graph) or hasattr(source, "is_multigraph")
 
 
 def read(source: Any, options: Options, out: Output) -> None:
+    naming = [options.id] if options.id else ["name", "label"]
     if isinstance(source, File):
-        out.identify("GraphML" if b"<graphml" in source.start else "GML")
-        where, graph = source.where, _parse(source)
-        naming = [options.id] if options.id else ["name", "label"]
+        out.identify(_format(source) or "")
+        where, graph = source.where, _parse(source, directed=options.pre == "source")
+    elif isinstance(source, Graph):
+        out.identify("JSON graph")
+        where, graph = source.where, source.graph
     else:
         out.identify("NetworkX graph")
         where, graph, naming = "The graph", source, [options.id] if options.id else []
     if not len(graph):
         raise InputError(f"{where} has no nodes.")
     name = _read_nodes(where, graph, naming, options, out)
-
-    ends = {"pre": "presynaptic", "post": "postsynaptic"}
     rows = [
-        {ends["pre"]: name[a], ends["post"]: name[b], **_filled(graph, "edge", attributes)}
+        {**_filled(graph, "edge", attributes), _PRE: name[a], _POST: name[b]}
         for a, b, attributes in graph.edges(data=True)
     ]
     if not rows:
         return
-    table = columnar.records(where, rows, "edge")
-    layout = edges.layout(table, options, *ends.values())
-    if not graph.is_directed() and options.kind != "gap_junctions":
-        if options.kind != "connections" or layout.junction:
-            raise InputError(
-                f"{where} is undirected. Give --as gap_junctions, or --as connections "
-                "to make each edge a connection in both directions."
-            )
-        back = [
-            row | dict(zip(ends.values(), (row[ends["post"]], row[ends["pre"]]), strict=True))
-            for row in rows
-        ]
-        table = columnar.records(
-            where, rows + [b for a, b in zip(rows, back, strict=True) if a != b], "edge"
-        )
+
+    both_ways = not graph.is_directed() and options.kind == "connections"
+    if both_ways:
+        rows += [r | {_PRE: r[_POST], _POST: r[_PRE]} for r in rows if r[_PRE] != r[_POST]]
+    table = columnar.records(
+        where, [{_PRE: row[_PRE], _POST: row[_POST]} | row for row in rows], "edge"
+    )
+    if options.only:
+        table = conditions.only(table, options.only, out.notes)
+    # A graph may join two nodes several times, so edges that are alike are no mistake.
+    layout = edges.layout(table, replace(options, repeats=options.repeats or "sum"), _PRE, _POST)
+    if (
+        not graph.is_directed()
+        and options.kind != "gap_junctions"
+        and not (both_ways and not layout.junction)
+    ):
+        choices = ["--as gap_junctions"]
+        if not layout.junction:
+            choices.append("--as connections to make each edge a connection in both directions")
+        if isinstance(source, File):
+            choices.append("--pre source if the source of each edge is presynaptic all the same")
+        raise InputError(f"{where} is undirected. Give {', or '.join(choices)}.")
     edges.read(table, layout, out)
 
 
 def _filled(graph: Any, element: str, attributes: dict[str, Any]) -> dict[str, Any]:
     """An element's attributes, with GraphML's defaults and without what only lays out a drawing."""
     found = graph.graph.get(f"{element}_default", {}) | attributes
-    return {k: v for k, v in found.items() if k not in ("graphics", "LabelGraphics")}
+    return {k: v for k, v in found.items() if k not in _DRAWING}
 
 
 def _read_nodes(
@@ -89,24 +110,34 @@ def _read_nodes(
     return name
 
 
-def _parse(file: File) -> Any:
+def _parse(file: File, directed: bool) -> Any:
+    """With `directed`, each edge runs from its source to its target, whatever the file declares."""
     import networkx as nx
 
-    what = "bytes in a workbook or graph file"
-    limits.check(file.where, what, file.path.stat().st_size)
-    content = io.BytesIO()
-    with delimited.stream(file.path) as stream:
-        while content.write(stream.read(2**20)):
-            limits.check(file.where, what, content.tell())
-    content.seek(0)
+    content, form = file.content(), _format(file)
+    if directed:
+        content = re.sub(
+            rb"(edgedefault|edgetype|\btype)=([\"'])undirected\2", rb'\1="directed"', content
+        )
+        content = re.sub(rb"\bdirected=([\"'])false\1", b'directed="true"', content)
     try:
-        if b"<graphml" in file.start:
-            return nx.read_graphml(content, force_multigraph=True, edge_key_type=str)
+        if form == "GraphML":
+            return nx.read_graphml(io.BytesIO(content), force_multigraph=True, edge_key_type=str)
+        if form == "GEXF":
+            # The versions differ in nothing that is read here, and NetworkX knows only some.
+            known = b"http://www.gexf.net/1.2draft"
+            graph = nx.read_gexf(
+                io.BytesIO(re.sub(rb"https?://(www\.)?gexf\.net/1\.\w+", known, content))
+            )
+            for *_, attributes in graph.edges(data=True):
+                attributes.pop("id", None)
+            return graph
         # Many GML files repeat an edge without saying that they are multigraphs.
-        text = content.read().decode("utf-8-sig")
-        if not re.search(r"\bmultigraph\s", text):
-            text = re.sub(r"(?m)^\s*graph\s*\[", "graph [ multigraph 1 ", text, count=1)
-        return nx.parse_gml(text, label=None)
+        text = re.sub(r"\bmultigraph\s+[01]\b", "", content.decode("utf-8-sig"), count=1)
+        if directed:
+            text = re.sub(r"\bdirected\s+[01]\b", "", text, count=1)
+        start = f"graph [ multigraph 1 {'directed 1 ' * directed}"
+        return nx.parse_gml(re.sub(r"(?m)^\s*graph\s*\[", start, text, count=1), label=None)
     except (nx.NetworkXError, ParseError, KeyError, ValueError) as error:
         raise InputError(
             f"{file.where} is truncated or not a valid graph file: {error}."

@@ -46,8 +46,12 @@ def read(table: Table, options: Options, out: Output) -> None:
     for name, cells in properties.read(batch, others, columns, out.notes).items():
         columns[name] = cells.take(input_row)
     synapses = Table.of(table.where, columns, batch.rows[input_row])
-    layout = edges.layout(synapses, replace(options, kind="synapses"), "pre", "post")
-    edges.read(synapses, layout, out)
+    layout = edges.layout(
+        synapses, replace(options, kind="synapses"), "pre", "post", published=True
+    )
+    out.explain({own: "cell", partner: "partner", direction: "output or input"})
+    out.explain(dict.fromkeys(axes, "position"))
+    edges.read(synapses, layout, out, explain=False)
 
 
 def _sides(is_input: np.ndarray, *keys: pa.Array) -> tuple[np.ndarray, np.ndarray]:

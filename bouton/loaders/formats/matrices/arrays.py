@@ -1,5 +1,8 @@
-"""A SciPy or NumPy matrix, from Python or in an .npz or .npy file, and an .npy list of neurons."""
+"""Matrices as arrays: from NumPy, SciPy, MATLAB and Matrix Market. Also arrays of ids."""
 
+import io
+import zlib
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,46 +11,47 @@ from bouton.errors import InputError
 from bouton.loaders import matrices, neurons
 from bouton.loaders.containers import columnar
 from bouton.loaders.containers.files import File
-from bouton.loaders.containers.table import Table, listing
+from bouton.loaders.containers.table import Table, listing, quoted
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
 
 READS = object
 
+_MATLAB, _MARKET, _NUMPY = b"MATLAB 5.0", b"%%MatrixMarket", b"\x93NUMPY"
 
-def _is_matrix(source: object) -> bool:
+
+def _is_array(source: object) -> bool:
     return isinstance(source, np.ndarray) or hasattr(source, "tocoo")
 
 
 def claims(source: object, options: Options) -> bool:
     if isinstance(source, File):
         archived = bool(source.members) and all(name.endswith(".npy") for name in source.members)
-        return archived or source.start.startswith(b"\x93NUMPY")
-    return _is_matrix(source[0] if isinstance(source, tuple) and len(source) == 2 else source)
+        return archived or source.start.startswith((_NUMPY, _MATLAB, _MARKET))
+    return _is_array(source[0] if isinstance(source, tuple) and len(source) == 2 else source)
 
 
 def read(source: Any, options: Options, out: Output) -> None:
+    where, title, first = "The matrix", "", 0
     if isinstance(source, File):
-        where, (matrix, names) = source.where, _load(source)
+        where, title = source.where, source.path.name.partition(".")[0]
+        variables = _variables(source)
+        variable, names = _choose(where, variables, options, out)
+        matrix, title = variables[variable], f"{title} {variable}".strip()
+        first = int(source.start.startswith((_MATLAB, _MARKET)))
     else:
-        where, (matrix, names) = (
-            "The matrix",
-            source if isinstance(source, tuple) else (source, None),
-        )
+        matrix, names = source if isinstance(source, tuple) else (source, None)
     if matrix.ndim == 1 and names is None and (matrix.dtype.kind != "f" or not any(matrix % 1)):
         out.identify("list of neurons")
         neurons.read(Table.of(where, {"id": columnar.column(matrix)}), "id", out)
         return
 
     out.identify("adjacency matrix")
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
-        shape = " by ".join(map(str, matrix.shape))
-        raise InputError(
-            f"{where} is not a square matrix of numbers: it is {shape}, {matrix.dtype}."
-        )
+    if not _is_square(matrix):
+        raise InputError(f"{where} is not a square matrix of numbers: it is {_shape(matrix)}.")
     if names is None:
-        names = np.arange(matrix.shape[0])
-        out.notes.append("The matrix has no names, so its cells are numbered from 0.")
+        names = np.arange(matrix.shape[0]) + first
+        out.notes.append(f"The matrix has no names, so its cells are numbered from {first}.")
     if len(names) != matrix.shape[0]:
         raise InputError(f"{where} has {matrix.shape[0]:,} rows and {len(names):,} names.")
     labels = matrices.names(where, columnar.column(list(names)), out, "name")
@@ -57,34 +61,97 @@ def read(source: Any, options: Options, out: Output) -> None:
     else:
         entries = matrix.tocoo()
         found = matrices.Entries(entries.row, entries.col, entries.data.astype(float))
-    if (bad := np.flatnonzero(~np.isfinite(found.value) | (found.value < 0))).size:
-        value, pre, post = (
-            found.value[bad[0]],
-            labels[found.row[bad[0]]],
-            labels[found.column[bad[0]]],
+    if (marked := np.isnan(found.value) & (found.row == found.column)).any():
+        found = found.where(~marked)
+        out.notes.append("Read the marks on the diagonal as 0: NaN.")
+    if len((bad := found.where(~np.isfinite(found.value))).row):
+        raise InputError(
+            f"{where}, row {labels[bad.row[0]]}, column {labels[bad.column[0]]}: "
+            f"the weight {bad.value[0]:g} is not a number."
         )
-        cause = "is negative" if value < 0 else "is not a number"
-        raise InputError(f"{where}, row {pre}, column {post}: the weight {value:g} {cause}.")
-    gap = options.kind == "gap_junctions"
-    matrices.connections(
-        where, labels, labels, found, "gap_junctions" if gap else "connections", out
-    )
+    matrices.read(where, title, (labels, labels), found, options, out)
 
 
-def _load(file: File) -> tuple[Any, Any]:
+def _is_square(array: Any) -> bool:
+    return array.ndim == 2 and array.shape[0] == array.shape[1] and array.dtype.kind in "biuf"
+
+
+def _shape(array: Any) -> str:
+    return f"{' by '.join(map(str, array.shape))}, {array.dtype}"
+
+
+def _choose(
+    where: str, variables: Mapping[str, Any], options: Options, out: Output
+) -> tuple[str, Any]:
+    """The variable that is the matrix, and the names of its cells if the file has them."""
+    if [*variables] == [""]:
+        return "", None
+    square = [name for name, array in variables.items() if _is_square(array)]
+    square = square or [name for name in variables if len(variables) == 1]
+    if not square:
+        held = listing(f"{name} ({_shape(array)})" for name, array in variables.items())
+        raise InputError(
+            f"{where} has no square matrix of numbers, only {held or 'other things'}. "
+            "Save a table as CSV; in MATLAB, writetable does that."
+        )
+    if len(chosen := [name for name in square if options.sheet in (None, name)]) != 1:
+        raise InputError(
+            f"{where} holds the matrices {listing(square)}. "
+            f"Name one, as in --sheet {quoted(square[0])}."
+        )
+    size = variables[chosen[0]].shape[:1]
+    fitting = {n: a for n, a in variables.items() if a.shape == size and n != chosen[0]}
+    if options.id and options.id not in fitting:
+        raise InputError(f"{where} has no list {options.id} with a name for each row.")
+    distinct = [name for name, array in fitting.items() if len(set(map(str, array))) == len(array)]
+    texts = [name for name in distinct if fitting[name].dtype.kind in "OUS"]
+    ids = [name for name in distinct if name.lower().endswith(("id", "ids"))]
+    named = [options.id] if options.id else ["names"] if "names" in variables else texts or ids
+    if len(named) > 1:
+        raise InputError(
+            f"{where} has several lists that could name the cells: {listing(named)}. "
+            f"Name one, as in --id {quoted(named[0])}."
+        )
+    if others := [name for name in variables if name not in (*chosen, *named)]:
+        out.notes.append(f"Read {listing([*chosen, *named])}, and not {listing(others)}.")
+    return chosen[0], variables[named[0]] if named else None
+
+
+def _variables(file: File) -> dict[str, Any]:
+    """The file's arrays by name. A file of one array gives it the empty name."""
+    import scipy.io
+    import scipy.sparse
+
     try:
+        if file.start.startswith(_MATLAB):
+            return dict(
+                _flattened(scipy.io.loadmat(io.BytesIO(file.content()), simplify_cells=True))
+            )
+        if file.start.startswith(_MARKET):
+            return {"": scipy.io.mmread(io.BytesIO(file.content()))}
         if not file.members:
-            return np.load(file.path), None
+            return {"": np.load(file.path)}
         with np.load(file.path) as archive:
-            names = archive.get("names")
-            if "format" in archive:
-                import scipy.sparse
-
-                return scipy.sparse.load_npz(file.path), names
-            arrays = [name for name in archive if name != "names"]
-            if len(arrays) == 1:
-                return archive[arrays[0]], names
-    except (ValueError, KeyError) as error:
+            if "format" not in archive:
+                return dict(archive)
+            names = {"names": archive["names"]} if "names" in archive else {}
+            return {"": scipy.sparse.load_npz(file.path), **names}
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        IndexError,
+        zlib.error,
+        scipy.io.matlab.MatReadError,
+    ) as error:
         cause = "it holds Python objects; save names as text." if "pickle" in str(error) else error
         raise InputError(f"{file.where} is truncated or not plain arrays: {cause}") from error
-    raise InputError(f"{file.where} holds {listing(arrays)}, and not one matrix with its `names`.")
+
+
+def _flattened(content: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """MATLAB's arrays, with the fields of a struct as `struct.field`."""
+    for name, value in content.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        elif _is_array(value) and not name.startswith("__"):
+            yield prefix + name, value

@@ -18,15 +18,22 @@ _SEXES = ("hermaphrodite", "male")
 
 
 def claims(book: Workbook, options: Options) -> bool:
-    return all(book.has(f"{sex} chemical") for sex in _SEXES)
+    sexes = sum(book.has(f"{sex} chemical") for sex in _SEXES)
+    return sexes == 2 or (sexes == 1 and any("gapjn" in key(sheet) for sheet in book.sheets))
 
 
 def read(book: Workbook, options: Options, out: Output) -> None:
     offered = [sheet for sheet in book.sheets if key(sheet).startswith(("herm", "male"))]
     wanted = key(options.sheet or "")
     if wanted in _SEXES:
-        sheets = [s for s in offered if key(s) in (f"{wanted}chemical", f"{wanted}gapjnsymmetric")]
-    elif not (sheets := [sheet for sheet in offered if key(sheet) == wanted]):
+        # As first published, the gap junctions' sheets have `herm` for `hermaphrodite`.
+        own = [sheet for sheet in offered if key(sheet).startswith(wanted[:4])]
+        sheets = [sheet for sheet in own if key(sheet).endswith(("chemical", "jnsymmetric"))]
+        if len(sheets) == 1:
+            sheets += [sheet for sheet in own if key(sheet).endswith("asymmetric")]
+    else:
+        sheets = [sheet for sheet in offered if key(sheet) == wanted]
+    if not sheets:
         raise InputError(
             f"{book.where} holds the connectomes of two sexes. Give --sheet hermaphrodite or "
             "--sheet male for one's chemical synapses and gap junctions, or name one sheet: "
