@@ -57,6 +57,9 @@ def read(
     source = source[keep]
     columns = {"cell": cells.take(source), what: lists.flatten().filter(keep)}
     columns["level"] = pa.array(levels[source])
+    out.explain(
+        {cell: "cell, type or class", expressed: what} | ({level: "level"} if level else {})
+    )
     extra = properties.read(batch, others, columns, out.notes)
     columns |= {name: column.take(source) for name, column in extra.items()}
     if len(source):
@@ -80,5 +83,6 @@ def read_rules(table: Table, out: Output, *, transmitter: str, receptor: str, si
         "sign": pa.array(values.signs(batch, sign), pa.int64()),
     }
     columns |= properties.read(batch, table.others(transmitter, receptor, sign), columns, out.notes)
+    out.explain({transmitter: "transmitter", receptor: "receptor", sign: "sign"})
     keys = ["transmitter", "receptor"]
     out.write("rules", groups.unique(columns, keys, table, batch.rows, out.notes))

@@ -147,14 +147,14 @@ def _without_diagonal_marks(found: Entries, as_row: np.ndarray, out: Output) -> 
 
 
 def _is_symmetric(found: Entries, as_row: np.ndarray) -> bool:
-    """Whether each of several entries off the diagonal equals its mirror image."""
+    """Whether four in five entries off the diagonal, and several, equal their mirror image."""
     off = found.where(found.row != as_row[found.column])
-    row, column = off.row, as_row[off.column]
-    if len(row) < 4 or column.min() < 0:
+    if len(off.row) < 4:
         return False
-    one, other = np.lexsort([column, row]), np.lexsort([row, column])
-    pairs = ((row, column), (column, row), (off.value, off.value))
-    return all(np.array_equal(a[one], b[other]) for a, b in pairs)
+    size = max(off.row.max(), as_row.max()) + 2
+    row, column = off.row.astype(np.int64) + 1, as_row[off.column] + 1
+    _, one, other = np.intersect1d(row * size + column, column * size + row, return_indices=True)
+    return bool(np.sum(off.value[one] == off.value[other]) >= 0.8 * len(row))
 
 
 def connections(
@@ -178,5 +178,5 @@ def connections(
         )
     columns = {"pre": pre.take(found.row), "post": post.take(found.column), "weight": found.value}
     layout = edges.Layout(kind=kind, pre="pre", post="post", weight="weight")
-    layout.options = Options(signs=options and options.signs, repeats="sum")
+    layout.options = Options(signs=options.signs if options else None, repeats="sum")
     edges.read(Table.of(where, columns, found.row + 1), layout, out, explain=False)

@@ -60,7 +60,14 @@ PROPERTIES: dict[str, tuple[Callable[[Batch, str], pa.Array], tuple[str, ...]]] 
     "post": (_counts, ("post",)),
     "predictedNt": (
         _transmitters,
-        ("predictedNt", "nt_type", "top_nt", "Predicted NT type", "neurotransmitter_predicted"),
+        (
+            "predictedNt",
+            "nt_type",
+            "top_nt",
+            "Predicted NT type",
+            "neurotransmitter_predicted",
+            "nt",
+        ),
     ),
     "predictedNtConfidence": (
         _doubles,
@@ -94,12 +101,16 @@ def read(
         if (column := table.find(*aliases)) and column not in used:
             columns[name] = parse(batch, column)
             used.append(column)
+            out.explain({column: name})
     if "predictedNt" in columns:
         _add_certainty(batch, columns)
     columns = {name: cells for name, cells in columns.items() if cells.null_count < len(cells)}
     taken = ["name", "neuron", "bodyId", *PROPERTIES]
     columns |= properties.read(batch, table.others(*used), taken, out.notes)
 
+    out.explain(
+        {id_column: "cell"} | dict.fromkeys(table.others(id_column), "property of the cell")
+    )
     hint = "Keep one row a cell. If these are connections, name the columns with --pre and --post."
     cells = groups.unique(columns, ["name"], table, batch.rows, out.notes, hint)
     if others := len(cells) - pc.sum(cells["neuron"]).as_py():

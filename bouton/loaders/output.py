@@ -60,7 +60,9 @@ class Output:
 
     def explain(self, roles: Mapping[str, str]) -> None:
         """Record what columns of the source were read as. The first to be said holds."""
-        self.reading.roles = {**roles, **self.reading.roles}
+        for column, role in roles.items():
+            if not column.startswith("("):  # A format's own columns have names such as (level).
+                self.reading.roles.setdefault(column, role)
 
     def write(self, kind: Kind, columns: pa.Table | Mapping[str, Any]) -> None:
         """Add rows to a tidy table. They are written while the next ones are worked out."""

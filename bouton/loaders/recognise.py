@@ -1,7 +1,9 @@
 """From a table to the format that claims it, or else to the question that its columns raise."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from bouton.errors import InputError
 from bouton.loaders import formats
@@ -41,15 +43,19 @@ def _tables(grid: Grid, options: Options) -> tuple[list[Table], Options]:
         if not headers.is_header(names, top.head):
             return [bare], options
         places = {f"column{number}": column for number, column in enumerate(top.header, 1)}
-        return [top], replace(options, **{n: places.get(c, c) for n, c in numbered.items()})
+        return [top], _with(options, {n: places.get(c, c) for n, c in numbered.items()})
 
-    unaided = replace(options, **dict.fromkeys(given.keys() - numbered.keys()))
+    unaided = _with(options, dict.fromkeys(given.keys() - numbered.keys()))
     first, *below = bare.head
     if not (first[0] and headers.is_data(first, below)) or headers.is_header(names, top.head):
         return tables, options
     if formats.claiming(bare, unaided) or not any(formats.claiming(t, unaided) for t in tables):
         return [bare], options
     return tables, options
+
+
+def _with(options: Options, changes: Mapping[str, Any]) -> Options:
+    return replace(options, **changes)
 
 
 def read_table(table: Table, options: Options, out: Output) -> None:
@@ -64,7 +70,11 @@ def read_table(table: Table, options: Options, out: Output) -> None:
     if options.only:
         table = conditions.only(table, options.only, out.notes)
     found.read(table, options, out)
-    out.explain(dict.fromkeys(set(table.header) - set(table.others()), "row numbers, left out"))
+    roles = out.reading.roles
+    unsaid = dict.fromkeys(table.others(), "other") if roles else {}
+    out.reading.roles = {
+        c: roles.get(c) or unsaid.get(c, "row numbers") for c in table.header if roles
+    }
 
 
 def _is_pair_list(table: Table, options: Options) -> bool:
@@ -120,7 +130,9 @@ def _no_header(table: Table) -> InputError:
         )
     distinct = [c for c in filled if len(set(samples[c])) == len(samples[c]) and c not in numeric]
     if distinct or len(filled) == 1:
-        choices.append(f"--id {(distinct or filled)[0]} if each row is a neuron")
+        alike = len(filled) > 1 and not set(samples[filled[0]]).isdisjoint(samples[filled[1]])
+        choice = f"--id {(distinct or filled)[0]} if each row is a neuron"
+        choices.insert(len(choices) if alike or numeric[1:] else 0, choice)
     start = listing(filter(None, table.head[0]), 5)
     advice = f", or give {', or '.join(choices)}" if choices else ""
     return InputError(

@@ -14,7 +14,7 @@ _MALE_NEURONS = re.compile(
 _CLASS_PARTS = re.compile(r"(IL2|RMD|RME)_(DV|LR)|AWC_(ON|OFF)|VC_4_5|VD_DD")
 _OTHER_CELLS = {
     "muscle": re.compile(
-        r"[dv]BWM[LR]\d+|BWM-[DV][LR]\d+|M[DV][LR]\d\d|pm\d\w*|[uv]m[12]\w+|mu_\w+|anal|sph|int[LR]"
+        r"[dv]BWM[LR]\d+|BWM-[DV][LR]\d+|M[DV]([LR]|lr)\d\d|pm\d\w*|[uv]m[12]\w+|mu_\w+|anal|sph|int[LR]"
         r"|dgl[LR]\d|(aob|pob|gec|grt|cdl|ail|pil|pol|dsp|vsp|dsr|vsr)[LR]|LegacyBodyWallMuscles"
     ),
     "glia": re.compile(r"CEPsh[DV][LR]|GLR[DV]?[LR]|R\d(sh|st)[LR]"),
@@ -38,7 +38,12 @@ def _names() -> frozenset[str]:
 
 
 def spelling(name: str) -> str:
-    """A ventral cord neuron without its padding, `VB1` for `VB01`. Other names stay as they are."""
+    """A ventral cord neuron without its padding, `VB1` for `VB01`. Other names stay as they are.
+
+    `DB1/3` and `DB3/1`, two cells whose lineage varies, each go by their first number.
+    """
+    if name in ("DB1/3", "DB3/1"):
+        return name[:3]
     return name[:2] + name[3] if re.fullmatch(r"(AS|D[ABD]|V[ABCD]|C[AP])0\d", name) else name
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from bouton.errors import InputError
 from bouton.loaders import limits
+from bouton.loaders.columns import values
 from bouton.loaders.containers.table import Table
 
 HEAD_ROWS = 100
@@ -55,8 +56,33 @@ class Grid:
         fullest = max(top, key=lambda index: len(filled[index]))
         enough = max(len(filled[fullest]) - 1, 2)
         widest = next((i for i in top if len(filled[i]) >= enough), fullest)
-        for index in sorted({*covering[:1], widest, fullest}) + covering[1:3]:
+        if two_rows := self._under_two_header_rows(top[0], first):
+            yield two_rows
+        rows = sorted({*covering[:1], widest, fullest}) + covering[1:3]
+        if any(map(values.is_number, self.head[rows[0]])):
+            # A header may name fewer columns than that, as where a matrix has numbered rows.
+            above = [i for i in top if i < rows[0] and len(filled[i]) > max(half, 2)]
+            rows = [i for i in above if not any(map(values.is_number, self.head[i]))][-1:] + rows
+        for index in rows:
             yield self.table(index, first)
+
+    def _under_two_header_rows(self, top: int, first: int) -> Table | None:
+        """The table whose headings span several columns each, which the next row tells apart."""
+        if len(self.head) < top + 3:
+            return None
+        upper, lower, below = self.head[top : top + 3]
+        if len(upper) != len(lower) or all(upper[first:]) or not upper[first] or lower[first]:
+            return None
+        pairs = list(zip(upper, lower, strict=True))[first:]
+        if not any(a and b for a, b in pairs) or not any(b and not a for a, b in pairs):
+            return None
+        if any(map(values.is_number, lower)) or not any(below[first : first + 1]):
+            return None
+        names, spanning = [], ""
+        for above, under in zip(upper, lower, strict=True):
+            spanning = above or spanning
+            names.append(f"{spanning} {under}" if under else above)
+        return self._table([" ".join(name.split()) for name in names], top + 2, first)
 
     def without_header(self) -> Table:
         """The table whose first row is data. Only a title in a single cell is passed over."""

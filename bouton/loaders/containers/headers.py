@@ -70,7 +70,10 @@ def _refuse_side_by_side(grid: Grid) -> None:
         starts = [
             i for i, pair in zip(named, pairwise(words), strict=False) if [*pair] == words[:2]
         ]
-        if len(starts) > 1 and not is_data(row, grid.head[number + 1 :]):
+        below = grid.head[number + 1 :]
+        # With cells to its left, the row is the second of a header, and no table's own.
+        leftmost = not any(any(other[: named[0]]) for other in below)
+        if len(starts) > 1 and leftmost and not is_data(row, below):
             above = [*grid.head[number - 1], *[""] * len(row)] if number else [""] * len(row)
             choices = [
                 f"--columns {_letters(start)}:{_letters(max(i for i in named if i < end))}"

@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeGuard
 
 from bouton.errors import InputError
 from bouton.loaders.containers import columnar
@@ -49,7 +49,7 @@ def content(file: File) -> Table | Graph:
     )
 
 
-def _are_records(found: Any) -> bool:
+def _are_records(found: Any) -> TypeGuard[list[dict[str, Any]]]:
     return isinstance(found, list) and bool(found) and all(isinstance(x, dict) for x in found)
 
 

@@ -53,7 +53,7 @@ _KINDS = (
         "Convert it in Python: networkx.write_graphml(networkx.read_pajek('NAME'), 'net.graphml')",
     ),
     (
-        rb"(?s)(\xef\xbb\xbf)?\s*<.*<neuroml",
+        rb"(?s)(\xef\xbb\xbf)?\s*(<.*)?<neuroml",
         "a NeuroML model",
         "Write its projections as a table of pre, post and weight, for instance with libNeuroML.",
     ),

@@ -114,7 +114,9 @@ def question(table: Table, options: Options, column: str, found: Collection[str]
     one = " or ".join(conditions.written("only", earlier + column, kind) for kind in kinds[:3])
     summed = quoted(f"{options.sum_over},{column}" if options.sum_over else column)
     advice = f"Give {one} to read one kind, or --sum-over {summed} to add them up."
-    if not (options.kind or options.electrical or re.fullmatch(_ANIMAL, key(column))):
+    if len(kinds) < 6 and not (
+        options.kind or options.electrical or re.fullmatch(_ANIMAL, key(column))
+    ):
         example = conditions.written("electrical", column, kinds[-1])
         advice += f" If one marks gap junctions, name it, as in {example}."
     return InputError(f"{table.where}: {column} sorts the rows into {listing(kinds)}. {advice}")

@@ -1,4 +1,4 @@
-"""Neurodata Without Borders: a RoiResponseSeries, with names in its table of regions."""
+"""Neurodata Without Borders: a RoiResponseSeries, named by its table of regions or `NeuronIDs`."""
 
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,9 @@ def read(path: Path, options: Options) -> list[Traces]:
 
     try:
         with NWBHDF5IO(path, "r") as file:
-            return [_traces(path, *_series(path, file.read(), options.sheet))]
+            content = file.read()
+            series, note = _series(path, content, options.sheet)
+            return [_traces(series, _labels(path, series), note)]
     except (OSError, TypeError, KeyError) as error:
         raise InputError(f"{path.name} cannot be read as NWB 2: {error}") from error
 
@@ -54,8 +56,19 @@ def _series(path: Path, content: Any, wanted: str | None) -> tuple[Any, str | No
     return found[chosen[0]], f"Read the series {chosen[0]}." if len(found) > 1 else None
 
 
-def _traces(path: Path, series: Any, note: str | None) -> Traces:
-    table = series.rois.table
+def _labels(path: Path, series: Any) -> list[str]:
+    """The name of each trace: from NeuroPAL's `NeuronIDs`, or else from the table of regions."""
+    table, regions = series.rois.table, series.rois.data[:]
+    module = series.get_ancestor("ProcessingModule")
+    if module is not None and "NeuronIDs" in module.data_interfaces:
+        labels = [_text(label) for label in module["NeuronIDs"].labels[:]]
+        if len(labels) == len(table):
+            return [labels[row] for row in regions]
+        if len(labels) == len(regions):
+            return labels
+        raise InputError(
+            f"{path.name} has {len(labels):,} names in NeuronIDs, and {len(regions):,} traces."
+        )
     columns = {column.lower(): column for column in table.colnames}
     column = next((columns[each] for each in NAME_COLUMNS if each in columns), None)
     if column is None:
@@ -63,7 +76,10 @@ def _traces(path: Path, series: Any, note: str | None) -> Traces:
             f"{path.name}: the table {table.name} has no column of names, only "
             f"{', '.join(table.colnames)}. Add one called `name`."
         )
-    labels = [_text(table[column][int(row)]) for row in series.rois.data[:]]
+    return [_text(table[column][int(row)]) for row in regions]
+
+
+def _traces(series: Any, labels: list[str], note: str | None) -> Traces:
     values = np.asarray(series.get_data_in_units())
     times = None if series.timestamps is None else series.timestamps[:]
     return Traces(labels, values.reshape(len(values), -1), times, rate=series.rate, note=note)

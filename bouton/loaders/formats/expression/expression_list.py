@@ -32,6 +32,8 @@ def claims(table: Table, options: Options) -> bool:
     cell = _cell(table, options)
     if not (cell and _expressed(table, options)):
         return False
+    if not options.kind and table.matching("numberof(connections|synapses)|syncount|nsynapses"):
+        return False  # These are connections, with the transmitter of each.
     # A table that also gives each cell's type or side is a neuron table.
     described = {*table.matching("type|celltype|primarytype|side|superclass")} - {cell}
     return bool(options.kind or not described)

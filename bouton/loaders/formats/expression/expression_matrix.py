@@ -17,7 +17,7 @@ def _labelled(table: Table, options: Options) -> tuple[str, list[str], bool]:
     """The column of labels, the columns of levels, and whether the rows are cells."""
     by_row = table.find(*expression.RECEPTOR, *expression.TRANSMITTER)
     label = by_row or (options.id and table.find(options.id)) or table.header[0]
-    ids = table.matching("wormbaseid|geneid|flybaseid|seqnames?")
+    ids = table.matching("wormbaseid|geneid|flybaseid|seqnames?|threshold")
     named = [column for column in table.others(label, *ids) if column not in table.unnamed]
     return label, [column for column in named if _holds_levels(table, column)], not by_row
 
@@ -47,8 +47,18 @@ def _kind(table: Table, options: Options) -> expression.Expressed | None:
 def claims(table: Table, options: Options) -> bool:
     if options.kind not in (None, "transmitters", "receptors") or not _kind(table, options):
         return False
+    if (
+        options.kind is None
+        and not _labelled(table, options)[2]
+        and table.matching("(body|root|neuron|cell|skeleton)(id)?")
+    ):
+        return False  # Its rows are cells, one of whose columns is a transmitter or a gene.
     levels = _labelled(table, options)[1]
-    if options.kind is None and 2 * len(levels) <= len(table.header) and not _is_cengen(table):
+    if (
+        options.kind is None
+        and 2 * len(levels) <= len(table.others(table.find("threshold")))
+        and not _is_cengen(table)
+    ):
         return False
     return any(map(table.sample, levels))
 
@@ -59,6 +69,10 @@ def read(table: Table, options: Options, out: Output) -> None:
     if others := table.others(label, *levels, *table.unnamed):
         out.notes.append(f"Left out {listing(others)}, as not holding levels.")
     listed, found = matrices.entries(table, label, levels, "level")
+    roles = ("cell, type or class", "levels") if rows_are_cells else ("gene", "levels of a cell")
+    out.explain(
+        {label: roles[0]} | dict.fromkeys(levels, roles[1]) | dict.fromkeys(others, "left out")
+    )
     if table.has("AWC_ON", "AWC_OFF") and not table.has("AWC"):
         on, off = (levels.index(table.need(name)) for name in ("AWC_ON", "AWC_OFF"))
         found = _one_awc(found, on, off, len(levels))
