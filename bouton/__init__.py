@@ -12,11 +12,13 @@ from bouton.errors import (
     InputError,
     RefusedError,
     ServerError,
+    TimeLimitError,
     TooLargeError,
 )
 
 # Imported on first use, since they bring NumPy and pandas, which `--help` and `query` do without.
 _MODULES = {
+    "Address": "bouton.graph.address",
     "Cavities": "bouton.jobs.cavities",
     "Cliques": "bouton.jobs.cliques",
     "Connectome": "bouton.connectome",
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from bouton.analytics.recovery import Recovery
     from bouton.analytics.strengths import Strengths
     from bouton.connectome import Connectome
+    from bouton.graph.address import Address
     from bouton.jobs.cavities import Cavities
     from bouton.jobs.cliques import Cliques
     from bouton.jobs.topology import Topology
@@ -49,6 +52,7 @@ else:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Address",
     "BoutonError",
     "BusyError",
     "Cavities",
@@ -61,14 +65,46 @@ __all__ = [
     "ServerError",
     "Strengths",
     "Subgraph",
+    "TimeLimitError",
     "TooLargeError",
     "Topology",
     "open",
 ]
 
 
-def open(workspace: str | os.PathLike[str] = ".") -> Connectome:
-    """The connectome of a workspace folder, which the first `load` makes if there is none."""
+def open(
+    workspace: str | os.PathLike[str] = ".",
+    *,
+    server: str | Address | None = None,
+    read_only: bool = False,
+    timeout: float | None = None,
+) -> Connectome:
+    """Open the connectome of a workspace folder, which the first `load` makes if there is none.
+
+    Parameters
+    ----------
+    workspace
+        The folder with bouton.toml.
+    server
+        A Neo4j of your own, as an `Address` or a URI such as `neo4j://user:password@host:7687`,
+        or "managed" for the one that bouton runs. By default NEO4J_URI, if it is set.
+    read_only
+        Never lock the workspace, compute a stale result again, or write to the graph.
+    timeout
+        End a query that only reads after this many seconds, with `TimeLimitError`.
+
+    Returns
+    -------
+    Connectome
+        It connects, and starts a managed server, when that is first needed.
+
+    Examples
+    --------
+    >>> import bouton
+    >>> with bouton.open(worm.workspace.root, read_only=True, timeout=30) as reader:
+    ...     reader.subgraph(types="AVA").names
+    ['AVAL', 'AVAR']
+    """
     from bouton.connectome import Connectome
 
-    return Connectome(workspace)
+    return Connectome(workspace, server=server, read_only=read_only, timeout=timeout)

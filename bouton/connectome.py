@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from bouton import jobs
 from bouton.cypher import library
 from bouton.errors import InputError
+from bouton.graph import meta
 from bouton.graph.read.advice import advise
 from bouton.methods import AnalysisMethods
 from bouton.pipeline import writer
 from bouton.pipeline.run import cluster
 from bouton.pipeline.workspace import config
 from bouton.pipeline.workspace.folder import Workspace
-from bouton.selector import Selector
+from bouton.progress import log
+from bouton.selector import Selection, Selector
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from bouton.graph.address import Address
     from bouton.pipeline.status import Status
     from bouton.pipeline.summary import Summary
     from bouton.report.document import Report
@@ -28,15 +33,31 @@ if TYPE_CHECKING:
 
 
 class Connectome(AnalysisMethods):
-    """A workspace and its database.
+    """A connectome: a workspace folder and its database. `bouton.open` gives one.
 
     Each analysis is a method, such as `polarity()`, whose keywords are the options of its
-    command. It computes, writes back unless `write=False`, and returns the result. With
-    `scheduler=ADDRESS`, its independent pieces go to a Dask cluster.
+    command. It computes, writes back unless `write=False`, and returns the result.
+
+    Examples
+    --------
+    >>> worm.query("MATCH (n:Neuron) WHERE n.type = 'AVA' RETURN count(n) AS cells")
+       cells
+    0      2
     """
 
-    def __init__(self, workspace: str | os.PathLike[str] = ".") -> None:
-        self.workspace = Workspace(Path(workspace))
+    def __init__(
+        self,
+        workspace: str | os.PathLike[str] = ".",
+        *,
+        server: str | Address | None = None,
+        read_only: bool = False,
+        timeout: float | None = None,
+    ) -> None:
+        if timeout is not None and not 0 < timeout < math.inf:
+            raise InputError(f"timeout must be a number of seconds above 0, not {timeout}.")
+        self.workspace = Workspace(Path(workspace), server=server, read_only=read_only)
+        self.timeout = timeout
+        """The most seconds that a query which only reads may take."""
 
     def load(
         self,
@@ -48,10 +69,29 @@ class Connectome(AnalysisMethods):
     ) -> Summary:
         """Load files, URLs, DataFrames, arrays or NetworkX graphs, and keep results current.
 
-        `options` are those of `bouton.loaders.Options`. With `add`, connections are summed with
-        those already there. With `replace`, these sources take the place of all others, after a
-        backup. With `force`, a removal may take along what people added.
+        Parameters
+        ----------
+        *sources
+            What to load. Data from Python is saved under sources/, for `refresh` to read.
+        add
+            Sum the connections with those that are already there.
+        replace
+            Have these sources take the place of all others, after a backup.
+        force
+            Go on even if a source shrank, or a removal takes along what people added.
+        **options
+            How to read the sources: the fields of `bouton.loaders.Options`.
+
+        Returns
+        -------
+        Summary
+            What was read, and what changed in the graph.
+
+        Examples
+        --------
+        >>> worm.load("connections.csv", "neurons.csv", species="worm")  # doctest: +SKIP
         """
+        self.workspace.require_writable()
         from bouton.loaders import Options
         from bouton.pipeline import refresh
 
@@ -65,7 +105,28 @@ class Connectome(AnalysisMethods):
         return refresh.load(self.workspace, given, entry, force=force, backup=backup)
 
     def query(self, query: str, /, *, write: bool = False, **parameters: Any) -> pd.DataFrame:
-        """Run Cypher, or a query of the library by its name. It is read-only without `write`."""
+        """Run Cypher, or a query of the library.
+
+        Parameters
+        ----------
+        query
+            Cypher, or the name of a query that `bouton query` lists.
+        write
+            Let the query change the graph. Results that this outdates are computed again.
+        **parameters
+            The values of the query's `$parameters`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Nodes and relationships are dicts, and integers stay exact beside nulls.
+
+        Examples
+        --------
+        >>> worm.query("MATCH (n:Neuron {name: $name}) RETURN n.type AS type", name="AVAL")
+          type
+        0  AVA
+        """
         from bouton.graph.read.values import frame
 
         return frame(*self.records(query, parameters, write=write))
@@ -74,12 +135,14 @@ class Connectome(AnalysisMethods):
         self, query: str, parameters: dict[str, Any], *, write: bool = False
     ) -> tuple[list[str], Sequence[Sequence[Any]]]:
         """As `query`, but give the column names and the driver's own records."""
+        if write:
+            self.workspace.require_writable()
         named = library.find(query) if library.is_name(query) else None
         cypher, bound = (named.cypher, named.bind(parameters)) if named else (query, parameters)
-        writer.before_reading(self.workspace)
+        self._before_reading()
         if write:
             return writer.edit(self.workspace, cypher, bound)
-        keys, rows = self.workspace.graph.ask(cypher, bound, warn=not named)
+        keys, rows = self.workspace.graph.ask(cypher, bound, warn=not named, timeout=self.timeout)
         if named:
             advise(self.workspace.graph, parameters, bound, len(rows))
         return keys, rows
@@ -89,16 +152,42 @@ class Connectome(AnalysisMethods):
         *,
         cell_properties: Sequence[str] = ("type", "side"),
         properties: Sequence[str] = (),
-        **selection: Any,
+        **selection: Unpack[Selection],
     ) -> Subgraph:
-        """The cells and connections that the keywords of `bouton.selector.Selector` choose.
+        """Bring a part of the connectome into memory.
 
-        `properties` names numeric properties of connections to bring along, such as `sign`.
+        Parameters
+        ----------
+        cell_properties
+            The properties of cells to bring along, as columns of `cells`.
+        properties
+            The numeric properties of connections to bring along.
+        **selection
+            `types`, `names`, `side`, `where`, `region`, `min_weight`, `sign` and `connections`,
+            as for an analysis. With none, it is every cell and chemical connection.
+
+        Returns
+        -------
+        Subgraph
+            With `names`, `matrix`, `signed_matrix`, `input_shares`, `to_frame()` and more.
+
+        Examples
+        --------
+        >>> part = worm.subgraph(types=["AVA", "PVC"], min_weight=5)
+        >>> part.names
+        ['AVAL', 'AVAR', 'PVCL', 'PVCR']
+        >>> part.matrix.shape
+        (4, 4)
         """
-        selector = config.parse(Selector, selection, "subgraph")
-        writer.before_reading(self.workspace)
-        return self.workspace.graph.subgraph(
+        from bouton.graph.read import signs_and_totals
+
+        selector = config.parse(Selector, dict(selection), "subgraph")
+        self._before_reading()
+        part = self.workspace.graph.subgraph(
             selector, cell_properties=_several(cell_properties), properties=_several(properties)
+        )
+        return part.reading_later(
+            lambda part, name: signs_and_totals.read(self.workspace.graph, selector, part, name)
         )
 
     def analyse(
@@ -110,7 +199,26 @@ class Connectome(AnalysisMethods):
         scheduler: str | None = None,
         **parameters: Any,
     ) -> Any:
-        """Run the analysis `name`. Positional arguments are those of its command."""
+        """Run an analysis by its name, as its own method does.
+
+        Parameters
+        ----------
+        name
+            The analysis: one of bouton's, or one that an installed package adds.
+        *arguments, write, scheduler, **parameters
+            As for that method.
+
+        Returns
+        -------
+        The analysis's result.
+
+        Examples
+        --------
+        >>> worm.analyse("cliques", order=2, min_weight=10, write=False).table["order"].max()
+        np.int64(2)
+        """
+        if write:
+            self.workspace.require_writable("An analysis needs write=False.")
         from bouton.pipeline.run import running
         from bouton.pipeline.run.analysis import Analysis
 
@@ -126,7 +234,23 @@ class Connectome(AnalysisMethods):
             return running.run(analysis, write=write)
 
     def results(self, name: str | None = None) -> list[tuple[Any, Any]]:
-        """The run and the result of each analysis that the graph holds, oldest first."""
+        """The results that the graph holds, without computing any that is current.
+
+        Parameters
+        ----------
+        name
+            Only those of this analysis.
+
+        Returns
+        -------
+        list of (run, result)
+            Oldest first. A run has `id`, `analysis` and `parameters`.
+
+        Examples
+        --------
+        >>> [result.table for run, result in worm.results("polarity")]
+        []
+        """
         from bouton.pipeline.run import running
 
         if name is not None:
@@ -140,10 +264,25 @@ class Connectome(AnalysisMethods):
         around: str | None = None,
         force: bool = False,
     ) -> Report:
-        """Write the figures of every result to one HTML file: by default, report.html here.
+        """Write the figures of every result to one HTML file.
 
-        `around` adds the signed network around that neuron. Only `force` replaces a file that is
-        not a report.
+        Parameters
+        ----------
+        file
+            By default, report.html in the workspace.
+        around
+            Add the signed network around this neuron.
+        force
+            Replace a file that is not a report.
+
+        Returns
+        -------
+        Report
+            Where the file is, and its figures.
+
+        Examples
+        --------
+        >>> worm.report("worm.html", around="AVAL")  # doctest: +SKIP
         """
         from bouton.report import document
 
@@ -161,19 +300,40 @@ class Connectome(AnalysisMethods):
         parameters: dict[str, Any] | None = None,
         unsigned: int = 0,
         force: bool = False,
-        **selection: Any,
+        **selection: Unpack[Selection],
     ) -> list[Path]:
-        """Write .csv, .csv.gz, .parquet, .graphml or .npz, and return the paths of the files.
+        """Write a selection, a result or the rows of a query to a file.
 
-        It writes a `table` of the `result` of an analysis, the rows of a `query`, or else what
-        the keywords of `bouton.selector.Selector` choose. In .npz, a connection with no sign gets
-        the sign `unsigned`. Only `force` replaces a file.
+        Parameters
+        ----------
+        file
+            Its ending gives the format: .csv, .csv.gz, .parquet, .graphml or .npz.
+        result, table
+            The analysis, or the start of a run's id, and which of its `tables()`.
+        query, parameters
+            Cypher or a query of the library, and the values of its `$parameters`.
+        unsigned
+            In .npz, the sign of a connection that has none: 0, 1 or -1.
+        force
+            Replace a file that exists.
+        **selection
+            As for `subgraph`, but with gap junctions unless `connections` says otherwise.
+
+        Returns
+        -------
+        list of Path
+            The files written. A selection's cells go in a table beside its connections.
+
+        Examples
+        --------
+        >>> [file.name for file in worm.export("ava.graphml", types="AVA")]
+        ['ava.graphml']
         """
-        from bouton.export.exporting import Export, Selection
+        from bouton.export.exporting import Export, ExportSelector
 
         export = Export(Path(file).expanduser(), force, unsigned)
-        selector = config.parse(Selection, selection, "export")
-        if (result is not None) + (query is not None) + (selector != Selection()) > 1:
+        selector = config.parse(ExportSelector, dict(selection), "export")
+        if (result is not None) + (query is not None) + (selector != ExportSelector()) > 1:
             raise InputError("Export one thing at a time: a result, a query or a selection.")
         if (table and not result) or (parameters and not query):
             raise InputError("A table goes with a result, and parameters go with a query.")
@@ -184,36 +344,90 @@ class Connectome(AnalysisMethods):
             from bouton.graph.read.values import frame
 
             return export.frame(frame(*self.records(query, parameters or {})))
-        writer.before_reading(self.workspace)
-        with self.workspace.locked():
+        self._before_reading()
+        with nullcontext() if self.workspace.read_only else self.workspace.locked():
             return export.selection(self.workspace.graph, selector)
 
     def refresh(
         self, *, dry_run: bool = False, force: bool = False, scheduler: str | None = None
     ) -> Summary:
-        """Apply what changed in bouton.toml and its sources, and rerun what that touches."""
+        """Apply what changed in bouton.toml and its sources, and rerun what that touches.
+
+        Parameters
+        ----------
+        dry_run
+            Only say what would change.
+        force
+            Go on even if a source shrank, or a removal takes along what people added.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Summary
+            What changed in the graph, and which analyses ran.
+
+        Examples
+        --------
+        >>> print(worm.refresh(dry_run=True))  # doctest: +SKIP
+        """
+        self.workspace.require_writable("`status()` says what is stale.")
         from bouton.pipeline import refresh
 
         with cluster.using(scheduler):
             return refresh.refresh(self.workspace, force=force, dry_run=dry_run)
 
     def status(self) -> Status:
-        """What is loaded, what is stale, and the latest runs."""
+        """What is loaded, what is stale, and the latest runs.
+
+        Returns
+        -------
+        Status
+            Its `stale` says whether `refresh` has anything to do.
+
+        Examples
+        --------
+        >>> worm.status().stale
+        False
+        """
         from bouton.pipeline import status
 
         return status.status(self.workspace)
 
     def backup(self, file: str | os.PathLike[str] | None = None) -> Path:
-        """Write the database and the workspace's tables to one file, and return its path."""
+        """Write the database and the workspace's tables to one file.
+
+        Parameters
+        ----------
+        file
+            By default, a new one in the workspace's backups/.
+
+        Returns
+        -------
+        Path
+            The backup, for `restore`.
+        """
+        self.workspace.require_writable()
         from bouton.pipeline.workspace import backup
 
         return backup.backup(self.workspace, Path(file) if file else None)
 
     def restore(self, file: str | os.PathLike[str], *, force: bool = False) -> Path | None:
-        """Go back to a backup. What this replaces is kept in a new one, whose path is returned.
+        """Go back to a backup.
 
-        A database on your own server is replaced only with `force`, unless it is empty.
+        Parameters
+        ----------
+        file
+            What `backup` wrote.
+        force
+            Replace a database on your own server, even though it is not empty.
+
+        Returns
+        -------
+        Path or None
+            A new backup of what this replaced, if there was anything.
         """
+        self.workspace.require_writable()
         from bouton.pipeline.workspace import restore
 
         return restore.restore(self.workspace, Path(file), force=force)
@@ -232,6 +446,7 @@ class Connectome(AnalysisMethods):
 
     def stop(self) -> bool:
         """Stop the managed server, once no writer is at work. Say whether it was running."""
+        self.workspace.require_writable("`close()` disconnects.")
         self.close()
         if self.workspace.external_server or not self.workspace.server.home.exists():
             return False
@@ -247,6 +462,12 @@ class Connectome(AnalysisMethods):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _before_reading(self) -> None:
+        if not self.workspace.read_only:
+            writer.before_reading(self.workspace)
+        elif meta.read(self.workspace.graph).unsettled:
+            log.warning("A write is under way or was cut short, so this may see a part of it")
 
     def _call(self, name: str, arguments: dict[str, Any]) -> Any:
         del arguments["self"]
@@ -269,7 +490,8 @@ class Connectome(AnalysisMethods):
         return list({*super().__dir__(), *jobs.names()})
 
     def __repr__(self) -> str:
-        return f"bouton.open({str(self.workspace.root)!r})"
+        mode = ", read_only=True" * self.workspace.read_only
+        return f"bouton.open({str(self.workspace.root)!r}{mode})"
 
 
 def _several(names: Sequence[str]) -> Sequence[str]:

@@ -259,7 +259,7 @@ class AnalysisMethods(ABC):
         -------
         Polarity
             Signs with what each rests on. The arrays have one value a connection of
-            `ground.wiring`.
+            `known.wiring`.
         """
         return self._call("polarity", locals())
 

@@ -1,17 +1,34 @@
-"""Range checks for options, declared on their fields: `folds: Annotated[int, Ge(2)] = 10`."""
+"""Range checks for options, declared on their fields: `folds: Annotated[int, Range(ge=2)] = 10`."""
 
 from dataclasses import dataclass, fields
 from functools import cache
 from typing import Annotated, Any, get_type_hints
 
-from annotated_types import Ge, Gt, Interval
-
 from bouton.errors import InputError
 
-Count = Annotated[int, Ge(0)]
-NotNegative = Annotated[float, Ge(0)]
-Positive = Annotated[float, Gt(0)]
-Share = Annotated[float, Interval(ge=0, le=1)]
+
+class Range:
+    """Pydantic's constraints `ge`, `gt`, `le` and `lt`, without the time it takes to import it."""
+
+    def __init__(self, **limits: Any) -> None:
+        self.limits = limits
+
+    def __get_pydantic_core_schema__(self, kind: Any, handler: Any) -> Any:
+        return handler(kind) | self.limits
+
+
+Count = Annotated[int, Range(ge=0)]
+NotNegative = Annotated[float, Range(ge=0)]
+Positive = Annotated[float, Range(gt=0)]
+Share = Annotated[float, Range(ge=0, le=1)]
+
+_WORDS = {
+    "Input should": "must",
+    "greater than or equal to": "at least",
+    "less than or equal to": "at most",
+    "greater than": "above",
+    "less than": "below",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +44,7 @@ class Checked:
     ...     damping: Share = 0.85
     >>> Walk(damping=2)
     Traceback (most recent call last):
-    bouton.errors.InputError: damping must be less than or equal to 1, not 2.
+    bouton.errors.InputError: damping must be at most 1, not 2.
     """
 
     def __post_init__(self) -> None:
@@ -42,9 +59,16 @@ def _check(kind: type, name: str, value: Any) -> None:
     try:
         _validator(kind, name).validate_python(value)
     except ValidationError as error:
-        fault = error.errors()[0]
-        rule = fault["msg"].replace("Input should", "must")
-        raise InputError(f"{name} {rule}, not {fault['input']!r}.") from None
+        raise InputError(explain(name, error)) from None
+
+
+def explain(name: str, error: Any) -> str:
+    """Pydantic's complaint about the option `name`, as one sentence."""
+    fault = error.errors()[0]
+    rule = fault["msg"]
+    for pydantics, plain in _WORDS.items():
+        rule = rule.replace(pydantics, plain)
+    return f"{name} {rule}, not {fault['input']!r}."
 
 
 @cache

@@ -1,11 +1,14 @@
 """The one way to name a part of the connectome."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypedDict
+
+from bouton.options import Checked, NotNegative
 
 
 @dataclass(frozen=True, kw_only=True)
-class Selector:
+class Selector(Checked):
     """Cells that meet every condition given, and the connections among them."""
 
     types: tuple[str, ...] = ()
@@ -18,7 +21,7 @@ class Selector:
     """Only cells for which this Cypher predicate on `n` holds."""
     region: str | None = None
     """Only synapses in this region. A connection's weight is then its count there."""
-    min_weight: float = 0
+    min_weight: NotNegative = 0
     """Only connections of at least this weight."""
     sign: Literal[1, -1] | None = None
     """Only chemical connections of this sign: 1 or -1."""
@@ -39,3 +42,16 @@ class Selector:
             "GapJunction": self.connections != "chemical",
         }
         return {name for name, is_used in used.items() if is_used}
+
+
+class Selection(TypedDict, total=False):
+    """The fields of `Selector` as keywords, where a list may also be one name or id."""
+
+    types: str | int | Iterable[str | int]
+    names: str | int | Iterable[str | int]
+    side: str | None
+    where: str | None
+    region: str | None
+    min_weight: float
+    sign: Literal[1, -1] | None
+    connections: Literal["chemical", "gap", "both"]

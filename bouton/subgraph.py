@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
 
+SIGN_PROPERTIES = ("manualSign", "measuredSign", "sign")
+"""The properties that give a connection a sign. An earlier one outranks a later one."""
+
 
 @dataclass(frozen=True)
 class Wiring:
@@ -101,6 +104,8 @@ class Subgraph(Wiring):
     >>> part = worm.subgraph(names=["AVAL", "AVAR", "PVCL"], min_weight=5)
     >>> part.names
     ['AVAL', 'AVAR', 'PVCL']
+    >>> bool(part.matrix_of(part.input_shares).sum(axis=0).max() < 1)
+    True
     """
 
     size: int = field(init=False)
@@ -124,13 +129,21 @@ class Subgraph(Wiring):
         return self.cells["name"].tolist()
 
     @cached_property
+    def signs(self) -> np.ndarray:
+        """Each connection's sign, 1, -1 or 0 for none: a person's, else measured, else inferred."""
+        signs = np.zeros(len(self), np.int8)
+        for values in map(self._with("sign").properties.get, reversed(SIGN_PROPERTIES)):
+            if values is not None:
+                signs[values > 0], signs[values < 0], signs[values == 0] = 1, -1, 0
+        return signs
+
+    @cached_property
     def signed_matrix(self) -> csr_array:
         """`matrix`, with each weight times its connection's sign. One with no sign is left out."""
-        signs = self.properties["sign"] if "sign" in self.properties else self._read("sign")
-        signed = self.weight * np.nan_to_num(signs).astype(np.int8)
-        if len(self) and np.isnan(signs).all():
+        if len(self) and not self.signs.any():
+            del vars(self)["signs"]  # so that they are read again
             raise InputError("None of these connections has a sign. Run `polarity` first.")
-        matrix = self.matrix_of(signed).copy()
+        matrix = self.matrix_of(self.weight * self.signs).copy()
         matrix.eliminate_zeros()
         return matrix
 
@@ -139,22 +152,27 @@ class Subgraph(Wiring):
         """Each connection's weight, as a share of all the chemical input of its postsynaptic cell.
 
         That input is counted in the whole connectome, whatever was selected. Where the source's
-        own total for the cell (its property `post`) is larger than what is loaded, it is used.
-        `matrix_of(input_shares)` lays them out as a matrix.
+        own total for the cell (`post` or `upstream`) is larger than what is loaded, it is used.
+        `matrix_of(input_shares)` lays the shares out as a matrix.
         """
-        given = "input_total" in self.cells
-        totals = self.cells["input_total"].to_numpy(float) if given else self._read("input_total")
-        total = totals[self.post]
+        total = self._with("input_total").cells["input_total"].to_numpy(float)[self.post]
         return np.divide(self.weight, total, out=np.zeros(len(self)), where=total != 0)
 
-    def read_later_with(self, read: Callable[[str], np.ndarray]) -> Subgraph:
-        """Have `read("sign")` and `read("input_total")` give those values when first needed."""
+    def reading_later(self, read: Callable[[Subgraph, str], Subgraph]) -> Subgraph:
+        """Name the function that reads `sign` or `input_total` when one is first needed.
+
+        Either takes about as long to read as the subgraph did, and most uses need neither.
+        """
         vars(self)["_read"] = read
         return self
 
-    def _read(self, name: str) -> np.ndarray:
-        where = "properties" if name == "sign" else "cells"
-        raise InputError(f"This subgraph has no {name} in its {where}, and no database to ask.")
+    def _with(self, name: str) -> Subgraph:
+        """The same cells and connections, with `sign` or `input_total`."""
+        if read := vars(self).get("_read"):
+            return read(self, name)
+        if name in self.properties or name in self.cells:
+            return self
+        raise InputError(f"This subgraph was made without {name}, and has no database to ask.")
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy, such as one sent to another process, leaves the database behind."""

@@ -11,12 +11,15 @@ import re
 import signal
 import sys
 import time
+from collections.abc import Sequence
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
-from bouton import __version__, jobs
+from bouton import __version__, jobs, options
 from bouton.cli import _common, _log
 from bouton.errors import BoutonError, InputError
 from bouton.progress import log
@@ -29,7 +32,8 @@ Start with `bouton demo`, or with `bouton load FILE...` in a new folder.
 _signals: list[signal.Signals] = []
 
 
-def build() -> App:
+def build(arguments: Sequence[str] = ()) -> App:
+    """The commands. Other packages' are looked for unless `arguments` name one of bouton's."""
     app = App(
         name="bouton",
         help=HELP,
@@ -46,7 +50,7 @@ def build() -> App:
         if not module.name.startswith("_"):
             text = _docstring(Path(__file__).with_name(f"{module.name}.py"))
             app.command(f"{__name__}.{module.name}:command", name=module.name, help=text)
-    for name in jobs.names():
+    for name in jobs.built_in():
         text = _docstring(Path(jobs.__file__).with_name(f"{name}.py"))
         app.command(f"{__name__}._analysis:{name}", name=name, help=text, group="Analyses")
 
@@ -72,12 +76,31 @@ def build() -> App:
         _common.workspace.set(workspace)
         app(tokens)
 
+    if all(word.startswith("-") for word in app.meta.parse_commands(arguments)[0]):
+        for name, home in jobs.installed().items():
+            if name in app:
+                log.warning("The analysis in %s needs another name than the command %s", home, name)
+                continue
+            text = _docstring(file) if (file := _source(home)) else f"From {home}."
+            app.command(f"{__name__}._analysis:{name}", name=name, help=text, group="Analyses")
     return app
+
+
+def _source(module: str) -> Path | None:
+    """A module's file, found without importing its package, which may be slow or broken."""
+    package, *parts = module.split(".")
+    spec = find_spec(package)
+    for part in parts:
+        spec = spec and PathFinder.find_spec(part, list(spec.submodule_search_locations or ()))
+    return Path(spec.origin) if spec and spec.origin and spec.origin.endswith(".py") else None
 
 
 def _docstring(file: Path) -> str:
     """With a paragraph on one line, for the terminal to wrap."""
-    text = ast.get_docstring(ast.parse(file.read_bytes())) or ""
+    try:
+        text = ast.get_docstring(ast.parse(file.read_bytes())) or ""
+    except SyntaxError as error:  # in another package, and no reason for `--help` to fail
+        return f"Cannot be run: {error}"
     return re.sub(r"(?<=\S)\n(?=\S)", " ", text)
 
 
@@ -92,7 +115,7 @@ def run(arguments: list[str]) -> int:
 
 def _attempt(arguments: list[str]) -> int:
     try:
-        build().meta(arguments)
+        build(arguments).meta(arguments)
     except BaseException as error:
         if _signals:  # libraries turn an interruption into errors of their own
             log.error("Stopped by %s.", _signals[0].name)
@@ -107,6 +130,10 @@ def _explain(error: BaseException) -> int:
             return int(error.code or 0)
         case UnusedCliTokensError(unused_tokens=[*words]):
             log.error("No option takes %s. `--help` lists the options.", " ".join(words))
+            return InputError.exit_code
+        case CycloptsError(argument=option) if option and hasattr(error.__cause__, "errors"):
+            # Once pydantic is imported, cyclopts has it check the ranges before bouton does.
+            log.error("%s", options.explain(option.field_info.name, error.__cause__))
             return InputError.exit_code
         case CycloptsError():
             error.verbose = False

@@ -12,7 +12,7 @@ Write = Annotated[bool, Parameter(help="Write the results to the graph.")]
 
 
 def __getattr__(name: str) -> Callable[..., None]:
-    if name not in jobs.names():
+    if name.startswith("_"):
         raise AttributeError(name)
     declared = jobs.find(name).Parameters
 

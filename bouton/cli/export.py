@@ -13,7 +13,7 @@ from cyclopts import Parameter
 
 from bouton.cli._common import Flag, connectome
 from bouton.cli.query import Param, parameters_of
-from bouton.export.exporting import Selection
+from bouton.export.exporting import ExportSelector
 
 
 def command(
@@ -23,7 +23,7 @@ def command(
     table: str | None = None,
     query: str | None = None,
     param: Param = None,
-    selection: Annotated[Selection | None, Parameter(name="*", consume_multiple=True)] = None,
+    selection: Annotated[ExportSelector | None, Parameter(name="*", consume_multiple=True)] = None,
     unsigned: int = 0,
     force: Flag = False,
 ) -> None:
@@ -54,6 +54,6 @@ def command(
             parameters=parameters_of(query or "", param),
             unsigned=unsigned,
             force=force,
-            **vars(selection or Selection()),
+            **vars(selection or ExportSelector()),
         )
     print(*written, sep="\n")

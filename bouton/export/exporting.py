@@ -24,7 +24,9 @@ SUFFIXES = (".csv", ".csv.gz", ".parquet", ".graphml", ".npz")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Selection(Selector):
+class ExportSelector(Selector):
+    """A selection to export, which by default includes the gap junctions."""
+
     connections: Literal["chemical", "gap", "both"] = "both"
     """Chemical connections, gap junctions, or both, each in rows of their own."""
 

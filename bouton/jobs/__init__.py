@@ -9,10 +9,13 @@ from __future__ import annotations
 
 import importlib
 import pkgutil
+import re
+from collections import Counter
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from bouton.errors import InputError
+from bouton.progress import log
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     from bouton.graph.elements import Element
 
 ENTRY_POINTS = "bouton.analyses"
+_PARTS = ("Parameters", "reads", "writes", "pull", "compute", "elements", "slot")
 
 
 class Result(Protocol):
@@ -102,12 +106,24 @@ def installed() -> dict[str, str]:
     """The module of each analysis that another installed package adds, by its name."""
     from importlib.metadata import entry_points
 
-    return {each.name: each.module for each in entry_points(group=ENTRY_POINTS)}
+    found = sorted({(each.name, each.module) for each in entry_points(group=ENTRY_POINTS)})
+    uses = Counter([*built_in(), "sources", *(name for name, _ in found)])
+    usable = {}
+    for name, module in found:
+        if uses[name] == 1 and re.fullmatch("[a-z][a-z0-9_]*", name):
+            usable[name] = module
+        else:
+            log.warning(
+                "The analysis in %s is left out: its name, %s, is taken or no lower-case word",
+                module,
+                name,
+            )
+    return usable
 
 
 def names() -> list[str]:
     """The names of all analyses: bouton's, then those of other packages."""
-    return list(dict.fromkeys([*built_in(), *sorted(installed())]))
+    return [*built_in(), *installed()]
 
 
 def find(name: str) -> Job:
@@ -116,4 +132,11 @@ def find(name: str) -> Job:
         return cast("Job", importlib.import_module(f"{__name__}.{name}"))
     if name not in installed():
         raise InputError(f"There is no analysis named {name}. There are: {', '.join(names())}.")
-    return cast("Job", importlib.import_module(installed()[name]))
+    module = installed()[name]
+    try:
+        job = importlib.import_module(module)
+    except Exception as error:
+        raise InputError(f"The analysis {name} cannot be imported: {error!r}") from error
+    if missing := [part for part in _PARTS if not hasattr(job, part)]:
+        raise InputError(f"{module} is not yet an analysis: it lacks {', '.join(missing)}.")
+    return cast("Job", job)

@@ -71,14 +71,6 @@ def pull(graph: Graph, parameters: Selector) -> Inputs:
     return Inputs(subgraph, graph.subgraph(gaps))
 
 
-def at_least(parameters: Selector, **least: float) -> None:
-    """Refuse a parameter that is set and is below its least value."""
-    for name, lowest in ({"min_weight": 0} | least).items():
-        value = getattr(parameters, name)
-        if value is not None and not lowest <= value < float("inf"):
-            raise InputError(f"--{name.replace('_', '-')} must be {lowest} or more, not {value}.")
-
-
 def describe(parameters: Selector) -> str:
     """The parameters that differ from their defaults, always in the same words."""
     changed = [

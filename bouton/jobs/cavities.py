@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from bouton.jobs import _complex
 from bouton.jobs._complex import Inputs, pull, reads, slot
 from bouton.jobs._spelling import digest
 from bouton.notebook import Shown
+from bouton.options import NotNegative, Range
 from bouton.selector import Selector
 from bouton.text import to_table
 
@@ -42,15 +43,12 @@ EXAMPLE = """
 
 @dataclass(frozen=True, kw_only=True)
 class Parameters(Selector):
-    max_order: int | None = None
+    max_order: Annotated[int, Range(ge=1)] | None = None
     """The highest order to map. All by default."""
     method: Literal["shortest", "spanning-tree"] = "shortest"
     """The shortest basis, or the paper's, from the heaviest spanning tree."""
-    effort: float = 1
+    effort: NotNegative = 1
     """Billions of steps for each order above 1. More can close a gap, or allow more cavities."""
-
-    def __post_init__(self) -> None:
-        _complex.at_least(self, max_order=1, effort=0)
 
 
 @dataclass(frozen=True, repr=False)

@@ -22,6 +22,7 @@ from bouton.graph.elements import Element
 from bouton.jobs import _complex
 from bouton.jobs._complex import Inputs, pull, reads, slot
 from bouton.notebook import Shown
+from bouton.options import Count
 from bouton.selector import Selector
 from bouton.text import to_table
 
@@ -43,15 +44,15 @@ EXAMPLE = """
 
 @dataclass(frozen=True, kw_only=True)
 class Parameters(Selector):
-    order: int | None = None
+    order: Count | None = None
     """Only cliques of this order, which have one more cell than that. All by default."""
     maximal: bool = False
     """Only cliques that are part of no larger one."""
-    store: int = 1000
+    store: Count = 1000
     """How many of the heaviest to write to the graph, up to a million."""
 
     def __post_init__(self) -> None:
-        _complex.at_least(self, order=0, store=0)
+        super().__post_init__()
         if self.store > MOST_STORED:
             raise TooLargeError(f"--store takes at most {MOST_STORED:,}. {EXPORT}")
 

@@ -18,9 +18,9 @@ import pandas as pd
 
 from bouton.analytics.strengths import Settings, Strengths, partner_strengths, recognise_threshold
 from bouton.analytics.strengths.partners import are_counts
-from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, Nodes
 from bouton.jobs._spelling import camel
+from bouton.options import NotNegative
 from bouton.selector import Selector
 
 if TYPE_CHECKING:
@@ -55,13 +55,8 @@ EXAMPLE = """
 class Parameters(Settings, Selector):  # In this order `types` is the first field.
     types: tuple[str, ...] = field(default=(), kw_only=False)
     """The types to analyse. By default, all."""
-    min_sum: float | None = None
+    min_sum: NotNegative | None = None
     """Link a group only to partners with this s_sum. By default 5, and 0 for named types."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.min_sum is not None and not self.min_sum >= 0:
-            raise InputError(f"min_sum must be at least 0, not {self.min_sum:g}.")
 
     @property
     def named(self) -> bool:

@@ -22,6 +22,7 @@ from bouton.graph.elements import Element, Links, Nodes
 from bouton.jobs import _complex
 from bouton.jobs._complex import Inputs, pull, reads, slot
 from bouton.notebook import Shown
+from bouton.options import Count
 from bouton.selector import Selector
 from bouton.text import to_table
 
@@ -41,23 +42,23 @@ EXAMPLE = """
 
 @dataclass(frozen=True, kw_only=True)
 class Parameters(Selector):
-    max_order: int | None = None
+    max_order: Count | None = None
     """Go to this order, however long it takes. By default, all that take some seconds."""
     directed: bool = False
     """Take directed cliques, in which every connection points from an earlier cell to a later."""
     thresholds: tuple[float, ...] = ()
     """Also give the figures at each of these least weights."""
-    random: int = 0
+    random: Count = 0
     """Compare with this many random networks in which every cell keeps its number of partners."""
-    seed: int = 0
+    seed: Count = 0
     """The seed of the random networks."""
 
     def __post_init__(self) -> None:
-        _complex.at_least(self, max_order=0, random=0, seed=0)
+        super().__post_init__()
         if self.random == 1:
             raise InputError("--random takes at least 2 networks, and 39 for a p of 0.05.")
         for threshold in self.thresholds:
-            if not self.min_weight <= threshold < float("inf"):
+            if threshold < self.min_weight:
                 raise InputError(
                     f"--thresholds must be --min-weight ({self.min_weight:g}) or more, "
                     f"not {threshold:g}."

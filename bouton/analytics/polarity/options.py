@@ -5,6 +5,7 @@ from math import inf
 from typing import Literal, get_args
 
 from bouton.errors import InputError
+from bouton.options import Checked
 
 MethodName = Literal[
     "auto",
@@ -26,7 +27,7 @@ _SIGNS = {"1": 1, "+1": 1, "+": 1, "-1": -1, "-": -1, "0": 0}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(Checked):
     """How to infer signs, and how far to test the inference."""
 
     method: MethodName = "auto"
@@ -77,6 +78,7 @@ class Options:
                 raise InputError(f"{name} is {getattr(self, name)!r}, but must be {expected}.")
         if self.search and self.alpha is not None:
             raise InputError("search chooses alpha. Give one of the two.")
+        super().__post_init__()
         self.overrides()
 
     def overrides(self) -> dict[str, int]:

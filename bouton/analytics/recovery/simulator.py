@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from bouton.analytics.recovery.activations import ACTIVATIONS, Activation
 from bouton.analytics.recovery.recordings import Recording
 from bouton.errors import InputError, TooLargeError
+from bouton.options import Checked, NotNegative, Range, Share
 from bouton.progress import log
 
 MOST_NEURONS = 3_000
@@ -22,44 +23,29 @@ FEEDBACK_WIDTH, FEEDBACK_LAYERS = 8, 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Protocol:
+class Protocol(Checked):
     """How a circuit is driven and recorded. The defaults are the paper's."""
 
-    recordings: int = 50
+    recordings: Annotated[int, Range(ge=1)] = 50
     """The number of recordings."""
-    steps: int = 1000
+    steps: Annotated[int, Range(ge=30)] = 1000
     """Frames in each recording, after a burn-in of a third as many."""
-    measured: float = 0.66
+    measured: Share = 0.66
     """The share of neurons that each recording sees."""
-    stimulated: float = 0.33
+    stimulated: Share = 0.33
     """The share of neurons stimulated in each recording."""
-    stimulation: float = 1.0
+    stimulation: NotNegative = 1.0
     """The standard deviation of the stimulation."""
-    generators: float = 0.33
+    generators: Share = 0.33
     """The share of neurons that are central pattern generators."""
     activation: Activation = "tanh"
     """What a neuron passes on, as a function of its state."""
-    noise: float = 0.0
+    noise: NotNegative = 0.0
     """The standard deviation of the observation noise."""
-    process_noise: float = 0.0
+    process_noise: NotNegative = 0.0
     """The standard deviation of noise added to every neuron's state."""
-    blur: float = 0.0
+    blur: Annotated[float, Range(ge=0, lt=1)] = 0.0
     """Calcium blur: the share of the signal that is left one frame later, such as 0.8."""
-
-    def __post_init__(self) -> None:
-        for name in ("measured", "stimulated", "generators"):
-            if not 0 <= getattr(self, name) <= 1:
-                raise InputError(f"{name} is a share from 0 to 1, not {getattr(self, name)}.")
-        for name in ("stimulation", "noise", "process_noise"):
-            if not 0 <= getattr(self, name) < np.inf:
-                raise InputError(f"{name} must be 0 or more, not {getattr(self, name)}.")
-        for name, least in (("recordings", 1), ("steps", 30)):
-            if getattr(self, name) < least:
-                raise InputError(f"{name} must be at least {least}, not {getattr(self, name)}.")
-        if not 0 <= self.blur < 1:
-            raise InputError(f"blur must be at least 0 and below 1, not {self.blur}.")
-        if self.activation not in ACTIVATIONS:
-            raise InputError(f"activation must be one of {', '.join(ACTIVATIONS)}.")
 
 
 @dataclass(frozen=True, repr=False)

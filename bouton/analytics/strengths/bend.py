@@ -16,7 +16,7 @@ from bouton.analytics.strengths.histogram import (
     Histogram,
     recognise_threshold,
 )
-from bouton.analytics.strengths.settings import DRAWS, LEVEL, check_draws
+from bouton.analytics.strengths.settings import DRAWS, LEVEL, Settings
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -78,7 +78,7 @@ def fit_bend(
     """
     from bouton.analytics.strengths import kernels
 
-    check_draws(draws, seed)
+    Settings(draws=draws, seed=seed)  # checks their ranges
     histogram = Histogram.of(strengths)
     if not histogram.whole:
         return Bend(NOT_COUNTS)

@@ -16,7 +16,7 @@ from bouton.graph.read import scan
 from bouton.graph.read.columns import Properties, column, stacked
 from bouton.progress import track
 from bouton.selector import Selector
-from bouton.subgraph import Subgraph
+from bouton.subgraph import SIGN_PROPERTIES, Subgraph
 
 KIND = "connectionType"
 """The column that tells chemical connections from electrical ones."""
@@ -60,9 +60,8 @@ def signed(graph: Graph, selector: Selector) -> tuple[pa.Table, pa.Table]:
     links = {}
     for shape in _shapes(graph, selector):
         kind = replace(selector, connections=CONNECTIONS[shape])
-        part = graph.subgraph(kind, properties=("sign", "measuredSign"))
-        sign, measured = part.properties.values()
-        links[shape] = _weights(part, shape, sign=np.where(np.isnan(measured), sign, measured))
+        part = graph.subgraph(kind, properties=SIGN_PROPERTIES)
+        links[shape] = _weights(part, shape, sign=np.where(part.signs, part.signs, np.nan))
     return _cells(part), _named(part, links)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from bouton.cypher import statement
-from bouton.errors import BusyError, InputError, ServerError
+from bouton.errors import BusyError, InputError, RefusedError, ServerError
 from bouton.files import expanded, rewrite
 from bouton.graph.address import Address
 from bouton.graph.client import Graph
@@ -37,7 +37,11 @@ def privately(staging: Server, password: str) -> Iterator[Graph]:
 
 
 class Workspace:
-    def __init__(self, root: Path, server: str | Address | None = None) -> None:
+    def __init__(
+        self, root: Path, server: str | Address | None = None, *, read_only: bool = False
+    ) -> None:
+        self.read_only = read_only
+        """Whether nothing may be locked, computed again or written."""
         self.root = expanded(root).resolve()
         self.config = self.root / "bouton.toml"
         self.saved = self.root / "sources"
@@ -52,7 +56,8 @@ class Workspace:
         """Whether this object launched the managed server."""
         self._graph: Graph | None = None
         self._process: psutil.Process | None = None
-        self.complete_restore()
+        if not read_only:
+            self.complete_restore()
 
     def result(self, run: str) -> Path:
         """The cached result of a run."""
@@ -65,6 +70,10 @@ class Workspace:
             (self.state / ".gitignore").write_text("*\n")
         if server and not self.external_server:
             self.server.home.mkdir(mode=0o700, exist_ok=True)
+
+    def require_writable(self, advice: str = "") -> None:
+        if self.read_only:
+            raise RefusedError(f"{self.root} was opened with read_only=True. {advice}".strip())
 
     def require(self) -> None:
         if not (self.external_server or self.config.exists() or self.server.home.exists()):
@@ -85,6 +94,8 @@ class Workspace:
             self.close()
         if self._graph is None:
             self.require()
+            if self.is_new:
+                self.require_writable("It has no database yet.")
             if not self.external_server:
                 self.create()
                 self.started |= self.server.process() is None  # even if Ctrl-C ends the wait
@@ -166,6 +177,7 @@ class Workspace:
         """Keep other processes from changing the workspace's files. Can be nested."""
         from filelock import FileLock, Timeout
 
+        self.require_writable()
         self.create()
         lock = FileLock(self.state / "lock", is_singleton=True)
         seconds = patience() if seconds is None else seconds

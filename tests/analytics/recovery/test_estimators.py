@@ -191,9 +191,9 @@ def test_agreement_matches_scikit_learn(seed):
     [
         ({"ridge": 1}, "ridge is an option of the method paper"),
         ({"method": "paper", "prior": "soft"}, "prior is an option of the method auto"),
-        ({"method": "best"}, "auto or paper"),
+        ({"method": "best"}, "'auto' or 'paper'"),
         ({"blur": 1}, "below 1"),
-        ({"noise": float("nan")}, "0 or more"),
+        ({"noise": float("nan")}, "noise must be a finite number"),
         ({"rate": 0}, "above 0"),
         ({"prior": "mask"}, "A prior needs anatomy"),
     ],

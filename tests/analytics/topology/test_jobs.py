@@ -171,10 +171,10 @@ def test_a_change_of_wiring_replaces_the_result(connectome):
 
 def test_bad_options(connectome, cli):
     for arguments, message in [
-        ("topology --max-order -1", "--max-order must be 0 or more"),
+        ("topology --max-order -1", "max_order must be at least 0, not -1"),
         ("topology --min-weight 5 --thresholds 2", "--thresholds must be --min-weight (5)"),
         ("topology --random 1", "at least 2"),
-        ("cliques --store -1", "--store must be 0 or more"),
+        ("cliques --store -1", "store must be at least 0, not -1"),
     ]:
         failed = cli(connectome, *arguments.split())
         assert (failed.code, message in failed.err) == (2, True), failed.err
