@@ -10,7 +10,7 @@ import pyarrow as pa
 from bouton.errors import InputError
 from bouton.loaders import edges, worm
 from bouton.loaders.columns import values
-from bouton.loaders.containers.table import Batch, Table
+from bouton.loaders.containers.table import Batch, Table, concatenated
 from bouton.loaders.edges import kinds
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Kind, Options
@@ -46,7 +46,7 @@ def entries(
         labels.append(batch.data.select([label]))
         rows.append(batch.rows)
         start += len(batch)
-    listed = Batch(table, pa.concat_batches(labels), np.concatenate(rows))
+    listed = Batch(table, concatenated(labels), np.concatenate(rows))
     return listed, Entries(*map(np.concatenate, zip(*found, strict=True)))
 
 

@@ -171,12 +171,20 @@ class Table:
             total += len(batch)
             limits.check(self.where, "rows in a table that is not of connections", total)
             parts.append(batch)
-        data = pa.concat_batches([part.data for part in parts])
+        data = concatenated([part.data for part in parts])
         return Batch(self, data, np.concatenate([part.rows for part in parts]))
 
     def error(self, row: int, column: str, cause: str) -> InputError:
         """The error for one cell."""
         return InputError(f"{self.where}, {self.unit} {row}, column {column}: {cause}")
+
+
+def concatenated(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
+    """The batches' rows as one. `pa.concat_batches` needs pyarrow 19, and Colab has 18."""
+    table = pa.Table.from_batches(batches)
+    return pa.record_batch(
+        [column.combine_chunks() for column in table.columns], schema=table.schema
+    )
 
 
 def first_rows(data: pa.Table | pa.RecordBatch) -> list[list[str]]:

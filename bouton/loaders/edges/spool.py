@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from bouton.loaders.containers.table import concatenated
+
 IN_MEMORY_ROWS = 500_000
 CHUNK_ROWS = 2**20
 SORT_MEMORY = "1600MB"
@@ -39,7 +41,7 @@ class Spool:
         with pa.OSFile(str(self._path)) as file:
             batches = map(finish, pa.ipc.open_stream(file))
             if self.rows <= IN_MEMORY_ROWS:
-                yield pa.concat_batches(list(batches)).sort_by([(k, "ascending") for k in keys])
+                yield concatenated(list(batches)).sort_by([(k, "ascending") for k in keys])
             else:
                 yield from _whole_pairs(self._sorted_on_disk(batches, keys))
 
@@ -66,10 +68,10 @@ def _whole_pairs(chunks: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         held.append(part)
         if sum(map(len, held)) < CHUNK_ROWS:
             continue
-        chunk = pa.concat_batches(held)
+        chunk = concatenated(held)
         pre, post = chunk["pre"].to_numpy(), chunk["post"].to_numpy()
         cut = int(np.argmax((pre == pre[-1]) & (post == post[-1])))
         held = [chunk.slice(cut)]
         if cut:
             yield chunk.slice(0, cut)
-    yield pa.concat_batches(held)
+    yield concatenated(held)
