@@ -13,7 +13,7 @@ from bouton import jobs
 from bouton.cypher import library
 from bouton.errors import InputError
 from bouton.graph import meta
-from bouton.graph.read.advice import advise
+from bouton.graph.read import advice
 from bouton.methods import AnalysisMethods
 from bouton.pipeline import writer
 from bouton.pipeline.run import cluster
@@ -140,12 +140,11 @@ class Connectome(AnalysisMethods):
         named = library.find(query) if library.is_name(query) else None
         cypher, bound = (named.cypher, named.bind(parameters)) if named else (query, parameters)
         self._before_reading()
+        if named:
+            return advice.answer(self.workspace.graph, named, parameters, bound, self.timeout)
         if write:
             return writer.edit(self.workspace, cypher, bound)
-        keys, rows = self.workspace.graph.ask(cypher, bound, warn=not named, timeout=self.timeout)
-        if named:
-            advise(self.workspace.graph, parameters, bound, len(rows))
-        return keys, rows
+        return self.workspace.graph.ask(cypher, bound, warn=True, timeout=self.timeout)
 
     def subgraph(
         self,

@@ -52,9 +52,9 @@ class AnalysisMethods(ABC):
         Parameters
         ----------
         types
-            Only cells of these types.
+            Only cells of these types or worm classes. * stands for any text, as in LC10*.
         names
-            Only cells with these names or ids.
+            Only these cells: names or ids, or else as in types.
         side
             Only cells on this side: left, right or center.
         where
@@ -121,9 +121,9 @@ class AnalysisMethods(ABC):
         Parameters
         ----------
         types
-            Only cells of these types.
+            Only cells of these types or worm classes. * stands for any text, as in LC10*.
         names
-            Only cells with these names or ids.
+            Only these cells: names or ids, or else as in types.
         side
             Only cells on this side: left, right or center.
         where
@@ -239,9 +239,9 @@ class AnalysisMethods(ABC):
         seed
             The seed of folds and draws.
         types
-            Only cells of these types.
+            Only cells of these types or worm classes. * stands for any text, as in LC10*.
         names
-            Only cells with these names or ids.
+            Only these cells: names or ids, or else as in types.
         side
             Only cells on this side: left, right or center.
         where
@@ -325,9 +325,9 @@ class AnalysisMethods(ABC):
         generator_weight
             Multiplies the weights from likely central pattern generators (paper).
         types
-            Only cells of these types.
+            Only cells of these types or worm classes. * stands for any text, as in LC10*.
         names
-            Only cells with these names or ids.
+            Only these cells: names or ids, or else as in types.
         side
             Only cells on this side: left, right or center.
         where
@@ -404,7 +404,7 @@ class AnalysisMethods(ABC):
         *more_types
             Further types, one by one.
         names
-            Only cells with these names or ids.
+            Only these cells: names or ids, or else as in types.
         side
             Only cells on this side: left, right or center.
         where
@@ -493,9 +493,9 @@ class AnalysisMethods(ABC):
         Parameters
         ----------
         types
-            Only cells of these types.
+            Only cells of these types or worm classes. * stands for any text, as in LC10*.
         names
-            Only cells with these names or ids.
+            Only these cells: names or ids, or else as in types.
         side
             Only cells on this side: left, right or center.
         where

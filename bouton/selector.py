@@ -12,9 +12,9 @@ class Selector(Checked):
     """Cells that meet every condition given, and the connections among them."""
 
     types: tuple[str, ...] = ()
-    """Only cells of these types."""
+    """Only cells of these types or worm classes. * stands for any text, as in LC10*."""
     names: tuple[str, ...] = ()
-    """Only cells with these names or ids."""
+    """Only these cells: names or ids, or else as in types."""
     side: str | None = None
     """Only cells on this side: left, right or center."""
     where: str | None = None
@@ -34,7 +34,7 @@ class Selector(Checked):
             return {"*"}
         used = {
             "Segment.name": True,
-            "Segment.type": self.types,
+            "Segment.type": self.types or self.names,
             "Segment.side": self.side is not None,
             "ConnectsTo.weight": self.connections != "gap",
             "ConnectsTo.sign": self.sign,

@@ -10,6 +10,7 @@ from bouton.errors import InputError
 from bouton.graph import meta
 from bouton.graph.address import Address
 from bouton.graph.connection import Connection
+from bouton.graph.read.kept import Kept
 from bouton.selector import Selector
 
 if TYPE_CHECKING:
@@ -17,11 +18,19 @@ if TYPE_CHECKING:
 
 
 class Graph(Connection):
-    """A connection to one connectome. `tables` is the workspace's folder of tidy tables."""
+    """A connection to one connectome.
 
-    def __init__(self, address: Address, tables: Path = Path()) -> None:
+    `tables` is the workspace's folder of tidy tables, and `arrays` the one for what is pulled.
+    """
+
+    def __init__(self, address: Address, tables: Path = Path(), arrays: Path | None = None) -> None:
+        self.kept = Kept(self, arrays)
         super().__init__(address)
         self._tables = tables
+
+    def close(self) -> None:
+        self.kept.close()
+        super().close()
 
     def subgraph(
         self,

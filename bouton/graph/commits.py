@@ -4,14 +4,14 @@ import base64
 import re
 
 from bouton.errors import ServerError
-from bouton.graph.client import Graph
+from bouton.graph.connection import Connection
 
 BOOKMARK = re.compile(rb"\x91\xcc\x10.{16}(?:([\x00-\x7f])|[\xc9-\xcb](.+))\x90", re.DOTALL)
 """A database's id and the number of its last transaction, in PackStream."""
 TOKENS = "CALL db.stats.retrieve('TOKENS') YIELD data RETURN [key IN keys(data) | size(data[key])]"
 
 
-def by_others(graph: Graph) -> object:
+def by_others(graph: Connection) -> object:
     """A value that stays equal only for as long as each new transaction is this connection's.
 
     Neo4j gives each new label, type and property key a transaction of its own. A server that

@@ -42,19 +42,20 @@ def writing(graph: Graph, patience: float, *, restoring: bool = False) -> Iterat
     if "writer" in found.properties:
         _wait(graph, patience)
     graph.write("MERGE (:Lock {name: 'writer'})")
-    with graph.session(write=True) as session:
+    with graph.kept.across_writes(), graph.session(write=True) as session:
         with graph.explained():
             lock = session.begin_transaction({"bouton": "writer"}, timeout=0)
             lock.run(TAKE).consume()
         token = secrets.token_hex(8)
-        if graph.write(CLAIM, version=meta.FORMAT_VERSION, token=token)[0][0]:
-            _end_writes(graph)
+        with graph.kept.writing():
+            if graph.write(CLAIM, version=meta.FORMAT_VERSION, token=token)[0][0]:
+                _end_writes(graph)
         graph.writer = token
         try:
             yield
         finally:
             graph.writer = None
-            with suppress(BoutonError):
+            with suppress(BoutonError), graph.kept.writing():
                 release = "MATCH (meta:Meta {writer: $token}) REMOVE meta.writer"
                 graph.ask(release, {"token": token}, write=True)
             with suppress(DriverError, Neo4jError):

@@ -95,7 +95,8 @@ def properties(run: Run) -> dict[str, Any]:
 def start(graph: Graph, run: Run, outdated: list[Run]) -> None:
     """Record the run as running and, in the same step, the `outdated` runs as stale."""
     others = [each.id for each in outdated if each.id != run.id]
-    graph.write(statement("runs/start"), run=properties(run), outdated=others)
+    with graph.kept.writing():
+        graph.write(statement("runs/start"), run=properties(run), outdated=others)
 
 
 def finish(
@@ -115,9 +116,13 @@ def finish(
         for each in replaced
     }
     changes[run.id] = {"status": "finished", "plan": None, "owns": json.dumps(run.owns)}
-    graph.write(
-        statement("runs/update"), runs=changes, finished=run.id if timed else None, meta=meta or {}
-    )
+    with graph.kept.writing(["Meta"] if meta else []):
+        graph.write(
+            statement("runs/update"),
+            runs=changes,
+            finished=run.id if timed else None,
+            meta=meta or {},
+        )
 
 
 def update_meta(graph: Graph, meta: dict[str, Any]) -> None:
@@ -127,4 +132,5 @@ def update_meta(graph: Graph, meta: dict[str, Any]) -> None:
 def mark(graph: Graph, runs: list[Run], status: str, error: str | None = None) -> None:
     if runs:
         changes = {run.id: {"status": status, "error": error, "plan": None} for run in runs}
-        graph.write(statement("runs/update"), runs=changes, finished=None, meta={})
+        with graph.kept.writing():
+            graph.write(statement("runs/update"), runs=changes, finished=None, meta={})

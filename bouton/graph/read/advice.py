@@ -1,49 +1,60 @@
-"""What rows do not show: that a name was mistyped, or that there are more of them."""
+"""Running a library query on the cells that its parameters name."""
 
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
+from itertools import product
+from math import prod
 from typing import Any
 
-from bouton.errors import InputError
+from bouton.cypher.library import Query
+from bouton.errors import TooLargeError
 from bouton.graph.connection import Connection
+from bouton.graph.read import naming
 from bouton.progress import log
 
-PROPERTIES = {
-    **dict.fromkeys(("name", "names", "pre", "post"), "name"),
-    **dict.fromkeys(("type", "types", "pre_type", "post_type"), "type"),
+RESOLVERS = {
+    **dict.fromkeys(("name", "names", "pre", "post"), naming.cells),
+    **dict.fromkeys(("type", "types", "pre_type", "post_type"), naming.types),
 }
-"""The property of a cell that a parameter of each name is compared with."""
+"""How the words in a parameter of each name are understood."""
+MOST_RUNS = 5_000
 
 
-def advise(
-    graph: Connection, given: Mapping[str, Any], bound: Mapping[str, Any], rows: int
-) -> None:
-    """Warn about the answer to a library query."""
-    if "limit" not in given and rows == bound.get("limit"):
-        log.warning("These are the first %d rows. The parameter limit gives more.", rows)
-    for parameter, key in PROPERTIES.items():
-        value = bound.get(parameter)
-        if isinstance(value, list) or (value is not None and not rows):
-            try:
-                require(graph, key, value if isinstance(value, list) else [value])
-            except InputError as error:
-                log.warning("%s", error)
+def answer(
+    graph: Connection,
+    query: Query,
+    given: Mapping[str, Any],
+    bound: Mapping[str, Any],
+    timeout: float | None = None,
+) -> tuple[list[str], Sequence[Sequence[Any]]]:
+    """Run a library query with the values `bound`, of which the user has `given` some.
 
-
-def require(graph: Connection, key: str, wanted: Sequence[str]) -> None:
-    """A mistyped value would select too little without a word, so refuse it."""
-    missing = graph.rows(
-        f"UNWIND $wanted AS value WITH value WHERE NOT EXISTS {{ (:Segment {{{key}: value}}) }} "
-        "RETURN collect(value)",
-        wanted=list(wanted),
-    )[0][0]
-    if missing:
-        known = graph.rows(
-            f"MATCH (n:Segment) WHERE n.{key} IS NOT NULL WITH DISTINCT n.{key} AS value "
-            "LIMIT 20000 RETURN collect(toStringOrNull(value))"
-        )[0][0]
-        spelling = {value.casefold(): value for value in known}
-        near = [spelling[each] for each in get_close_matches(missing[0].casefold(), spelling, 5)]
-        others = f" (nor {len(missing) - 1:,} more of those given)" if missing[1:] else ""
-        hint = f" The nearest are: {', '.join(near)}." if near else ""
-        raise InputError(f"No cell has the {key} {missing[0]}{others}.{hint}")
+    Where it takes one cell or type and a word names several, it is run for each, and a first
+    column says which.
+    """
+    values, several = dict(bound), {}
+    for key, resolve in RESOLVERS.items():
+        if isinstance(words := bound.get(key), list):
+            values[key] = resolve(graph, words)
+        elif words is not None:
+            values[key], *more = resolve(graph, [words])
+            if more:
+                several[key] = [values[key], *more]
+    if (runs := prod(map(len, several.values()))) > MOST_RUNS:
+        raise TooLargeError(
+            f"This would run the query {runs:,} times, once for each {' and '.join(several)}. "
+            f"The most is {MOST_RUNS:,}. Name fewer cells, or use a query about types."
+        )
+    rows: list[Sequence[Any]] = []
+    cut = False
+    for chosen in product(*several.values()):
+        values |= dict(zip(several, chosen, strict=True))
+        keys, found = graph.ask(query.cypher, values, timeout=timeout)
+        rows += [(*chosen, *row) for row in found] if several else found
+        cut |= "limit" not in given and len(found) == bound.get("limit")
+    if cut:
+        log.warning(
+            "These are the first %d rows%s. The parameter limit gives more.",
+            bound["limit"],
+            f" for each {' and '.join(several)}" if several else "",
+        )
+    return [*(f"given_{key}" if key in keys else key for key in several), *keys], rows

@@ -1,53 +1,156 @@
 """A selection of the connectome, through Cypher into arrays."""
 
+from __future__ import annotations
+
+import hashlib
 import json
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from bouton import memory
 from bouton.cypher import quote
-from bouton.errors import InputError, TooLargeError
+from bouton.errors import BusyError, InputError, TooLargeError
 from bouton.graph.connection import Connection
 from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, ElementType
-from bouton.graph.read import scan
-from bouton.graph.read.advice import require
+from bouton.graph.read import naming, scan
 from bouton.graph.read.values import series
 from bouton.selector import Selector
 from bouton.subgraph import Subgraph
 
+if TYPE_CHECKING:
+    from bouton.graph.client import Graph
+
 Columns = list[np.ndarray]
+Pulled = tuple[np.ndarray, Columns]
+"""The internal ids of cells, and connections' pre and post rows of them, weights and properties."""
+
+WIRING = "all chemical connections"
+NAME = "coalesce(toString(x.name), '')"
+OF_CONNECTIONS = ("region", "min_weight", "sign", "connections")
 
 
 def subgraph(
-    graph: Connection,
+    graph: Graph,
     selector: Selector,
     cell_properties: Sequence[str],
     properties: Sequence[str],
     reach: str,
 ) -> Subgraph:
-    if not (selector.types or selector.names or selector.where):
-        _require_room(graph, selector)
-    selected = _select(graph, selector)
-    known = scan.property_keys(graph) if properties else set()
-    asked, properties = properties, [key for key in properties if key in known]
+    """See `Graph.subgraph`. Whatever is read is kept, until the graph changes."""
+    with graph.kept.checked():
+        narrow = bool(selector.types or selector.names or selector.where)
+        has_room = not narrow and _require_room(graph, selector)
+        selected = _select(graph, selector)
+        if selector.connections != "gap":
+            _require_chemical(graph, selector)
+        known = scan.property_keys(graph) if properties else set()
+        present = [key for key in dict.fromkeys(properties) if key in known]
+        pulled = None
+        plain = selector.connections == "chemical" and selector.region is None
+        if plain and (has_room or graph.kept.has(WIRING)):
+            pulled = _cut_from_whole(graph, selector, selected, present, reach)
+        ids, (pre, post, weight, *values) = pulled or _pull(
+            graph, selector, selected, present, reach
+        )
+        cells = _cells(graph, ids, cell_properties)
+    if reach != "within":
+        cells["selected"] = np.isin(ids, selected)
+    found = dict(zip(present, values, strict=True))
+    found = {key: found[key] if key in found else np.full(len(pre), np.nan) for key in properties}
+    return Subgraph(cells, pre, post, weight, found)
+
+
+def _pull(
+    graph: Graph, selector: Selector, selected: np.ndarray, properties: Sequence[str], reach: str
+) -> Pulled:
+    """Read just the selection."""
+    connections = Selector(**{key: getattr(selector, key) for key in OF_CONNECTIONS})
+
+    def pull() -> dict[str, np.ndarray]:
+        ids, columns = _read(graph, connections, selected, properties, reach)
+        return {"ids": ids} | {str(place): column for place, column in enumerate(columns)}
+
+    reads = connections.reads() | {f"ConnectsTo.{key}" for key in properties}
+    found = graph.kept.arrays((_digest(selected), connections, properties, reach), reads, pull)
+    return found["ids"], [found[str(place)] for place in range(len(found) - 1)]
+
+
+def _read(
+    graph: Graph, selector: Selector, selected: np.ndarray, properties: Sequence[str], reach: str
+) -> Pulled:
     if reach == "within" and selector.connections == "chemical":
         # Pieces come in the order of their presynaptic cells, so each is arranged as it arrives.
-        ids, cells = _cells(graph, selected, cell_properties)
-        columns = _connections(graph, selector, ids, properties, reach, _arranger(ids, selector))
+        ids = _by_name(graph, selected)
+        return ids, _connections(graph, selector, ids, properties, reach, _arranger(ids, selector))
+    columns = _connections(graph, selector, selected, properties, reach, lambda part: part)
+    ids = selected if reach == "within" else _with_partners(selected, columns, selector)
+    ids = _by_name(graph, ids)
+    return ids, _arranger(ids, selector)(columns)
+
+
+def _cut_from_whole(
+    graph: Graph, selector: Selector, selected: np.ndarray, properties: Sequence[str], reach: str
+) -> Pulled | None:
+    """Take the selection out of all connections, or give None where `_read` could differ."""
+    whole = _whole(graph, [*properties, *(["sign"] if selector.sign else [])])
+    if whole is None:
+        return None
+    ids, columns = whole
+    chosen = np.isin(ids, selected, kind="table")
+    if chosen.all() and not (selector.sign or selector.min_weight):
+        return whole
+    pre, post, weight = columns[:3]
+    if weight.dtype.kind == "f" and (selector.types or selector.names or selector.where):
+        return None  # the selection's own weights may all be integers
+    kept = weight >= selector.min_weight if selector.min_weight else np.ones(len(pre), bool)
+    if selector.sign:
+        if len(pre) != _counts(graph)[1]:
+            return None  # of two connections between the same cells, one may have the sign
+        kept &= columns.pop() == selector.sign
+    if not chosen.all():
+        for end in {"within": (pre, post), "outputs": (pre,), "inputs": (post,)}[reach]:
+            kept &= chosen[end]
+    places = np.flatnonzero(kept)
+    pre, post, *rest = (column[places] for column in columns)
+    chosen[pre] = chosen[post] = True
+    row = np.cumsum(chosen, dtype=np.int32) - 1
+    return ids[chosen], [row[pre], row[post], *rest]
+
+
+def _whole(graph: Graph, properties: Sequence[str]) -> Pulled | None:
+    """All cells and connections. Each property is kept by itself, so that all requests share them.
+
+    It gives None if the graph changed between the reading of two of them.
+    """
+    kept, reads = graph.kept, Selector().reads()
+    missing = [key for key in dict.fromkeys(properties) if not kept.has((WIRING, key))]
+    if missing or not kept.has(WIRING):
+        ids, (pre, post, weight, *values) = _read(
+            graph, Selector(), _select(graph, Selector()), missing, "within"
+        )
+        wiring = {"ids": ids, "pre": pre, "post": post, "weight": weight}
+        fresh = dict(zip(missing, values, strict=True))
+        if not kept.has(WIRING):
+            kept.put(WIRING, reads, wiring)
+        for key, column in fresh.items():
+            kept.put((WIRING, key), reads | {f"ConnectsTo.{key}"}, {"values": column})
+        if set(fresh) != set(properties) and not kept.is_current():
+            return None
     else:
-        columns = _connections(graph, selector, selected, properties, reach, lambda part: part)
-        ids = selected if reach == "within" else _with_partners(selected, columns, selector)
-        ids, cells = _cells(graph, ids, cell_properties)
-        columns = _arranger(ids, selector)(columns)
-        if reach != "within":
-            cells["selected"] = np.isin(ids, selected)
-    pre, post, weight, *values = columns
-    found = dict(zip(properties, values, strict=True))
-    found = {key: found[key] if key in found else np.full(len(pre), np.nan) for key in asked}
-    return Subgraph(cells, pre, post, weight, found)
+        wiring, fresh = kept.get(WIRING), {}
+    columns = [wiring.get(name) for name in ("ids", "pre", "post", "weight")]
+    columns += [
+        fresh[key] if key in fresh else kept.get((WIRING, key)).get("values") for key in properties
+    ]
+    whole: list[Any] = columns
+    return None if any(column is None for column in whole) else (whole[0], whole[1:])
+
+
+def _digest(ids: np.ndarray) -> str:
+    return hashlib.sha256(ids.data).hexdigest()
 
 
 def _with_partners(selected: np.ndarray, columns: Columns, selector: Selector) -> np.ndarray:
@@ -87,57 +190,66 @@ def _agreed(values: np.ndarray, first: np.ndarray) -> np.ndarray:
     return np.where(least == most, most, np.nan)
 
 
-def _require_room(graph: Connection, selector: Selector) -> None:
-    counts = graph.rows("RETURN COUNT { (:Segment) }, COUNT { ()-[:ConnectsTo]->() }")[0]
-    cells, connections = counts[0], 0 if selector.min_weight > 1 else counts[1]
-    needed, room = 400 * cells + 90 * connections, memory.total()
+def _counts(graph: Connection) -> Sequence[int]:
+    return graph.rows("RETURN COUNT { (:Segment) }, COUNT { ()-[:ConnectsTo]->() }")[0]
+
+
+def _require_room(graph: Connection, selector: Selector) -> bool:
+    """Refuse what cannot fit in memory, and say whether all connections fit with ease."""
+    (cells, connections), room = _counts(graph), memory.total()
+    everything = 400 * cells + 90 * connections
+    needed = 400 * cells if selector.min_weight > 1 else everything
     if needed > room:
         raise TooLargeError(
-            f"All {cells:,} cells and {counts[1]:,} connections need about {needed / 1e9:.0f} GB, "
-            f"and this machine has {room / 1e9:.0f}. Select a part, such as --where n:Neuron."
+            f"All {cells:,} cells and {connections:,} connections need about {needed / 1e9:.0f} "
+            f"GB, and this machine has {room / 1e9:.0f}. Select a part, such as --where n:Neuron."
         )
+    return everything < room / 2
 
 
-def _select(graph: Connection, selector: Selector) -> np.ndarray:
+def _select(graph: Graph, selector: Selector) -> np.ndarray:
     """The internal ids of the cells that meet the selector's conditions."""
-    conditions = []
+    names = naming.cells(graph, selector.names) if selector.names else None
     if selector.types:
-        require(graph, "type", selector.types)
-        conditions.append("n.type IN $types")
-    if selector.side is not None:
-        require(graph, "side", [selector.side])
-        conditions.append("n.side = $side")
-    if selector.where:
-        conditions.append(f"({selector.where}\n)")
+        typed = naming.cells_of_types(graph, selector.types)
+        names = typed if names is None else list({*names} & {*typed})
     match = "MATCH (n:Segment)"
-    if selector.names:
-        require(graph, "name", selector.names)
+    if names is not None:
         match = "UNWIND $names AS name MATCH (n:Segment {name: name})"
-    _, [[ids]] = graph.ask(
-        f"{match} WHERE {' AND '.join(conditions) or 'true'} RETURN collect(id(n))",
-        {"types": list(selector.types), "side": selector.side, "names": list(selector.names)},
-    )
-    return np.unique(np.array(ids, np.int64))
+    conditions = [f"({selector.where}\n)"] if selector.where else []
+    if selector.side is not None:
+        naming.require_side(graph, selector.side)
+        conditions.append("n.side = $side")
+
+    def find() -> dict[str, np.ndarray]:
+        cypher = f"{match} WHERE {' AND '.join(conditions) or 'true'} RETURN collect(id(n))"
+        _, [[ids]] = graph.ask(cypher, {"side": selector.side, "names": names})
+        return {"ids": np.unique(np.array(ids, np.int64))}
+
+    everything = names is None and not conditions
+    return (graph.kept.arrays("all cells", set(), find) if everything else find())["ids"]
 
 
-def _cells(
-    graph: Connection, ids: np.ndarray, properties: Sequence[str]
-) -> tuple[np.ndarray, pd.DataFrame]:
+def _by_name(graph: Connection, ids: np.ndarray) -> np.ndarray:
+    """Those of the internal ids that are cells', in the order of their names."""
+    found, segment, names = scan.nodes(graph, ids, ["id", "x:Segment", NAME])
+    order = pd.Series(names, dtype="str")[np.array(segment, bool)].sort_values(kind="stable").index
+    return np.array(found, np.int64)[order]
+
+
+def _cells(graph: Graph, ids: np.ndarray, properties: Sequence[str]) -> pd.DataFrame:
     keys = [key for key in dict.fromkeys(properties) if key not in ("name", "neuron")]
-    found, segment, neuron, names, *columns = scan.nodes(
-        graph,
-        ids,
-        ["id", "x:Segment", "x:Neuron", "coalesce(toString(x.name), '')", *map(scan.value, keys)],
-    )
-    cells = pd.DataFrame(
-        {
-            "name": pd.Series(names, dtype="str"),
-            "neuron": np.array(neuron, bool),
-            **{key: series(scan.restored(each)) for key, each in zip(keys, columns, strict=True)},
-        }
-    )
-    cells = cells[np.array(segment, bool)].sort_values("name")
-    return np.array(found, np.int64)[cells.index], cells.reset_index(drop=True)
+
+    def pull() -> dict[str, pd.DataFrame]:
+        neuron, names, *columns = scan.nodes(graph, ids, ["x:Neuron", NAME, *map(scan.value, keys)])
+        if len(names) != len(ids):
+            raise BusyError("Someone deleted cells while bouton read them. Try again.")
+        values = {key: series(scan.restored(each)) for key, each in zip(keys, columns, strict=True)}
+        named = {"name": pd.Series(names, dtype="str"), "neuron": np.array(neuron, bool)}
+        return {"cells": pd.DataFrame(named | values)}
+
+    reads = {f"Segment.{key}" for key in ("name", *keys)}
+    return graph.kept.arrays((_digest(ids), keys), reads, pull)["cells"]
 
 
 def _connections(
@@ -151,7 +263,6 @@ def _connections(
     """Columns of internal pre and post ids, weights and `properties`."""
     incoming, parts = reach == "inputs", []
     if selector.connections != "gap":
-        _require_chemical(graph, selector)
         parts.append(_scan(graph, CONNECTS_TO, selector, cells, properties, incoming, arrange))
     if selector.connections != "chemical":
         along = _scan(graph, GAP_JUNCTION, selector, cells, properties, incoming, arrange)

@@ -54,6 +54,20 @@ def store(
     Doing it again after an interruption is safe.
     """
     shapes = {ElementType.parse(text): keys for text, keys in owned.items()}
+    loaded = {SEGMENT, CONNECTS_TO}
+    writes = [f"{shape.name}.{key}" for shape in loaded for key in shapes.get(shape, ())]
+    with graph.kept.writing([*writes, *(shape.name for shape in shapes.keys() - loaded)]):
+        _store(graph, wanted, shapes, known, run, earlier)
+
+
+def _store(
+    graph: Graph,
+    wanted: Tables,
+    shapes: dict[ElementType, list[str]],
+    known: Ownership,
+    run: str,
+    earlier: list[str],
+) -> None:
     scope: dict[str, np.ndarray] = {}
     outdated = []
     for shape, keys in shapes.items():
@@ -76,7 +90,8 @@ def store(
 
 
 def prepare(graph: Graph, wanted: Tables, indexes: Sequence[tuple[str, str]]) -> None:
-    schema.ensure(graph, [shape.name for shape in wanted if not shape.is_link], indexes)
+    with graph.kept.writing():
+        schema.ensure(graph, [shape.name for shape in wanted if not shape.is_link], indexes)
 
 
 def _padded(table: pa.Table | None, shape: ElementType, keys: list[str]) -> pa.Table:

@@ -101,7 +101,9 @@ class Workspace:
                 self.started |= self.server.process() is None  # even if Ctrl-C ends the wait
                 self.server.start()
                 self._process = self.server.process()
-            self._graph = Graph(self.external_server or Address.of(self.server), self.tables)
+            arrays = None if self.read_only else self.state / "arrays"
+            address = self.external_server or Address.of(self.server)
+            self._graph = Graph(address, self.tables, arrays)
             if not self.external_server:
                 self._revive(self._graph)
         return self._graph

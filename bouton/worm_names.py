@@ -1,0 +1,18 @@
+"""The classes of the worm's neurons, and the spelling of their names."""
+
+import csv
+import re
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def classes() -> dict[str, str]:
+    """The class of each of the hermaphrodite's 302 neurons."""
+    text = (Path(__file__).parent / "data/worm/neurons.csv").read_text(encoding="utf-8")
+    return {row["neuron"]: row["type"] for row in csv.DictReader(text.splitlines())}
+
+
+def spelling(name: str) -> str:
+    """A ventral cord neuron without its padding, `VB1` for `VB01`. Other names stay as they are."""
+    return name[:2] + name[3] if re.fullmatch(r"(AS|D[ABD]|V[ABCD]|C[AP])0\d", name) else name
