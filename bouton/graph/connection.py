@@ -16,6 +16,7 @@ import neo4j
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
 from bouton import __version__
+from bouton.cypher import apoc
 from bouton.errors import BusyError, InputError, ServerError, TimeLimitError
 from bouton.graph.address import Address
 from bouton.graph.read import values
@@ -298,7 +299,8 @@ class Connection:
                     "Add --write, or write=True in Python."
                 ) from error
             if users_cypher and ".ClientError." in code:
-                raise InputError(f"Neo4j refused the query: {error.message}") from error
+                instead = apoc.advice(users_cypher) if "Unknown function" in str(error) else ""
+                raise InputError(f"Neo4j refused the query: {error.message}{instead}") from error
             raise ServerError(f"Neo4j at {uri} failed: {error.message} ({code})") from error
         except DriverError as error:
             raise ServerError(

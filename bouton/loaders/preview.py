@@ -39,7 +39,7 @@ class Preview:
         return vars(self)
 
     def __str__(self) -> str:
-        about = [self.format, self.species, self.cells and f"{self.cells:,} cells"]
+        about = [self.format, self.species, f"{self.cells:,} cells" * bool(self.cells)]
         lines = []
         for role, alike in groupby(self.columns, self.columns.get):
             lines.append(f"{_printable(listing(alike, 4))}: {role}")

@@ -82,7 +82,7 @@ def _is_pair_list(table: Table, options: Options) -> bool:
     if len(table.header) != 2 or any(getattr(options, name) for name in _COLUMN_OPTIONS):
         return False
     first, second = (set(table.sample(column)) for column in table.header)
-    return 4 * len(first & second) >= min(len(first), len(second)) > 2
+    return 4 * len(first & second) >= min(len(first), len(second)) > 1
 
 
 def _question(table: Table, options: Options) -> InputError:
@@ -93,7 +93,7 @@ def _question(table: Table, options: Options) -> InputError:
         if column:
             table.need(column)
     wanted = f"how to read {options.kind} from it" if options.kind else "what it holds"
-    if either := table.matching("(cell|neuron|node|partner)[12ab]"):
+    if either := table.matching("(cell|neuron|node|partner|n|id)[12ab]"):
         ends = f"--pre {quoted(either[0])} --post {quoted(either[-1])}"
         advice = (
             f"Give {ends} --as gap_junctions, "

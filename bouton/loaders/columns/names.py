@@ -143,6 +143,8 @@ def checked(cell: str) -> str:
         raise ValueError(f"{cell} is a name that a spreadsheet has made a date. Store it as text.")
     if re.fullmatch(r"(grand )?totals?:?|sum", cell, re.IGNORECASE):
         raise ValueError(f"{cell!r} starts a row of totals. Remove this row.")
+    if re.fullmatch(r"""\[\s*['"\d].*\]""", cell):
+        raise ValueError(f"{cell[:40]} is a list, and not one name. Give each cell a row.")
     if cell.startswith("```"):
         raise ValueError("this is a code fence. Remove this row.")
     return cell

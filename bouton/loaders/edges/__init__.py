@@ -5,6 +5,7 @@ The rows are checked and encoded in one pass (`rows`), sorted by pair on disk if
 """
 
 from bouton.loaders.containers.table import Table
+from bouton.loaders.edges import polyads
 from bouton.loaders.edges.layout import Layout, layout
 from bouton.loaders.edges.pairs import Merger
 from bouton.loaders.edges.rows import Rows
@@ -18,6 +19,7 @@ def read(table: Table, columns: Layout, out: Output, explain: bool = True) -> No
 
     Without `explain`, the table was made by a format, and its columns are not shown to the user.
     """
+    table = polyads.one_partner_a_row(table, columns.post, out.notes)
     with Rows(table, columns, out) as rows:
         rows.read()
         out.explain(columns.roles() if explain else {})

@@ -28,7 +28,7 @@ RESULTS = (
 
 _OF_CELLS = {"type": "type", "celltype": "type", "instance": "instance", "side": "side"}
 _ENDS = {"pre": "pre", "source": "pre", "post": "post", "target": "post"}
-_OF_SYNAPSES = "id|synapseid|connectorid|size|cleftscore|.*supervoxelid"
+_OF_SYNAPSES = ".*id|size|cleftscore"
 _PREDICTED = "predict|infer|putative"
 
 

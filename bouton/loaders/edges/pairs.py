@@ -30,7 +30,9 @@ class Merger:
         """Write the tidy tables and the notes."""
         rows, layout = self._rows, self._layout
         keys = ["pre", "post", *["region"] * bool(layout.region)]
-        keys += [*["synapse"] * bool(layout.synapse_id), "line"]
+        if layout.synapse_id:
+            keys += [*["forward"] * (self._kind == "gap_junctions"), "synapse"]
+        keys.append("line")
         spool, pairs = rows.spools[self._kind], 0
         for chunk in spool.sorted(partial(rows.finish, self._kind), keys):
             pairs += self._merge(self._checked(self._without_repeats(chunk)))
@@ -55,7 +57,9 @@ class Merger:
             return chunk
         pre, post = chunk["pre"].to_numpy(), chunk["post"].to_numpy()
         if layout.synapse_id:
-            first = Groups(pre, post, chunk["synapse"].fill_null(-1).to_numpy()).is_first
+            # A gap junction that is listed both ways keeps both rows, which `_weights` compares.
+            ways = [values.mask(chunk["forward"])] if self._kind == "gap_junctions" else []
+            first = Groups(pre, post, *ways, chunk["synapse"].fill_null(-1).to_numpy()).is_first
             first |= values.mask(chunk["synapse"].is_null())
         else:
             pairs = Groups(pre, post)

@@ -205,7 +205,7 @@ def test_npz(tmp_path, read):
             read(file)
 
 
-def write_nwb(file, column, containers, letters=False):
+def write_nwb(file, column, containers, letters=False, neuron_ids=()):
     from pynwb import NWBHDF5IO, NWBFile, ophys
 
     content = NWBFile("synthetic", "one", datetime(2020, 1, 1, tzinfo=UTC))
@@ -232,8 +232,36 @@ def write_nwb(file, column, containers, letters=False):
         module.add(container := getattr(ophys, kind)())
         rois = cells.create_roi_table_region("traced", region=[2, 3, 0])
         container.create_roi_response_series(name="traces", rois=rois, unit="a.u.", **fields)
+    if neuron_ids:
+        module.add(neuropal_labels(file.parent)(name="NeuronIDs", labels=neuron_ids))
     with NWBHDF5IO(file, "w") as out:
         out.write(content)
+
+
+def neuropal_labels(folder):
+    """A type like the SegmentationLabels of NeuroPAL's extension of NWB."""
+    from pynwb import get_class, load_namespaces, spec
+
+    labels = spec.NWBDatasetSpec("names", "text", name="labels", shape=[None])
+    kind = spec.NWBGroupSpec(
+        "names",
+        datasets=[labels],
+        neurodata_type_def="SegmentationLabels",
+        neurodata_type_inc="NWBDataInterface",
+    )
+    builder = spec.NWBNamespaceBuilder("synthetic", "ndx-labels", version="0.1.0")
+    builder.include_namespace("core")
+    builder.add_spec("labels.yaml", kind)
+    builder.export("namespace.yaml", outdir=str(folder))
+    load_namespaces(str(folder / "namespace.yaml"))
+    return get_class("SegmentationLabels", "ndx-labels")
+
+
+def test_neuropals_names_in_neuron_ids(tmp_path, read):
+    series = {"Fluorescence": {"data": VALUES, "rate": 2.0}}
+    names = ["VB02", "RIS", "AVAL", "AVAR"]
+    write_nwb(tmp_path / "day1.nwb", "colour", series, neuron_ids=names)
+    check(read(tmp_path / "day1.nwb")[0])
 
 
 def test_nwb(tmp_path, read):

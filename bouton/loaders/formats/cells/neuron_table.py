@@ -8,7 +8,7 @@ from bouton.loaders.tidy import Options
 READS = Table
 RANK = 6
 
-_NAMES = ("neuron_id", "cell_id", "skeleton_id", "skid", "neuron", "cell", "id", "name")
+_NAMES = ("neuron_id", "cell_id", "skeleton_id", "skid", "node_id", "neuron", "cell", "id", "name")
 
 
 def id_column(table: Table, options: Options) -> str | None:

@@ -55,7 +55,11 @@ def claims(table: Table, options: Options) -> bool:
     cells = [
         cell for row in table.head[:10] for cell in row[start:200] if cell not in ("", *_MARKS)
     ]
-    if not labels or 2 * sum(map(values.is_number, cells)) < len(cells):
+    if (
+        not labels
+        or len(table.header) - start < 2
+        or 2 * sum(map(values.is_number, cells)) < len(cells)
+    ):
         return False
     if key(corner) in map(key, labels) or not (cells or len(table.header) > 10):
         return False  # The first row is data: this is an edge list with no header.

@@ -32,7 +32,8 @@ def claims(table: Table, options: Options) -> bool:
         return False
     # So few rows and columns could be an edge list, unless the diagonal is empty.
     hollow = not any(row[i].strip("0.,") for i, row in enumerate(table.head[-width:]) if row[i:])
-    told = options.kind == "matrix" or bool(options.pre)
+    symmetric = table.head == [list(column) for column in zip(*table.head, strict=False)]
+    told = options.kind == "matrix" or bool(options.pre) or (symmetric and bool(options.kind))
     return told or width > _WIDEST_EDGE_LIST or (width > 3 and rows == width and hollow)
 
 
