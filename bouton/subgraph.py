@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -122,6 +122,33 @@ class Subgraph(Wiring):
     ) -> None:
         super().__init__(len(cells), pre, post, weight)
         vars(self).update(cells=cells, properties=properties or {})
+
+    @classmethod
+    def from_matrix(cls, matrix: Any, names: Sequence[str]) -> Subgraph:
+        """Make a subgraph of a square matrix, dense or sparse, in which 0 is no connection.
+
+        Parameters
+        ----------
+        matrix
+            The weights, with a row for each presynaptic cell.
+        names
+            The cell of each row and column. They keep this order.
+
+        Examples
+        --------
+        >>> Subgraph.from_matrix([[0, 5], [0, 0]], ["a", "b"]).to_frame()
+          pre post  weight
+        0   a    b       5
+        """
+        from scipy.sparse import csr_array
+
+        rows = csr_array(matrix, copy=True)
+        if rows.shape != (len(names), len(names)) or len(set(names)) < len(names):
+            raise InputError("The matrix must be square, with a different name for each row.")
+        rows.sum_duplicates()
+        rows.eliminate_zeros()
+        entries, cells = rows.tocoo(), pd.DataFrame({"name": list(names), "neuron": True})
+        return cls(cells, entries.row, entries.col, entries.data)
 
     @cached_property
     def names(self) -> list[str]:

@@ -56,7 +56,10 @@ class Export:
         return self.suffix in (".graphml", ".npz")
 
     def selection(self, graph: Graph, selector: Selector) -> list[Path]:
-        """In a table's format, the cells and their chemistry go in files beside the connections."""
+        """Write a part of the connectome.
+
+        As CSV or Parquet, its cells, transmitters, receptors and rules get files of their own.
+        """
         import pyarrow as pa
 
         from bouton.graph.read import tables
@@ -83,7 +86,7 @@ class Export:
         return self._tables(named)
 
     def result(self, stored: Sequence[tuple[Any, Any]], name: str, table: str | None) -> list[Path]:
-        """A table of the latest run of the analysis `name`, or of the run whose id starts so."""
+        """Write a table of the analysis `name`'s latest run, or of the run whose id starts so."""
         found = [pair for pair in stored if pair[0].id.startswith(name)]
         named = [pair for pair in stored if pair[0].analysis == name]
         if not named and len(found) != 1:
@@ -101,7 +104,7 @@ class Export:
         return self.frame(tables[table or next(iter(tables))])
 
     def frame(self, frame: pd.DataFrame) -> list[Path]:
-        """Any table. One with the columns `pre` and `post` can be a network."""
+        """Write any table. One with the columns `pre` and `post` can be a network."""
         import pyarrow as pa
         import pyarrow.compute as pc
 

@@ -11,18 +11,19 @@ import pyarrow.compute as pc
 
 from bouton.errors import InputError
 from bouton.graph.read.columns import texts
-from bouton.graph.read.tables import KIND
+from bouton.graph.read.tables import CONNECTION_TYPE
 from bouton.progress import log, track
 from bouton.text import FORMULA_STARTS
 
 ROWS_A_BATCH = 250_000
 FORMULA = f"^('*[{re.escape(''.join(FORMULA_STARTS))}])"
-"""Text that only looks guarded gets an apostrophe too, since the loaders take one away."""
+"""Text that already has such an apostrophe gets another, since the loaders take one away."""
 NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "\t": "#9", "\n": "#10", "\r": "#13"}
 
 
 def parquet(table: pa.Table, file: Path) -> None:
+    """Write a table as Parquet."""
     import pyarrow.parquet as pq
 
     # Without Arrow's own schema, names are read back as text and not as categories.
@@ -30,12 +31,12 @@ def parquet(table: pa.Table, file: Path) -> None:
 
 
 def csv(table: pa.Table, file: Path) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    """Write a table as CSV, with an apostrophe before text that a spreadsheet would run."""
     from pyarrow.csv import write_csv
 
-    def guarded(values: pa.Array) -> pa.Array:
+    def not_formulas(values: pa.Array) -> pa.Array:
         if pa.types.is_dictionary(values.type):
-            return pa.DictionaryArray.from_arrays(values.indices, guarded(values.dictionary))
+            return pa.DictionaryArray.from_arrays(values.indices, not_formulas(values.dictionary))
         if pa.types.is_nested(values.type):
             values = texts(values.to_pylist())
         if not (pa.types.is_string(values.type) or pa.types.is_large_string(values.type)):
@@ -44,14 +45,14 @@ def csv(table: pa.Table, file: Path) -> None:
             return values
         return pc.replace_substring_regex(values, FORMULA, r"'\1")
 
-    names = guarded(pa.array(table.column_names)).to_pylist()
-    columns = [guarded(values.combine_chunks()) for values in table.columns]
+    names = not_formulas(pa.array(table.column_names)).to_pylist()
+    columns = [not_formulas(values.combine_chunks()) for values in table.columns]
     with pa.output_stream(file) as stream:  # compresses if the name ends in .gz
         write_csv(pa.table(columns, names), stream)
 
 
 def graphml(cells: pa.Table, links: pa.Table, file: Path) -> None:
-    """A node's id is its name. A gap junction is one edge, marked in its `connectionType`."""
+    """Write GraphML. A node's id is its name. A gap junction is one edge, by `connectionType`."""
     attributes = {"node": cells, "edge": links.drop_columns(["pre", "post"])}
     with file.open("wb") as output:
         output.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
@@ -116,8 +117,8 @@ def npz(cells: pa.Table, links: pa.Table, file: Path, unsigned: int) -> None:
     pre, post = (_rows(links[end], names) for end in ("pre", "post"))
     weight = links["weight"].to_numpy()
     gap = np.zeros(len(links), bool)
-    if KIND in links.column_names:
-        gap = _rows(links[KIND], pa.array(["electrical"])) == 0
+    if CONNECTION_TYPE in links.column_names:
+        gap = _rows(links[CONNECTION_TYPE], pa.array(["electrical"])) == 0
     pairs = (pre.astype(np.int64) * len(names) + post)[~gap]
     by_pair = np.argsort(pairs, kind="stable")
     if not np.diff(pairs[by_pair]).all():

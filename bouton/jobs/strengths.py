@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.strengths import Settings, Strengths, partner_strengths, recognise_threshold
+from bouton.analytics.strengths import Settings, Strengths, recognise_threshold, subgraph_strengths
 from bouton.analytics.strengths.partners import are_counts
 from bouton.graph.elements import Element, Links, Nodes
 from bouton.jobs._spelling import camel
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 INDEXES = [("CellGroup", "type"), ("CellGroup", "value")]
 MIN_SUM = 5
-ON_LINKS = [
+LINK_COLUMNS = [
     "s_max",
     "s_sum",
     "s_sum_filtered",
@@ -59,7 +59,8 @@ class Parameters(Settings, Selector):  # In this order `types` is the first fiel
     """Link a group only to partners with this s_sum. By default 5, and 0 for named types."""
 
     @property
-    def named(self) -> bool:
+    def names_cells(self) -> bool:
+        """Whether types or cells are named, so that there are few groups."""
         return bool(self.types or self.names)
 
 
@@ -92,21 +93,21 @@ def compute(part: Subgraph, parameters: Parameters) -> Strengths:
     if parameters.min_weight > (1 if are_counts(part.weight) else 0):
         threshold = max(threshold or 0, parameters.min_weight)
     test, min_sum = parameters.test_power_laws, parameters.min_sum
-    settled = replace(
+    with_defaults = replace(
         parameters,
         threshold=threshold,
-        test_power_laws=parameters.named if test is None else test,
-        min_sum=(0 if parameters.named else MIN_SUM) if min_sum is None else min_sum,
+        test_power_laws=parameters.names_cells if test is None else test,
+        min_sum=(0 if parameters.names_cells else MIN_SUM) if min_sum is None else min_sum,
     )
-    return partner_strengths(part.cells, part.pre, part.post, part.weight, settled)
+    return subgraph_strengths(part, with_defaults)
 
 
 def elements(result: Strengths) -> list[Element]:
     parameters = cast("Parameters", result.settings)
     keys = _keys(result.groups, parameters)
     pairs = result.pairs[result.pairs["s_sum"] >= parameters.min_sum]
-    partners = result.named(pairs)
-    links = partners[ON_LINKS].assign(
+    partners = result.partner_table(pairs)
+    links = partners[LINK_COLUMNS].assign(
         start=pd.Categorical.from_codes(pairs["group"], keys), end=partners["partner"]
     )
     values = result.groups["group"]
@@ -143,7 +144,7 @@ def slot(parameters: Parameters) -> str:
 
 
 def _keys(groups: pd.DataFrame, parameters: Parameters) -> pd.Index:
-    """Bin 3 of one type is another group than bin 3 of the next, so then types are in the key."""
+    """Each group's key. With `--by bin`, say, it names the types, since each has its own bins."""
     types = [] if parameters.by in ("type", "name") else sorted(set(parameters.types))
     sides = groups["side"].to_numpy(object, na_value=None)
     return pd.Index(

@@ -37,7 +37,20 @@ class Report:
         return {key: chart for section in self.sections for key, chart in section.figures.items()}
 
     def save_figures(self, folder: str | Path, format: Literal["svg", "png"] = "svg") -> list[Path]:
-        """Write each figure to a file of its name, and return the paths."""
+        """Write each figure to a file of its name.
+
+        Parameters
+        ----------
+        folder
+            Where to put the files. It is made if need be.
+        format
+            svg or png.
+
+        Returns
+        -------
+        list of Path
+            The files written.
+        """
         if format not in ("svg", "png"):
             raise InputError(f"format is {format!r}, but must be svg or png.")
         paths = []
@@ -77,6 +90,7 @@ def write(
     around: str | None,
     force: bool,
 ) -> Report:
+    """Write the report of the `stored` runs and their results. `Connectome.report` has the rest."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file, such as {path / 'report.html'}.")
     if path.exists() and not force and not page.is_report(path):
@@ -94,6 +108,7 @@ def write(
 
 
 def _facts(graph: Graph) -> dict[str, Any]:
+    """The connectome's size and sources, for the top of the page."""
     [overview] = graph.rows(library.find("overview").cypher)
     sources = graph.rows("MATCH (source:Source) RETURN source.name ORDER BY source.name")
     # A report gets passed on, and a source's folder or address may be private.

@@ -9,8 +9,9 @@ import pandas as pd
 
 from bouton.analytics.strengths import PowerLaw, Strengths
 from bouton.analytics.strengths.curves import POPULATIONS
-from bouton.analytics.strengths.histogram import MARKS
+from bouton.analytics.strengths.histogram import SLOPE_POINTS
 from bouton.analytics.strengths.partners import CLASSES
+from bouton.frames import as_text
 from bouton.report.style import AMBER, BLUE, GREY, SHORT_NUMBER
 
 GROUPS = 8
@@ -30,9 +31,28 @@ LOG = alt.Scale(type="log", nice=False, padding=8)
 
 
 def figures(result: Strengths) -> dict[str, alt.TopLevelMixin]:
+    """Draw the distributions of partner strengths, with their fits.
+
+    Parameters
+    ----------
+    result
+        What `strengths` returned.
+
+    Returns
+    -------
+    dict of Altair charts
+        `ccdf`, `partners` and `slopes`; `cutoffs` if any was fitted; and `knots` for many groups.
+
+    Examples
+    --------
+    >>> from bouton.analytics.strengths import partner_strengths
+    >>> cells = pd.DataFrame({"type": ["A", "A", "B"]})
+    >>> list(figures(partner_strengths(cells, [0, 1], [2, 2], [6, 5])))
+    ['ccdf', 'partners', 'slopes']
+    """
     if result.pairs.empty:
         return {}
-    shown = result.leading(GROUPS)
+    shown = result.with_most_strong_partners(GROUPS)
     charts: dict[str, alt.TopLevelMixin] = {
         "ccdf": _ccdf(result, shown),
         "partners": _partners(result, shown),
@@ -54,7 +74,7 @@ def _ccdf(result: Strengths, shown: np.ndarray) -> Any:
         kept = np.unique(values[:-1].searchsorted(np.geomspace(values[0], values[-1], POINTS)))
         lines = {"data": (values[kept], shares[kept])}
         if key in fits.index:
-            lines |= _lines(fits.loc[key], values, shares, result.settings.marks)
+            lines |= _lines(fits.loc[key], values, shares, result.settings.chord_points)
         parts += [
             (curve["cells_of"].iloc[0], key[2], key[3], line, float(f"{x:.4g}"), float(f"{y:.4g}"))
             for line, points in lines.items()
@@ -86,11 +106,11 @@ def _ccdf(result: Strengths, shown: np.ndarray) -> Any:
 
 
 def _lines(
-    fit: pd.Series, values: np.ndarray, shares: np.ndarray, marks: tuple[float, ...]
+    fit: pd.Series, values: np.ndarray, shares: np.ndarray, chord_points: tuple[float, ...]
 ) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     lines = {}
     if pd.notna(fit["flattening"]):
-        lines["chords"] = np.array(marks), shares[values.searchsorted(marks)]
+        lines["chords"] = np.array(chord_points), shares[values.searchsorted(chord_points)]
     if pd.notna(fit["knot"]):
         ends = fit[["grid_low", "knot", "grid_high"]].to_numpy(float)
         slopes = np.array([fit["slope_below"], 0, fit["slope_above"]])
@@ -111,9 +131,9 @@ def _partners(result: Strengths, shown: np.ndarray) -> Any:
         first, last = result.pairs["group"].searchsorted([group, group + 1])
         pairs = result.pairs[first:last].sort_values("s_sum", ascending=False, kind="stable")
         parts.append(pairs[:PARTNERS])
-    table = _labelled(result.named(pd.concat(parts)))
+    table = _labelled(result.partner_table(pd.concat(parts)))
     table = table.assign(
-        type=table["partner_type"].astype("str").fillna(""),
+        type=as_text(table["partner_type"]).fillna(""),
         fraction=table["cell_fraction"].round(3),
         partner=table["partner"].astype("str"),
     )[["cells_of", "partner", "type", "s_max", "s_sum", "fraction", "class", "lateral"]]
@@ -162,7 +182,7 @@ def _partners(result: Strengths, shown: np.ndarray) -> Any:
 def _slopes(result: Strengths, shown: np.ndarray) -> Any:
     slopes = result.slopes
     slopes = _labelled(slopes[np.isin(slopes.index // 4 % len(result.groups), shown)])
-    spans = {f"slope_{low}_{high}": f"{low}–{high}" for low, high in pairwise(MARKS)}
+    spans = {f"slope_{low}_{high}": f"{low}–{high}" for low, high in pairwise(SLOPE_POINTS)}
     table = slopes.rename(columns=spans).melt(
         ["cells_of", "strength", "population"], list(spans.values()), "span", "slope"
     )
@@ -253,7 +273,9 @@ def _knots(result: Strengths) -> Any:
 
 def _labelled(table: pd.DataFrame) -> pd.DataFrame:
     """Plain text in place of categories, and each group's name with its side as `cells_of`."""
-    table = table.astype({name: "str" for name in CURVE if name in table}).fillna({"side": ""})
+    table = table.assign(
+        **{name: as_text(table[name]).fillna("") for name in CURVE if name in table}
+    )
     sides = (" (" + table["side"] + ")").where(table["side"] != "", "")
     return table.assign(cells_of=table["group"] + sides)
 

@@ -1,6 +1,6 @@
 """How strongly groups of cells reach their partners, and where the strong partners begin."""
 
-from bouton.analytics.strengths.analysis import partner_strengths
+from bouton.analytics.strengths.analysis import partner_strengths, subgraph_strengths
 from bouton.analytics.strengths.bend import Bend, fit_bend
 from bouton.analytics.strengths.histogram import Histogram, recognise_threshold
 from bouton.analytics.strengths.power_law import PowerLaw, fit_power_law
@@ -17,4 +17,5 @@ __all__ = [
     "fit_power_law",
     "partner_strengths",
     "recognise_threshold",
+    "subgraph_strengths",
 ]

@@ -69,10 +69,33 @@ def fit_bend(
     draws: int = DRAWS,
     seed: int = 0,
 ) -> Bend:
-    """Find the knot of the strengths' CCDF, its interval, and whether it is a bend at all.
+    """Fit two joined lines to the strengths' CCDF on log-log axes, and test the bend at the joint.
 
-    Nothing below `threshold` is fitted. By default that is recognised from the strengths.
+    The CCDF is the share of partners at or above each strength, and the knot is where the lines
+    meet. A curve that flattens there suggests a separate group of strong partners.
 
+    Parameters
+    ----------
+    strengths
+        A whole number of synapses for each partner.
+    threshold
+        Nothing below this is fitted. By default it is recognised from the strengths.
+    draws
+        Resamples for the knot's interval, and simulated power laws for the test of its bend.
+    seed
+        The seed of those draws.
+
+    Returns
+    -------
+    Bend
+        The knot with its 90% interval, both slopes, and the test's result.
+
+    Examples
+    --------
+    >>> random = np.random.default_rng(0)
+    >>> weak, strong = random.zipf(2.5, 10_000), random.poisson(60, 300)
+    >>> fit_bend(np.append(weak, strong)).bend.startswith("flattening")
+    True
     >>> fit_bend([1, 1, 2, 5, 40]).status
     'too little data'
     """
@@ -80,11 +103,11 @@ def fit_bend(
 
     Settings(draws=draws, seed=seed)  # checks their ranges
     histogram = Histogram.of(strengths)
-    if not histogram.whole:
+    if not histogram.is_of_counts:
         return Bend(NOT_COUNTS)
     least = threshold or recognise_threshold(histogram)
     end = histogram.largest(LAST_RANK)
-    edges = _edges(3, least, end)
+    edges = _grid_and_next(3, least, end)
     grid = edges[:-1]
     if len(grid) <= 2 * MARGIN:
         return Bend(TOO_LITTLE)
@@ -94,13 +117,13 @@ def fit_bend(
     candidates = grid[MARGIN:-MARGIN]
     # The step past the grid's end is tested too: the grid ends because few partners took it, so
     # the steps before it alone would lean toward flattening.
-    index, bend, chance = _test(grid, edges, tails, MARGIN, ranks)
+    index, bend, chance = _test_bend(grid, edges, tails, MARGIN, ranks)
     # A large strong group makes a shoulder, whose far side can be the sharper bend. So look
     # below each steepening for a flattening.
     earlier, before = index, bend
     while before == "steepening" and earlier > 1:
         part = slice(earlier + 1)
-        earlier, before, _ = _test(grid[part], grid[part], tails[part], 1, ranks[part])
+        earlier, before, _ = _test_bend(grid[part], grid[part], tails[part], 1, ranks[part])
     if bend == "steepening" and before == "flattening":
         bend = "flattening then steepening"
     resampled = np.bincount(_knots(grid, kernels.poisson_tails(tails, ranks), MARGIN)).cumsum()
@@ -112,7 +135,7 @@ def fit_bend(
     }.get((grid[index] == candidates[0], grid[index] == candidates[-1]))
 
     def knot_of(start: int, margin: int) -> int | None:
-        other = _edges(start, least, end)[:-1]
+        other = _grid_and_next(start, least, end)[:-1]
         if len(other) <= 2 * margin:
             return None
         return int(other[_knots(other, histogram.at_or_above(other)[:, None], margin)[0]])
@@ -143,7 +166,7 @@ def fit_bend(
 
 
 @lru_cache(maxsize=4096)
-def _edges(start: int, least: int, end: float) -> tuple[int, ...]:
+def _grid_and_next(start: int, least: int, end: float) -> tuple[int, ...]:
     """The grid from `least` to `end`, ten points to a decade from `start`, and its next point."""
     steps = [start * 10 ** (step / 10) for step in range(200)]
     grid = {round(point) for point in steps if point <= end and round(point) >= least}
@@ -152,7 +175,7 @@ def _edges(start: int, least: int, end: float) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _hinges(grid: tuple[int, ...], margin: int) -> np.ndarray:
+def _second_lines(grid: tuple[int, ...], margin: int) -> np.ndarray:
     """For each candidate knot, the unit vector that its hinge adds to the span of one line.
 
     A second line lowers the squared error by the square of the curve's projection on it.
@@ -170,7 +193,7 @@ def _knots(grid: tuple[int, ...], tails: np.ndarray, margin: int) -> np.ndarray:
     from bouton.analytics.strengths import kernels
 
     curves = np.maximum(tails[: len(grid)], 0.5)  # A simulated tail can be empty.
-    return margin + kernels.largest_rows(_hinges(grid, margin) @ np.log(curves, out=curves))
+    return margin + kernels.largest_rows(_second_lines(grid, margin) @ np.log(curves, out=curves))
 
 
 def _lines(x: np.ndarray, y: np.ndarray, knot: int) -> tuple[float, float, float, float | None]:
@@ -188,7 +211,7 @@ def _lines(x: np.ndarray, y: np.ndarray, knot: int) -> tuple[float, float, float
     return height, below, above, gain
 
 
-def _test(
+def _test_bend(
     grid: tuple[int, ...], edges: tuple[int, ...], tails: np.ndarray, margin: int, ranks: np.ndarray
 ) -> tuple[int, str, float]:
     """The knot's index, the bend there, and how often a power law scores as far from 0.

@@ -47,27 +47,27 @@ class Curves:
         """Each row's group."""
         return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
 
-    def _onward(self) -> np.ndarray:
+    def _from_here_on(self) -> np.ndarray:
         """The partners in each row and all later ones, whatever their group; then zeros."""
         return np.vstack([self.counts, np.zeros(4, int)])[::-1].cumsum(axis=0)[::-1]
 
     def tails(self) -> np.ndarray:
         """The group's partners at or above each row's strength."""
-        onward = self._onward()
+        onward = self._from_here_on()
         return onward[:-1] - onward[self.bounds[self.group + 1]]
 
-    def at_or_above(self, marks: tuple[float, ...]) -> np.ndarray:
-        """Counts of partners, by group, population and mark."""
-        onward, group, size = self._onward(), self.group, len(self.bounds) - 1
-        below = [np.bincount(group[self.values < mark], minlength=size) for mark in marks]
+    def at_or_above(self, points: tuple[float, ...]) -> np.ndarray:
+        """Counts of partners, by group, population and point."""
+        onward, group, size = self._from_here_on(), self.group, len(self.bounds) - 1
+        below = [np.bincount(group[self.values < point], minlength=size) for point in points]
         tails = onward[self.bounds[:-1] + below] - onward[self.bounds[1:]]
         return tails.transpose(1, 2, 0)
 
-    def slopes(self, marks: tuple[float, ...]) -> np.ndarray:
-        """Slopes between marks, a row for each group and population. NaN where incomplete."""
-        complete = np.array(marks) >= self.complete_from[:, None, None]
-        return slopes(np.array(marks), self.at_or_above(marks) * complete).reshape(
-            -1, len(marks) - 1
+    def slopes(self, points: tuple[float, ...]) -> np.ndarray:
+        """Slopes between points, a row for each group and population. NaN where incomplete."""
+        complete = np.array(points) >= self.complete_from[:, None, None]
+        return slopes(np.array(points), self.at_or_above(points) * complete).reshape(
+            -1, len(points) - 1
         )
 
 

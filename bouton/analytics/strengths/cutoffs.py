@@ -14,7 +14,7 @@ from bouton.analytics.strengths.histogram import NOT_COUNTS, Histogram
 from bouton.analytics.strengths.power_law import PowerLaw, fit_power_law
 from bouton.analytics.strengths.settings import Settings
 
-PIECE = 500
+CURVES_A_TASK = 500
 """Curves to a piece of work."""
 FITTED = ("s_max", "s_sum")
 _PREFIXED = ("status", "start", "tail", "ks", "verdict", "p")
@@ -35,10 +35,10 @@ def fit_cutoffs(
     numbers = [
         distinct.setdefault(curve, len(distinct))
         for strength in FITTED
-        for curve in _each(curves[strength])
+        for curve in _each_curve(curves[strength])
     ]
     work = list(distinct)
-    pieces = [work[at : at + PIECE] for at in range(0, len(work), PIECE)]
+    pieces = [work[at : at + CURVES_A_TASK] for at in range(0, len(work), CURVES_A_TASK)]
     whole = curves["s_sum"].values.dtype.kind == "i"
     fits = spread(partial(_fit, settings=settings, whole=whole), pieces, "Fitting cutoffs")
     names = {
@@ -51,7 +51,7 @@ def fit_cutoffs(
         {name: _TYPES[kind.removesuffix(" | None")] for name, kind in names.items()}
     )
     described = pd.concat(
-        [_describe(groups, strength, curves[strength], settings) for strength in FITTED],
+        [_counts_and_chords(groups, strength, curves[strength], settings) for strength in FITTED],
         ignore_index=True,
     )
     table = pd.concat([described, fitted.take(numbers).reset_index(drop=True)], axis=1)
@@ -63,7 +63,7 @@ def _column(name: str) -> str:
     return f"power_law_{name}" if name in _PREFIXED else name
 
 
-def _each(curves: Curves) -> list[Curve]:
+def _each_curve(curves: Curves) -> list[Curve]:
     values, counts = curves.values.astype(float), np.ascontiguousarray(curves.counts.T, np.int64)
     return [
         (values[first:last].tobytes(), population[first:last].tobytes(), max(1, least))
@@ -91,11 +91,11 @@ def _fit(curves: list[Curve], settings: Settings, whole: bool) -> list[tuple]:
     return rows
 
 
-def _describe(
+def _counts_and_chords(
     groups: pd.DataFrame, strength: str, curves: Curves, settings: Settings
 ) -> pd.DataFrame:
     partners, strong = curves.at_or_above((0, settings.strong)).reshape(-1, 2).T
-    bulk, tail = curves.slopes(settings.marks).T
+    bulk, tail = curves.slopes(settings.chord_points).T
     return labels(groups, strength, np.arange(len(partners))).assign(
         partners=partners,
         strong=strong,

@@ -1,4 +1,4 @@
-"""Which cells make each group, and which partners are of a group's own family."""
+"""Which cells make each group, and which partners are lateral: of a group's own type or family."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,13 @@ import pandas as pd
 
 from bouton.analytics.strengths.settings import Settings
 from bouton.errors import InputError
+from bouton.frames import as_text
 
 
 @dataclass(frozen=True)
 class Groups:
+    """The groups whose partners are measured, such as one for each type and side."""
+
     table: pd.DataFrame
     """A row a group, in order: `group` (its type, or other value as text), `side` and `cells`."""
     of_cell: np.ndarray
@@ -18,15 +21,15 @@ class Groups:
 
 
 def make_groups(cells: pd.DataFrame, settings: Settings) -> Groups:
-    """Group the selected cells that have a value of `settings.by`. No side is a side of its own."""
-    value = text(cells, settings.by)
-    member = value.notna().to_numpy() & flag(cells, "selected")
+    """Group the selected cells that have a value of `settings.by`. Sideless cells group apart."""
+    value = text_column(cells, settings.by)
+    member = value.notna().to_numpy() & boolean_column(cells, "selected")
     if not member.any():
         raise InputError(
             f"No selected cell has a {settings.by}. Load a table of neurons with that column, "
             "or group by another property: with --by name, each cell is a group."
         )
-    labels = pd.DataFrame({"group": value, "side": text(cells, "side")})[member]
+    labels = pd.DataFrame({"group": value, "side": text_column(cells, "side")})[member]
     if settings.pool_sides:
         sides = labels.groupby("group")["side"]
         labels["side"] = labels["side"].mask(sides.transform("nunique", dropna=False) > 1, "both")
@@ -36,9 +39,9 @@ def make_groups(cells: pd.DataFrame, settings: Settings) -> Groups:
     return Groups(grouped.size().reset_index(name="cells"), of_cell)
 
 
-def family_types(cells: pd.DataFrame, settings: Settings) -> list[str] | None:
+def lateral_types(cells: pd.DataFrame, settings: Settings) -> list[str] | None:
     """The types that the pattern of lateral partners matches, if there is one."""
-    pattern = settings.family_pattern()
+    pattern = settings.lateral_pattern()
     if pattern is None:
         return None
     return sorted(filter(pattern.match, _types(cells, settings).dropna().unique()))
@@ -49,11 +52,11 @@ def are_lateral(
 ) -> np.ndarray:
     """Whether each partner matches the pattern, or else has the family or type of a member."""
     types = _types(cells, settings)
-    if (matched := family_types(cells, settings)) is not None:
+    if (matched := lateral_types(cells, settings)) is not None:
         return types.isin(matched).to_numpy()[partner]
     lateral = np.zeros(len(partner), bool)
-    for kin in (types, text(cells, "family")):
-        codes, kinds = pd.factorize(kin)
+    for relation in (types, text_column(cells, "family")):
+        codes, kinds = pd.factorize(relation)
         known = (groups.of_cell >= 0) & (codes >= 0)
         if known.any():
             # A code of −1 comes to the one number a group that no member has.
@@ -64,18 +67,20 @@ def are_lateral(
 
 
 def _types(cells: pd.DataFrame, settings: Settings) -> pd.Series:
-    return text(cells, "type").fillna(text(cells, settings.by))
+    """Each cell's type or, if it has none, its value of the property that makes the groups."""
+    types = text_column(cells, "type")
+    return as_text(types.where(types.notna(), text_column(cells, settings.by)))
 
 
-def text(cells: pd.DataFrame, column: str) -> pd.Series:
+def text_column(cells: pd.DataFrame, column: str) -> pd.Series:
     """A property as text, missing where it is absent. Bin 3 is "3", though gaps made it a float."""
     if column not in cells:
-        return pd.Series(index=cells.index, dtype="str")
+        return as_text(pd.Series(None, cells.index, object))
     values = cells[column]
-    return (values if values.dtype == "str" else values.convert_dtypes()).astype("str")
+    return as_text(values if values.dtype == "str" else values.convert_dtypes())
 
 
-def flag(cells: pd.DataFrame, column: str) -> np.ndarray:
+def boolean_column(cells: pd.DataFrame, column: str) -> np.ndarray:
     """A column of booleans that is true throughout if it is absent."""
     if column not in cells:
         return np.ones(len(cells), bool)

@@ -12,7 +12,7 @@ from bouton.errors import InputError
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-MARKS = (1, 2, 3, 6, 10, 18, 32, 56, 100)
+SLOPE_POINTS = (1, 2, 3, 6, 10, 18, 32, 56, 100)
 """The strengths between which local slopes are taken."""
 
 OK = "ok"
@@ -33,7 +33,7 @@ class Histogram:
         """Count the strengths, one a partner. A strength of 0 is no partner."""
         if isinstance(strengths, Histogram):
             return strengths
-        values, counts = np.unique(checked(strengths, "strengths"), return_counts=True)
+        values, counts = np.unique(as_strengths(strengths, "strengths"), return_counts=True)
         return cls.from_counts(values, counts * (values > 0))
 
     @classmethod
@@ -46,26 +46,30 @@ class Histogram:
 
     @property
     def partners(self) -> int:
+        """The number of partners."""
         return int(self.tails[0])
 
     @property
     def counts(self) -> np.ndarray:
+        """The partners that have each of `values`."""
         return self.tails[:-1] - self.tails[1:]
 
     @property
-    def whole(self) -> bool:
+    def is_of_counts(self) -> bool:
+        """Whether every strength is a whole number."""
         return not (self.values % 1).any()
 
-    def at_or_above(self, marks: ArrayLike) -> np.ndarray:
-        return self.tails[self.values.searchsorted(marks)]
+    def at_or_above(self, points: ArrayLike) -> np.ndarray:
+        """The number of partners at or above each point."""
+        return self.tails[self.values.searchsorted(points)]
 
-    def ccdf(self, marks: ArrayLike) -> np.ndarray:
-        """The share of partners at or above each mark."""
-        return self.at_or_above(marks) / self.partners
+    def ccdf(self, points: ArrayLike) -> np.ndarray:
+        """The share of partners at or above each point."""
+        return self.at_or_above(points) / self.partners
 
-    def slopes(self, marks: ArrayLike = MARKS) -> np.ndarray:
-        """The CCDF's log-log slope from each mark to the next; NaN where no partner reaches it."""
-        return slopes(np.asarray(marks), self.at_or_above(marks))
+    def slopes(self, points: ArrayLike = SLOPE_POINTS) -> np.ndarray:
+        """The CCDF's log-log slope from each point to the next; NaN where no partner reaches it."""
+        return slopes(np.asarray(points), self.at_or_above(points))
 
     def largest(self, rank: int) -> float:
         """The strength of the partner of this rank, from 1; 0 if there are fewer."""
@@ -73,19 +77,34 @@ class Histogram:
         return self.values[reached - 1] if reached else 0.0
 
 
-def slopes(marks: np.ndarray, tails: np.ndarray) -> np.ndarray:
+def slopes(points: np.ndarray, tails: np.ndarray) -> np.ndarray:
     """Δ ln F / Δ ln m along the last axis of `tails`."""
-    return np.diff(np.log(np.where(tails > 0, tails, np.nan))) / np.diff(np.log(marks))
+    return np.diff(np.log(np.where(tails > 0, tails, np.nan))) / np.diff(np.log(points))
 
 
 def recognise_threshold(strengths: ArrayLike | Histogram) -> int:
     """The count below which the data were cut away, or 1 if they show no such cut.
 
     In any connectome single synapses are common, so 20 counts that all lie higher have been
-    cut. A few strays below the commonest count, fewer than a twentieth of it, do not hide a cut.
+    cut. A few values below the commonest count, fewer than a twentieth of it, do not hide a cut.
+
+    Parameters
+    ----------
+    strengths
+        A number of synapses for each connection or partner.
+
+    Returns
+    -------
+    int
+        The least count that the data are complete from.
+
+    Examples
+    --------
+    >>> recognise_threshold([5] * 30 + [6] * 20 + [9] * 5)
+    5
     """
     histogram = Histogram.of(strengths)
-    if histogram.partners < 20 or not histogram.whole:
+    if histogram.partners < 20 or not histogram.is_of_counts:
         return 1
     counts = histogram.counts
     commonest = counts.argmax()
@@ -93,7 +112,7 @@ def recognise_threshold(strengths: ArrayLike | Histogram) -> int:
     return int(histogram.values[commonest if strays else 0])
 
 
-def checked(numbers: ArrayLike, what: str) -> np.ndarray:
+def as_strengths(numbers: ArrayLike, what: str) -> np.ndarray:
     """`numbers` as a vector, if they can be strengths."""
     vector = np.asarray(numbers)
     if vector.ndim != 1 or vector.dtype.kind not in "iuf":

@@ -1,4 +1,4 @@
-"""A lognormal tail, as the rival of a power law."""
+"""Whether a lognormal fits a tail better than a power law does."""
 
 import math
 

@@ -4,45 +4,44 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from bouton.analytics.strengths.histogram import checked
+from bouton.analytics.strengths.histogram import as_strengths
 from bouton.analytics.strengths.settings import Settings
 from bouton.errors import InputError
+from bouton.subgraph import Wiring
 
 CLASSES = ("s_max", "s_sum only", "weak")
 BREADTHS = ("cell-specific", "intermediate", "type-wide")
 BLOCK = 100_000
 """Connections that are sorted at a time, so that they stay in the processor's cache."""
 
-Connections = tuple[np.ndarray, np.ndarray, np.ndarray]
 
-
-def merge(pre: ArrayLike, post: ArrayLike, weight: ArrayLike, size: int) -> Connections:
-    """One connection a pair, with the sum of its rows, which is an integer type if it can be."""
-    pre, post, weight = (
-        _rows(pre, "pre", size),
-        _rows(post, "post", size),
-        checked(weight, "weights"),
-    )
+def summed_wiring(pre: ArrayLike, post: ArrayLike, weight: ArrayLike, size: int) -> Wiring:
+    """One connection for each pair of cells, with the summed weight of the pair's rows."""
+    pre, post = _rows(pre, "pre", size), _rows(post, "post", size)
+    weight = as_weights(weight)
     if not len(pre) == len(post) == len(weight):
         raise InputError(
             f"pre, post and weight differ in length: {len(pre)}, {len(post)} and {len(weight)}."
         )
-    if not are_counts(weight):
-        weight = weight.astype(float)
-    else:
-        weight = weight.astype(np.int32 if weight.sum(dtype=float) < 2**31 else np.int64)
-    if not weight.all():
-        pre, post, weight = pre[weight > 0], post[weight > 0], weight[weight > 0]
     pairs = pre * np.int64(size) + post
     if (pairs[1:] > pairs[:-1]).all():
-        return pre, post, weight
+        return Wiring(size, pre, post, weight)
     order = pairs.argsort()
     firsts = run_starts(pairs[order])
     summed = np.add.reduceat(weight[order], firsts, dtype=weight.dtype)
-    return pre[order[firsts]], post[order[firsts]], summed
+    return Wiring(size, pre[order[firsts]], post[order[firsts]], summed)
+
+
+def as_weights(weight: ArrayLike) -> np.ndarray:
+    """Synapse counts as integers wide enough for their total, and other weights as floats."""
+    weight = as_strengths(weight, "weights")
+    if not are_counts(weight):
+        return weight.astype(float, copy=False)
+    return weight.astype(np.int32 if weight.sum(dtype=float) < 2**31 else np.int64, copy=False)
 
 
 def are_counts(weight: np.ndarray) -> bool:
+    """Whether every weight is a whole number."""
     return weight.dtype.kind != "f" or bool((weight == np.floor(weight)).all())
 
 

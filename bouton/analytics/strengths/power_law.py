@@ -1,4 +1,4 @@
-"""The discrete power law that fits a tail best, whether it fits, and its lognormal rival."""
+"""The discrete power law that fits a tail best, and the tests of that fit."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 SIMULATIONS = 999
-ENOUGH_WORSE = 50
+STOP_AFTER_WORSE = 50
 """The test of fit stops early once this many simulated samples have fitted worse."""
 LISTED = 100
 """The values of a simulated tail that are drawn as counts. Larger ones are drawn one by one."""
@@ -53,15 +53,15 @@ class PowerLaw:
     lognormal_p: float | None = None
     """How often a lognormal gains as much on a true power law."""
 
-    def ccdf(self, marks: ArrayLike) -> np.ndarray:
-        """The share of the tail at or above each mark, for whole marks from the start on."""
+    def ccdf(self, points: ArrayLike) -> np.ndarray:
+        """The share of the tail at or above each point, for whole points from the start on."""
         from bouton.analytics.strengths.kernels import zeta
 
         if self.start is None or self.exponent is None:
-            return np.full(np.shape(marks), np.nan)
-        marks = np.asarray(marks, float)
-        sums = np.array([zeta(self.exponent, mark)[0] for mark in (float(self.start), *marks)])
-        return (marks / self.start) ** -self.exponent * sums[1:] / sums[0]
+            return np.full(np.shape(points), np.nan)
+        points = np.asarray(points, float)
+        sums = np.array([zeta(self.exponent, point)[0] for point in (float(self.start), *points)])
+        return (points / self.start) ** -self.exponent * sums[1:] / sums[0]
 
 
 def fit_power_law(
@@ -72,11 +72,35 @@ def fit_power_law(
     test: bool = True,
     seed: int = 0,
 ) -> PowerLaw:
-    """Fit a power law by exact maximum likelihood, from the start that brings it closest.
+    """Fit a discrete power law to the tail of the strengths, and test whether it fits.
 
-    Starts are observed strengths of at least 2 and `threshold`, which by default is recognised
-    from the strengths. A given `start` is the only one tried, and leaves the fit untested.
+    The exponent is the exact maximum-likelihood one. The tail starts at the observed strength, of
+    at least 2, that gives the least Kolmogorov–Smirnov distance.
 
+    Parameters
+    ----------
+    strengths
+        A whole number of synapses for each partner.
+    threshold
+        The tail starts no lower than this. By default it is recognised from the strengths.
+    start
+        Try only this start. The fit is then left untested.
+    test
+        Compare the fit with those of simulated power laws, and with a lognormal tail.
+    seed
+        The seed of the simulations.
+
+    Returns
+    -------
+    PowerLaw
+        The start, the exponent with its standard error, and the verdict of the tests.
+
+    References
+    ----------
+    Clauset, Shalizi and Newman 2009, Power-law distributions in empirical data.
+
+    Examples
+    --------
     >>> fit = fit_power_law(np.random.default_rng(0).zipf(2.5, 10_000))
     >>> round(fit.exponent, 1), fit.verdict
     (2.5, 'plausible')
@@ -84,7 +108,7 @@ def fit_power_law(
     from bouton.analytics.strengths import kernels
 
     histogram = Histogram.of(strengths)
-    if not histogram.whole:
+    if not histogram.is_of_counts:
         return PowerLaw(NOT_COUNTS)
     least = float(start or max(2, threshold or recognise_threshold(histogram)))
     index, exponent, distance = kernels.closest_power_law(
@@ -98,25 +122,27 @@ def fit_power_law(
     if not test or start:
         return fit
 
-    chance = _goodness(_samples(histogram, index, exponent, seed), least, distance)
-    gain, rival = compare_lognormal(histogram.values[index:], histogram.counts[index:], exponent)
-    verdict = "lognormal fits better" if rival < LEVEL else "plausible"
+    chance = _goodness_of_fit(_samples(histogram, index, exponent, seed), least, distance)
+    gain, lognormal_p = compare_lognormal(
+        histogram.values[index:], histogram.counts[index:], exponent
+    )
+    verdict = "lognormal fits better" if lognormal_p < LEVEL else "plausible"
     verdict = "rejected" if chance < LEVEL else verdict
-    return replace(fit, verdict=verdict, p=chance, lognormal_gain=gain, lognormal_p=rival)
+    return replace(fit, verdict=verdict, p=chance, lognormal_gain=gain, lognormal_p=lognormal_p)
 
 
 Sample = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Listed values, their counts, and the sorted values beyond them."""
 
 
-def _goodness(samples: Iterator[Sample], least: float, distance: float) -> float:
+def _goodness_of_fit(samples: Iterator[Sample], least: float, distance: float) -> float:
     """The sequential Monte Carlo p-value: each sample has its start and exponent fitted anew."""
     from bouton.analytics.strengths import kernels
 
     worse = 0
     for tried in range(1, SIMULATIONS + 1):
         worse += kernels.fit_worse(*next(samples), least, distance)
-        if worse == ENOUGH_WORSE:
+        if worse == STOP_AFTER_WORSE:
             return worse / tried
     return (worse + 1) / (SIMULATIONS + 1)
 
@@ -124,15 +150,15 @@ def _goodness(samples: Iterator[Sample], least: float, distance: float) -> float
 def _samples(histogram: Histogram, index: int, exponent: float, seed: int) -> Iterator[Sample]:
     """Samples that follow the data below `values[index]`, and the power law from there on."""
     start = histogram.values[index]
-    marks = start + np.arange(LISTED + 1)
-    tails = histogram.tails[index] * PowerLaw(OK, int(start), exponent).ccdf(marks)
+    points = start + np.arange(LISTED + 1)
+    tails = histogram.tails[index] * PowerLaw(OK, int(start), exponent).ccdf(points)
     expected = np.concatenate([histogram.counts[:index], -np.diff(tails), tails[-1:]])
-    listed = np.concatenate([histogram.values[:index], marks[:-1]])
+    listed = np.concatenate([histogram.values[:index], points[:-1]])
     random = np.random.default_rng(seed)
     while True:
         for counts in random.multinomial(histogram.partners, expected / expected.sum(), 50):
             # This far out a rounded continuous power law is the discrete one, to 1 in 10,000.
             logs = random.exponential(1 / (exponent - 1), counts[-1])
             logs.sort()
-            beyond = np.floor((marks[-1] - 0.5) * np.exp(np.minimum(logs, 600)) + 0.5)
+            beyond = np.floor((points[-1] - 0.5) * np.exp(np.minimum(logs, 600)) + 0.5)
             yield listed, counts, beyond

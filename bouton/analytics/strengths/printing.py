@@ -29,8 +29,9 @@ _FITS = ["group", "side", "strength", "bend", "knot", "power law"]
 
 
 def describe(result: Strengths) -> str:
+    """The summary that the command prints."""
     settings, size = result.settings, len(result.groups)
-    shown = result.leading(PRINTED)
+    shown = result.with_most_strong_partners(PRINTED)
     lines = [
         f"{settings.direction.capitalize()} of {size:,} group{'s' * (size != 1)} by {settings.by}. "
         f"A partner is strong from {settings.strong:g} synapses.",
@@ -81,11 +82,11 @@ def notes(result: Strengths) -> list[str]:
         found.append("The weights are not whole numbers, so no cutoff is fitted.")
     if result.ungrouped:
         found.append(f"Neurons with no {result.settings.by}, in no group: {result.ungrouped:,}.")
-    if result.family == []:
+    if result.lateral_types == []:
         found.append(f"No partner is lateral: {result.settings.lateral} matches none of the types.")
-    elif result.family:
-        more = f" and {len(result.family) - 12:,} more" * (len(result.family) > 12)
-        found.append(f"Lateral types: {', '.join(result.family[:12])}{more}.")
+    elif result.lateral_types:
+        more = f" and {len(result.lateral_types) - 12:,} more" * (len(result.lateral_types) > 12)
+        found.append(f"Lateral types: {', '.join(result.lateral_types[:12])}{more}.")
     return found
 
 

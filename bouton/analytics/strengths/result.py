@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.strengths.curves import Curves, labels
-from bouton.analytics.strengths.histogram import MARKS
+from bouton.analytics.strengths.histogram import SLOPE_POINTS
 from bouton.analytics.strengths.partners import BREADTHS, CLASSES, breadths, classes
 from bouton.analytics.strengths.printing import describe, notes
 from bouton.analytics.strengths.settings import Settings
@@ -34,25 +34,28 @@ class Strengths(Shown):
     """The same for partners and their s_sum."""
     ungrouped: int
     """The selected neurons that are in no group, for want of a type."""
-    family: list[str] | None
+    lateral_types: list[str] | None
     """The types that the pattern of lateral partners matched."""
     cells: pd.DataFrame
+    """A row a cell: `name` and `type`."""
     pairs: pd.DataFrame
     """`partners` in short: `group` and `partner` are row numbers of `groups` and `cells`."""
     curves: dict[str, Curves]
+    """The distributions of s_max, s_sum and s_sum_filtered."""
 
     @property
     def partners(self) -> pd.DataFrame:
         """A row for each group and partner, each group's largest s_sum first."""
         ranks, _ = pd.factorize(-self.pairs["s_sum"].to_numpy(), sort=True)
         order = (self.pairs["group"].to_numpy(np.int64) << 32 | ranks).argsort(kind="stable")
-        return self.named(self.pairs.take(order))
+        return self.partner_table(self.pairs.take(order))
 
     @property
     def table(self) -> pd.DataFrame:
+        """The main table, `partners`."""
         return self.partners
 
-    def named(self, pairs: pd.DataFrame) -> pd.DataFrame:
+    def partner_table(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """Some rows of `pairs`, with the columns of `partners`."""
         group, partner = pairs["group"].to_numpy(), pairs["partner"].to_numpy()
         size = self.groups["cells"].to_numpy()[group]
@@ -104,12 +107,12 @@ class Strengths(Shown):
 
     @property
     def slopes(self) -> pd.DataFrame:
-        """The local slopes: a row a curve, and a column for each pair of marks."""
-        names = [f"slope_{low}_{high}" for low, high in pairwise(MARKS)]
+        """The local slopes: a row a curve, and a column for each span of strengths."""
+        names = [f"slope_{low}_{high}" for low, high in pairwise(SLOPE_POINTS)]
         return pd.concat(
             [
                 labels(self.groups, strength, np.arange(4 * len(self.groups))).join(
-                    pd.DataFrame(curves.slopes(MARKS), columns=names)
+                    pd.DataFrame(curves.slopes(SLOPE_POINTS), columns=names)
                 )
                 for strength, curves in self.curves.items()
             ],
@@ -117,10 +120,11 @@ class Strengths(Shown):
         )
 
     def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table that can be exported, by name."""
         names = ("partners", "groups", "cutoffs", "ccdf", "slopes")
         return {name: getattr(self, name) for name in names}
 
-    def leading(self, count: int) -> np.ndarray:
+    def with_most_strong_partners(self, count: int) -> np.ndarray:
         """The row numbers, in order, of the groups with the most strong partners."""
         strong = (self.groups["partners"] - self.groups["weak"]).to_numpy()
         return np.sort(np.argsort(-strong, kind="stable")[:count])
@@ -130,7 +134,8 @@ class Strengths(Shown):
         return self.cutoffs[np.isin(self.cutoffs.index // 8, groups)]
 
     def summary(self) -> dict[str, Any]:
-        listed = self.leading(SUMMARISED)
+        """The totals, and the figures of the groups with the most strong partners."""
+        listed = self.with_most_strong_partners(SUMMARISED)
         return {
             "direction": self.settings.direction,
             "by": self.settings.by,

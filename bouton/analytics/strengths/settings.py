@@ -47,16 +47,18 @@ class Settings(Checked):
         super().__post_init__()
         if self.specific > self.wide:
             raise InputError(f"specific ({self.specific}) must not be above wide ({self.wide}).")
-        if len(self.marks) != 3 or not all(a < b for a, b in pairwise((0, *self.marks))):
+        if len(self.chord_points) != 3 or not all(
+            a < b for a, b in pairwise((0, *self.chord_points))
+        ):
             raise InputError(f"chords must be three rising strengths above 0, not {self.chords}.")
-        self.family_pattern()
+        self.lateral_pattern()
 
     @property
-    def marks(self) -> tuple[float, ...]:
-        """The ends and the joint of the chords."""
+    def chord_points(self) -> tuple[float, ...]:
+        """The three strengths between which the two chords of the CCDF run."""
         return tuple(self.chords) or (self.strong / 2, self.strong, self.strong * 2)
 
-    def family_pattern(self) -> re.Pattern[str] | None:
+    def lateral_pattern(self) -> re.Pattern[str] | None:
         """`lateral`, to be matched at the start of a type's name."""
         if self.lateral is None:
             return None

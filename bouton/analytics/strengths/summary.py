@@ -10,6 +10,7 @@ CLASS_NAMES = ("by_max", "by_sum_only", "weak")
 
 
 def summarise(groups: pd.DataFrame, pairs: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """Add to each group its counts of partners by class, and their median strengths and shares."""
     size = len(groups)
     group = pairs["group"].to_numpy()
     lateral, fragment = pairs["lateral"].to_numpy(), pairs["fragment"].to_numpy()

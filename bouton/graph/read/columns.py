@@ -18,7 +18,7 @@ from bouton.graph.read import scan
 from bouton.graph.read.values import plain
 
 
-class Properties:
+class AllProperties:
     """Reads all the properties of `element`, whatever their keys, in one pass.
 
     `collect` drops nulls, so the server groups the elements by their keys: within a group, each
@@ -50,6 +50,8 @@ class Properties:
 
 
 def from_frame(frame: pd.DataFrame) -> pa.Table:
+    """A DataFrame as an Arrow table, with each column of objects made as `column` makes it."""
+
     def convert(values: pd.Series) -> pa.Array:
         if values.dtype != object:
             return pa.array(values)
@@ -59,13 +61,20 @@ def from_frame(frame: pd.DataFrame) -> pa.Table:
 
 
 def column(values: Sequence[Any]) -> pa.Array:
+    """Values as one Arrow type, or as text if no type holds them all exactly.
+
+    Examples
+    --------
+    >>> column([1, None]).to_pylist(), column([1, True]).to_pylist()
+    ([1, None], ['1', 'true'])
+    """
     kinds = _kinds(values)
     if not kinds <= {str, int, float, bool, date}:
         values = list(map(plain, values))
         kinds = _kinds(values)
     if kinds == {str}:
         return pa.array(values, pa.large_string())
-    if _alike(kinds, values):
+    if _fit_one_type(kinds, values):
         with suppress(pa.ArrowInvalid, OverflowError):  # an integer that the type would round
             return pa.array(values)
     return texts(values)
@@ -75,15 +84,16 @@ def _kinds(values: Sequence[Any]) -> set[type]:
     return set(map(type, values)) - {NoneType}
 
 
-def _alike(kinds: set[type], values: Sequence[Any]) -> bool:
+def _fit_one_type(kinds: set[type], values: Sequence[Any]) -> bool:
     """Left to itself, Arrow makes 1.0 of true, and drops the hour or the offset of a time."""
     if kinds == {list}:
         items = [item for each in values for item in each or ()]
-        return _alike(_kinds(items), items)
+        return _fit_one_type(_kinds(items), items)
     return kinds <= {int, float} or kinds in ({str}, {bool}, {date})
 
 
 def texts(values: Sequence[Any]) -> pa.Array:
+    """Values as text, with lists, dicts and booleans in JSON."""
     return pa.array(map(_text, values), pa.large_string())
 
 

@@ -13,12 +13,12 @@ from bouton.errors import BusyError, InputError
 from bouton.graph.client import Graph
 from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, ElementType
 from bouton.graph.read import scan
-from bouton.graph.read.columns import Properties, column, stacked
+from bouton.graph.read.columns import AllProperties, column, stacked
 from bouton.progress import track
 from bouton.selector import Selector
 from bouton.subgraph import SIGN_PROPERTIES, Subgraph
 
-KIND = "connectionType"
+CONNECTION_TYPE = "connectionType"
 """The column that tells chemical connections from electrical ones."""
 
 CONNECTIONS: dict[ElementType, Any] = {CONNECTS_TO: "chemical", GAP_JUNCTION: "gap"}
@@ -30,26 +30,28 @@ def network(graph: Graph, selector: Selector) -> tuple[pa.Table, pa.Table]:
     """The cells, and a row for each connection and gap junction, with all their properties."""
 
     @cache
-    def pull(shape: ElementType) -> Subgraph:
-        return graph.subgraph(replace(selector, connections=CONNECTIONS[shape]))
+    def pull(link_type: ElementType) -> Subgraph:
+        return graph.subgraph(replace(selector, connections=CONNECTIONS[link_type]))
 
-    shapes = _shapes(graph, selector)
+    link_types = _link_types(graph, selector)
     filtered = selector.min_weight or selector.sign or selector.region is not None
-    part = pull(shapes[0] if filtered else GAP_JUNCTION)  # the least that gives the cells
+    part = pull(link_types[0] if filtered else GAP_JUNCTION)  # the quickest way to the cells
     ids = scan.node_ids(graph, "Segment", part.names)
     if (ids < 0).any():
         raise InputError(f"A :Segment's name is not text: {part.names[ids.argmin()] or 'null'}.")
     links = {}
-    for shape in shapes:
-        links[shape] = _stored(graph, shape, ids)
-        if filtered or not _needs_no_summing(links[shape]):
-            if pull(shape).names != part.names:
+    for link_type in link_types:
+        links[link_type] = _read_links(graph, link_type, ids)
+        if filtered or not _needs_no_summing(links[link_type]):
+            if pull(link_type).names != part.names:
                 raise BusyError(DELETED)
-            links[shape] = _described(_weights(pull(shape), shape), links[shape])
-    table = _with_measured_signs(_named(part, links))
+            links[link_type] = _with_stored_columns(
+                _weights(pull(link_type), link_type), links[link_type]
+            )
+    table = _with_sign(_with_sign(_with_names(part, links), "measured"), "manual")
     if selector.region is not None and "roiInfo" in table.column_names:
         table = table.drop_columns("roiInfo")  # the weights are those of one region
-    cells, found = _cells(part), _of_cells(graph, ids)
+    cells, found = _cells(part), _read_cells(graph, ids)
     for key in sorted({*found.column_names} - {"name", "neuron", "bodyId"}):
         cells = cells.append_column(key, found[key])
     return cells, table
@@ -58,11 +60,11 @@ def network(graph: Graph, selector: Selector) -> tuple[pa.Table, pa.Table]:
 def signed(graph: Graph, selector: Selector) -> tuple[pa.Table, pa.Table]:
     """As `network`, with no property but `weight` and any `sign`."""
     links = {}
-    for shape in _shapes(graph, selector):
-        kind = replace(selector, connections=CONNECTIONS[shape])
+    for link_type in _link_types(graph, selector):
+        kind = replace(selector, connections=CONNECTIONS[link_type])
         part = graph.subgraph(kind, properties=SIGN_PROPERTIES)
-        links[shape] = _weights(part, shape, sign=np.where(part.signs, part.signs, np.nan))
-    return _cells(part), _named(part, links)
+        links[link_type] = _weights(part, link_type, sign=np.where(part.signs, part.signs, np.nan))
+    return _cells(part), _with_names(part, links)
 
 
 def chemistry(graph: Graph, cells: pa.Table) -> dict[str, pa.Table]:
@@ -76,19 +78,23 @@ def chemistry(graph: Graph, cells: pa.Table) -> dict[str, pa.Table]:
     return tables
 
 
-def _shapes(graph: Graph, selector: Selector) -> list[ElementType]:
+def _link_types(graph: Graph, selector: Selector) -> list[ElementType]:
     if selector.connections == "both" and not scan.in_use(graph, GAP_JUNCTION):
         return [CONNECTS_TO]
-    return [shape for shape, kind in CONNECTIONS.items() if selector.connections in (kind, "both")]
+    return [
+        link_type
+        for link_type, kind in CONNECTIONS.items()
+        if selector.connections in (kind, "both")
+    ]
 
 
 def _cells(part: Subgraph) -> pa.Table:
     return pa.table({"name": pa.array(part.names, pa.string()), "neuron": part.cells["neuron"]})
 
 
-def _of_cells(graph: Graph, ids: np.ndarray) -> pa.Table:
+def _read_cells(graph: Graph, ids: np.ndarray) -> pa.Table:
     """The properties of these nodes, in their order."""
-    properties = Properties(graph, "(a)", "a", "id")
+    properties = AllProperties(graph, "(a)", "a", "id")
 
     def read(piece: np.ndarray) -> pa.Table:
         found, columns = properties.read(piece)
@@ -100,24 +106,24 @@ def _of_cells(graph: Graph, ids: np.ndarray) -> pa.Table:
     return stacked(list(scan.side_by_side(read, pieces, scan.THREADS)))
 
 
-def _stored(graph: Graph, shape: ElementType, ids: np.ndarray) -> pa.Table:
+def _read_links(graph: Graph, link_type: ElementType, ids: np.ndarray) -> pa.Table:
     """Every link among these nodes. `pre` and `post` are places in `ids`."""
-    properties = Properties(graph, f"(a)-[x:{quote(shape.name)}]->(b)", "x", scan.ENDS)
+    properties = AllProperties(graph, f"(a)-[x:{quote(link_type.name)}]->(b)", "x", scan.ENDS)
     row = np.full(ids.max(initial=0) + 2, -1, np.int32)
     row[ids] = np.arange(len(ids))
 
     def read(piece: np.ndarray) -> pa.Table:
         found, columns = properties.read(piece)
         pre, post = (row.take(end, mode="clip") for end in scan.ends(found))
-        if shape == GAP_JUNCTION:
+        if link_type == GAP_JUNCTION:
             pre, post = np.minimum(pre, post), np.maximum(pre, post)
         table = pa.table(columns | {"pre": pre, "post": post})
         inside = np.flatnonzero((pre >= 0) & (post >= 0))
         return table.take(inside[np.argsort(_pairs(table)[inside])])
 
-    pieces = scan.pieces_of(graph, shape, ids, incoming=False)
+    pieces = scan.pieces_of(graph, link_type, ids, incoming=False)
     parts = scan.side_by_side(read, pieces, scan.THREADS)
-    return stacked(list(track(parts, f"Reading {shape.name}", len(pieces))))
+    return stacked(list(track(parts, f"Reading {link_type.name}", len(pieces))))
 
 
 def _pairs(links: pa.Table) -> np.ndarray:
@@ -132,14 +138,14 @@ def _needs_no_summing(links: pa.Table) -> bool:
     return numeric and bool((np.diff(_pairs(links)) > 0).all())
 
 
-def _weights(part: Subgraph, shape: ElementType, **numbers: np.ndarray) -> pa.Table:
+def _weights(part: Subgraph, link_type: ElementType, **numbers: np.ndarray) -> pa.Table:
     """A subgraph has each gap junction in both directions, and a table has it once."""
     columns = {"pre": part.pre, "post": part.post, "weight": part.weight}
     table = pa.table(columns | {k: pa.array(v, from_pandas=True) for k, v in numbers.items()})
-    return table.filter(part.pre <= part.post) if shape == GAP_JUNCTION else table
+    return table.filter(part.pre <= part.post) if link_type == GAP_JUNCTION else table
 
 
-def _described(links: pa.Table, stored: pa.Table) -> pa.Table:
+def _with_stored_columns(links: pa.Table, stored: pa.Table) -> pa.Table:
     """Add to `links` the other columns that `stored` has for their pairs."""
     pairs, wanted = _pairs(stored), _pairs(links)
     order = np.argsort(pairs, kind="stable")
@@ -151,7 +157,7 @@ def _described(links: pa.Table, stored: pa.Table) -> pa.Table:
     return links
 
 
-def _named(part: Subgraph, links: dict[ElementType, pa.Table]) -> pa.Table:
+def _with_names(part: Subgraph, links: dict[ElementType, pa.Table]) -> pa.Table:
     """One table of all kinds, with names for its ends and without its empty columns."""
     table, names = stacked(list(links.values())), pa.array(part.names, pa.string())
     columns = {
@@ -160,21 +166,20 @@ def _named(part: Subgraph, links: dict[ElementType, pa.Table]) -> pa.Table:
     columns["weight"] = table["weight"]
     if len(links.get(GAP_JUNCTION, ())):
         gap = np.arange(len(table)) >= len(links.get(CONNECTS_TO, ()))
-        columns[KIND] = pa.DictionaryArray.from_arrays(
+        columns[CONNECTION_TYPE] = pa.DictionaryArray.from_arrays(
             gap.view(np.int8), ["chemical", "electrical"]
         )
-    keys = sorted({*table.column_names} - {*columns, KIND})
+    keys = sorted({*table.column_names} - {*columns, CONNECTION_TYPE})
     return pa.table(columns | {k: table[k] for k in keys if table[k].null_count < len(table)})
 
 
-def _with_measured_signs(table: pa.Table) -> pa.Table:
-    """A measured sign is a sign, even before `bouton polarity` has copied it to `sign`."""
-    if "measuredSign" not in table.column_names:
+def _with_sign(table: pa.Table, basis: str) -> pa.Table:
+    """A measured or manual sign is the `sign`, even before `bouton polarity` has copied it."""
+    if (given := f"{basis}Sign") not in table.column_names:
         return table
-    measured = table["measuredSign"]
-    basis = pc.if_else(measured.is_valid(), pa.scalar("measured", pa.large_string()), None)
-    for key, values in (("sign", measured), ("signBasis", basis)):
+    bases = pc.if_else(table[given].is_valid(), pa.scalar(basis, pa.large_string()), None)
+    for key, values in (("sign", table[given]), ("signBasis", bases)):
         if key in table.column_names:
             values, table = pc.coalesce(values, table[key]), table.drop_columns(key)
         table = table.append_column(key, values)
-    return table.drop_columns("measuredSign")
+    return table.drop_columns(given)

@@ -58,7 +58,9 @@ class Spool:
             database.execute(f"SET threads = {min(pa.cpu_count(), 4)}")
             database.execute("SET enable_progress_bar = false")
             ordered = database.from_arrow(rows).order(", ".join(keys))
-            yield from ordered.to_arrow_reader(CHUNK_ROWS)
+            # The second is its name in DuckDB 1.3.
+            reader = getattr(ordered, "to_arrow_reader", None) or ordered.fetch_arrow_reader
+            yield from reader(CHUNK_ROWS)
 
 
 def _whole_pairs(chunks: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

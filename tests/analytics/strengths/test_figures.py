@@ -19,7 +19,7 @@ def test_figures_are_small_and_keep_long_ids(lobe):
     result, charts = lobe
     assert list(charts) == ["ccdf", "partners", "slopes", "cutoffs", "knots"]
     assert sum(len(chart.to_json(indent=None)) for chart in charts.values()) < 3e6
-    first = result.groups.iloc[result.leading(8)[0]]
+    first = result.groups.iloc[result.with_most_strong_partners(8)[0]]
     rows = result.partners.query(f"group == {first.group!r} and side == {first.side!r}")
     drawn = vl_convert.vegalite_to_svg(charts["partners"].to_dict())
     assert len(rows.partner.iloc[0]) == 18 and f">{rows.partner.iloc[0]}<" in drawn

@@ -189,7 +189,7 @@ def test_pieces_may_run_anywhere(larva, real, analyse, monkeypatch):
     def elsewhere(function, pieces):
         return [pickle.loads(pickle.dumps(function))(piece) for piece in pieces[::-1]][::-1]
 
-    monkeypatch.setattr("bouton.analytics.strengths.cutoffs.PIECE", 7)
+    monkeypatch.setattr("bouton.analytics.strengths.cutoffs.CURVES_A_TASK", 7)
     token = mapper.set(elsewhere)
     try:
         result = pickle.loads(pickle.dumps(analyse(*real["larva"])))
