@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv/lowest
+# Tests of processes, servers and the browser, which take long and which no library's version decides.
+NOT_ON_LOWEST := *kills.py *test_full_disk.py *test_docker.py *tests/server/* *test_schedulers.py
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test test-lowest lint benchmarks
 
 demo: .venv/installed
 	@PATH="$(CURDIR)/$(BIN):$$PATH" bouton demo
@@ -9,6 +12,10 @@ demo: .venv/installed
 
 test: .venv/installed-test
 	$(BIN)/pytest -n 2 --dist loadfile
+
+test-lowest: $(LOWEST)/installed
+	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(LOWEST)/bin/pytest -n 2 --dist loadfile \
+		$(NOT_ON_LOWEST:%=--ignore-glob='%')
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .
@@ -30,3 +37,10 @@ $(BIN)/python:
 .venv/installed-test: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[test]'
 	@touch $@ .venv/installed
+
+# Every dependency at its floor in pyproject.toml. Some have no wheels for a Python after 3.12.
+$(LOWEST)/installed: pyproject.toml | $(BIN)/python
+	$(PYTHON) -m venv $(LOWEST)
+	$(PYTHON) -m scripts.lowest_versions > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/constraints.txt --editable '.[test]'
+	@touch $@
