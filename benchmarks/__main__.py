@@ -14,6 +14,7 @@ SCRIPTS = [
     "strengths",
     "topology",
     "cavities",
+    "compiled",
     "recovery",
 ]
 
