@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 from bouton import jobs
 from bouton.cypher import library
 from bouton.errors import InputError
-from bouton.graph import meta
 from bouton.graph.read import advice
 from bouton.methods import AnalysisMethods
-from bouton.pipeline import writer
+from bouton.pipeline import editing
+from bouton.pipeline.reading import before_reading
 from bouton.pipeline.run import cluster
 from bouton.pipeline.workspace import config
 from bouton.pipeline.workspace.folder import Workspace
-from bouton.progress import log
 from bouton.selector import Selection, Selector
 
 if TYPE_CHECKING:
@@ -78,7 +77,7 @@ class Connectome(AnalysisMethods):
         replace
             Have these sources take the place of all others, after a backup.
         force
-            Go on even if a source shrank, or a removal takes along what people added.
+            Go on, after a backup, even if much of the graph or anything of a person's would go.
         **options
             How to read the sources: the fields of `bouton.loaders.Options`.
 
@@ -93,7 +92,7 @@ class Connectome(AnalysisMethods):
         """
         self.workspace.require_writable()
         from bouton.loaders import Options
-        from bouton.pipeline import refresh
+        from bouton.pipeline.adding import add_sources
 
         given = [each for item in sources for each in (item if isinstance(item, list) else [item])]
         if not given:
@@ -101,8 +100,7 @@ class Connectome(AnalysisMethods):
         entry = config.entry(config.parse(Options, options, "load")) | (
             {"add": True} if add else {}
         )
-        backup = self.backup if replace else None
-        return refresh.load(self.workspace, given, entry, force=force, backup=backup)
+        return add_sources(self.workspace, given, entry, force=force, start_over=replace)
 
     def query(self, query: str, /, *, write: bool = False, **parameters: Any) -> pd.DataFrame:
         """Run Cypher, or a query of the library.
@@ -139,11 +137,11 @@ class Connectome(AnalysisMethods):
             self.workspace.require_writable()
         named = library.find(query) if library.is_name(query) else None
         cypher, bound = (named.cypher, named.bind(parameters)) if named else (query, parameters)
-        self._before_reading()
+        before_reading(self.workspace, "" if write else cypher)
         if named:
             return advice.answer(self.workspace.graph, named, parameters, bound, self.timeout)
         if write:
-            return writer.edit(self.workspace, cypher, bound)
+            return editing.edit(self.workspace, cypher, bound)
         return self.workspace.graph.ask(cypher, bound, warn=True, timeout=self.timeout)
 
     def subgraph(
@@ -181,7 +179,7 @@ class Connectome(AnalysisMethods):
         from bouton.graph.read import signs_and_totals
 
         selector = config.parse(Selector, dict(selection), "subgraph")
-        self._before_reading()
+        before_reading(self.workspace, " ".join([*selector.reads(), *_several(properties)]))
         part = self.workspace.graph.subgraph(
             selector, cell_properties=_several(cell_properties), properties=_several(properties)
         )
@@ -343,7 +341,7 @@ class Connectome(AnalysisMethods):
             from bouton.graph.read.values import frame
 
             return export.frame(frame(*self.records(query, parameters or {})))
-        self._before_reading()
+        before_reading(self.workspace, "sign")
         with nullcontext() if self.workspace.read_only else self.workspace.locked():
             return export.selection(self.workspace.graph, selector)
 
@@ -357,7 +355,7 @@ class Connectome(AnalysisMethods):
         dry_run
             Only say what would change.
         force
-            Go on even if a source shrank, or a removal takes along what people added.
+            Go on, after a backup, even if much of the graph or anything of a person's would go.
         scheduler
             Send independent pieces to the Dask scheduler at this address.
 
@@ -461,12 +459,6 @@ class Connectome(AnalysisMethods):
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _before_reading(self) -> None:
-        if not self.workspace.read_only:
-            writer.before_reading(self.workspace)
-        elif meta.read(self.workspace.graph).unsettled:
-            log.warning("A write is under way or was cut short, so this may see a part of it")
 
     def _call(self, name: str, arguments: dict[str, Any]) -> Any:
         del arguments["self"]

@@ -28,5 +28,5 @@ def load(connectome: Connectome) -> Summary:
             shutil.copyfile(file, folder / file.name)
     with workspace.starting():
         import bouton.jobs.polarity
-        import bouton.pipeline.load.loading  # noqa: F401
+        import bouton.pipeline.adding  # noqa: F401
     return connectome.load(*(folder / f"{table}.csv" for table in TABLES), species="worm")

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import bouton
 from bouton import demo
-from bouton.pipeline.load import rebuild
+from bouton.pipeline.load import plan
 from bouton.server.java import CLASSES
 
 with tempfile.TemporaryDirectory() as folder:
     os.environ["JDK_JAVA_OPTIONS"] = f"-XX:DumpLoadedClassList={folder}/%p.list"
-    rebuild.WORTHWHILE = 1  # so that the importer runs too
+    plan.IMPORT_FROM = 1  # so that the importer runs too
     worm = bouton.open(Path(folder, "worm"))
     demo.load(worm)
     worm.polarity()

@@ -1,5 +1,6 @@
 """The kinds of node and relationship that sources and analyses own."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 NAMED = ("Segment", "Transmitter", "Receptor", "Recording", "Source", "Lock")
@@ -54,6 +55,32 @@ def combined(*owners: Ownership) -> Ownership:
     return total
 
 
+EVERYTHING = "*"
+
+
+def overlap(one: Iterable[str], other: Collection[str]) -> bool:
+    """Whether two lists of what is read or written have anything in common.
+
+    `"ConnectsTo.sign"` is one property, `"Rule"` a label or relationship type with all its
+    properties, and `"*"` everything.
+    """
+    return any(
+        EVERYTHING in (a, b) or a == b or a == b.partition(".")[0] or b == a.partition(".")[0]
+        for a in one
+        for b in other
+    )
+
+
 SEGMENT = ElementType("Segment")
 CONNECTS_TO = ElementType("ConnectsTo", "Segment", "Segment")
 GAP_JUNCTION = ElementType("GapJunction", "Segment", "Segment")
+
+
+def names_of(owns: Ownership) -> set[str]:
+    """What is owned, in the words in which analyses declare what they read and write."""
+    names = set()
+    for text, keys in owns.items():
+        shape = ElementType.parse(text)
+        on_sources = shape in (SEGMENT, CONNECTS_TO)
+        names |= {f"{shape.name}.{key}" for key in keys} if on_sources else {shape.name}
+    return names

@@ -1,9 +1,10 @@
 """The :Run nodes: one for each load and analysis.
 
 A run is `running` while it writes and `finished` once all is written. A finished analysis is
-`stale` from the moment that its inputs may change until it is checked or computed again. It ends
-`superseded` by a later run, or `removed` with its results. A run that was cut short ends
-`interrupted`.
+`stale` from the moment that its inputs may change until it is checked or computed again. If it
+cannot be computed, it stays `stale`, with the reason in `error`. It ends `superseded` by a later
+run, or `removed` with its results. A run that was cut short ends `interrupted`, and a load that
+the server refused is undone and ends `failed`.
 """
 
 import json
@@ -13,8 +14,9 @@ from typing import Any
 
 from bouton import __version__
 from bouton.cypher import statement
+from bouton.errors import InputError
 from bouton.graph.client import Graph
-from bouton.graph.element_types import Ownership
+from bouton.graph.element_types import EVERYTHING, Ownership
 from bouton.graph.read.values import plain
 
 LIVE = ("running", "finished", "stale")
@@ -30,6 +32,10 @@ class Run:
     code: str = ""
     """The checksum of the code that ran."""
     owns: Ownership = field(default_factory=dict)
+    reads: list[str] = field(default_factory=lambda: [EVERYTHING])
+    """The labels, relationship types and properties that the analysis declared as its inputs."""
+    tables: dict[str, str] | None = None
+    """For each label and relationship type, the workspace's file of what the analysis wrote."""
     summary: dict[str, Any] = field(default_factory=dict)
     plan: dict[str, Any] | None = None
     """For a load that has not finished, the manifest that it is bringing about."""
@@ -45,25 +51,35 @@ class Run:
         """Runs with the same place replace each other."""
         return self.analysis, self.slot
 
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether it is writing, was cut short or waits to be checked, and has not failed."""
+        return self.status in ("running", "stale") and self.error is None
 
-AS_JSON = ("parameters", "owns", "summary", "plan")
+
+AS_JSON = ("parameters", "owns", "summary", "plan", "reads", "tables")
 
 
 def _read(graph: Graph, clauses: str, **parameters: Any) -> list[Run]:
-    rows = graph.rows(
-        f"MATCH (run:Run) WHERE run.id IS NOT NULL WITH run {clauses} RETURN run {{.*}}",
-        **parameters,
-    )
-    return [
-        Run(
+    """People may have :Run nodes of their own, which lack some of these properties."""
+    rows = graph.rows(f"{statement('runs/match')} {clauses} RETURN run {{.*}}", **parameters)
+    return [_parse(properties) for (properties,) in rows]
+
+
+def _parse(properties: dict[str, Any]) -> Run:
+    try:
+        return Run(
             **{
                 key: json.loads(value) if key in AS_JSON else plain(value)
                 for key, value in properties.items()
                 if key in Run.__dataclass_fields__
             }
         )
-        for (properties,) in rows
-    ]
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"Someone has changed the record of the run {properties['id']} ({error}). Undo that "
+            "with `bouton query --write`, delete that :Run node, or restore a backup."
+        ) from error
 
 
 def live(graph: Graph) -> list[Run]:
@@ -115,22 +131,31 @@ def finish(
         }
         for each in replaced
     }
-    changes[run.id] = {"status": "finished", "plan": None, "owns": json.dumps(run.owns)}
-    with graph.kept.writing(["Meta"] if meta else []):
-        graph.write(
-            statement("runs/update"),
-            runs=changes,
-            finished=run.id if timed else None,
-            meta=meta or {},
-        )
+    owns = json.dumps(run.owns)
+    changes[run.id] = {"status": "finished", "plan": None, "error": None, "owns": owns}
+    _update(graph, changes, meta or {}, run.id if timed else None)
 
 
 def update_meta(graph: Graph, meta: dict[str, Any]) -> None:
-    graph.write(statement("runs/update"), runs={}, finished=None, meta=meta)
+    _update(graph, {}, meta)
 
 
 def mark(graph: Graph, runs: list[Run], status: str, error: str | None = None) -> None:
     if runs:
-        changes = {run.id: {"status": status, "error": error, "plan": None} for run in runs}
-        with graph.kept.writing():
-            graph.write(statement("runs/update"), runs=changes, finished=None, meta={})
+        change = {"status": status, "error": error} | ({} if status in LIVE else {"plan": None})
+        changes = {run.id: change for run in runs}
+        _update(graph, changes, {})
+
+
+def forget_inputs(graph: Graph, runs: list[Run]) -> None:
+    """Have these runs done again, whatever their inputs are."""
+    if runs:
+        changes = {run.id: {"status": "stale", "inputs": ""} for run in runs}
+        _update(graph, changes, {})
+
+
+def _update(
+    graph: Graph, changes: dict[str, Any], meta: dict[str, Any], finished: str | None = None
+) -> None:
+    with graph.kept.writing(["Meta"] if meta else []):
+        graph.write(statement("runs/update"), runs=changes, finished=finished, meta=meta)

@@ -8,9 +8,9 @@ from bouton.files import checksum
 from bouton.graph import lock, meta, runs
 from bouton.pipeline.load import sources
 from bouton.pipeline.load.manifest import Manifest, Source
-from bouton.pipeline.workspace import config
+from bouton.pipeline.stamp import Watch
+from bouton.pipeline.workspace import config, listing, tables
 from bouton.pipeline.workspace.folder import Workspace
-from bouton.pipeline.writer import in_step
 
 
 @dataclass(frozen=True)
@@ -50,19 +50,23 @@ class Status:
 def status(workspace: Workspace) -> Status:
     graph = workspace.graph
     found = meta.read(graph)
-    sections = config.read(workspace.config)
+    if not workspace.read_only:
+        tables.link(workspace.tables)
+    sections = (
+        config.read(workspace.config) if workspace.config.exists() else listing.of_graph(workspace)
+    )
     listed = {sources.name(entry): entry for entry in sections.get("sources", [])}
     loaded = {source.name: source for source in Manifest.of(found).sources}
     states = {
         name: _state(workspace, listed.get(name), loaded.get(name)) for name in loaded | listed
     }
-    abandoned = found.unsettled and not lock.held(graph)
+    abandoned = any(run.is_unfinished for run in runs.live(graph)) and not lock.held(graph)
     return Status(
         found.properties.get("dataset"),
         found.properties.get("species"),
         graph.rows(statement("meta/counts"))[0].data(),
         [{"name": name, "state": state, "reason": why} for name, (state, why) in states.items()],
-        _analyses(workspace),
+        _analyses(workspace, sections),
         [
             {
                 "id": run.id,
@@ -92,12 +96,12 @@ def _state(
     return ("current", "") if same else ("stale", "the file changed")
 
 
-def _analyses(workspace: Workspace) -> list[dict[str, str]]:
+def _analyses(
+    workspace: Workspace, sections: dict[str, list[config.Entry]]
+) -> list[dict[str, str]]:
     from bouton.pipeline.run import freshness
 
-    steps = freshness.settle(
-        workspace, freshness.listed(workspace), trusted=in_step(workspace), dry_run=True
-    )
+    steps = freshness.preview(workspace, Watch(workspace), freshness.listed(workspace, sections))
     return [
         {
             "name": step.analysis,

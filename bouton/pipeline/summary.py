@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from bouton.pipeline.load.manifest import Source
+
 ROWS = {
     "gap_junctions": "gap junctions",
     "recordings": "traces",
@@ -26,7 +28,10 @@ class SourceStep:
 class AnalysisStep:
     analysis: str
     action: str
-    """`current`, `run`, `removed` or `failed`; in a dry run also `check`."""
+    """`current`, `run`, `removed` or `failed`; in a dry run also `check`.
+
+    One that failed keeps any results that it had, marked stale.
+    """
     reason: str = ""
 
 
@@ -70,3 +75,17 @@ class Summary:
         return "\n".join(lines)
 
     __repr__ = __str__
+
+
+def source_steps(old: list[Source], new: list[Source]) -> list[SourceStep]:
+    before, after = ({source.name: source for source in each} for each in (old, new))
+
+    def state(name: str) -> str:
+        if name not in before or name not in after:
+            return "new" if name in after else "removed"
+        return "unchanged" if before[name] == after[name] else "changed"
+
+    return [
+        SourceStep(name, state(name), source.format, source.rows, source.notes)
+        for name, source in (before | after).items()
+    ]

@@ -52,6 +52,12 @@ class Ranks:
     def __str__(self):
         return f"The top cell is {self.summary()['top']}."
 
+def reads(parameters):
+    return parameters.reads()
+
+def writes(parameters):
+    return {"Ranking", "RankedIn"}
+
 def pull(graph, parameters):
     return graph.subgraph(parameters)
 

@@ -24,7 +24,7 @@ thorough = pytest.mark.skipif(not THOROUGH, reason="slow: set BOUTON_TEST_THOROU
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
     ["pandas", "pydantic", "tomlkit", "tqdm", "filelock", "bouton.cli", "bouton.connectome"]
-    + [f"bouton.pipeline.{module}" for module in ("loading", "settle", "restore")]
+    + [f"bouton.pipeline.{module}" for module in ("adding", "refresh", "workspace.restore")]
     + [f"bouton.jobs.{job}" for job in ("polarity", "cliques")]
 )
 

@@ -32,8 +32,9 @@ VALUES = """{
 def release(connectome, number):
     """Write release 0 or 1. Each has cells, connections and weights that the other lacks."""
     cells, draw = [*CELLS, f"D{number}"], random.Random(number)
-    pairs = {(a, b): draw.randint(1, 9) for a in cells for b in cells if a != b}
-    pairs = {pair: pairs[pair] for pair in draw.sample(sorted(pairs), 30)}
+    shuffled = random.Random(7).sample([(a, b) for a in CELLS for b in CELLS if a != b], 32)
+    own = [*shuffled[26 + 3 * number :][:3], ("A2", cells[-1]), (cells[-1], "C1")]
+    pairs = {pair: draw.randint(1, 9) for pair in shuffled[:26] + own}
     pairs |= {("A1", "B1"): 5 + number}
     rows = " ".join(f"{pre},{post},{weight}" for (pre, post), weight in pairs.items())
     table(connectome, "connections.csv", f"pre,post,synapses {rows}")

@@ -109,7 +109,7 @@ IMPORT_STEPS = [
 def test_bouton_is_killed_during_an_import(releases, at, calls):
     """After the second rename there is no store in its place."""
     releases.next()
-    always = {"bouton.pipeline.load.rebuild.pays": always_true}
+    always = {"bouton.pipeline.load.plan.bulk_import_is_faster": always_true}
     assert killed(releases.connectome, "refresh", at=at, calls=calls, settings=always)
     releases.check_mended()
     assert not releases.connectome.workspace.staging.exists()

@@ -11,8 +11,8 @@ import pytest
 
 import bouton
 from bouton.graph.write import results
-from bouton.pipeline import writer
 from bouton.pipeline.load import delta
+from bouton.pipeline.stamp import Watch
 from tests.support import contents, table, value, weights
 
 RING = "pre,post,weight " + " ".join(f"n{i},n{(i + 1) % 10},{i + 1}" for i in range(10))
@@ -47,7 +47,7 @@ def test_a_refreshed_graph_equals_a_fresh_one(connectome, seed, monkeypatch):
         edges, cells = release()
         edges.to_csv(root / "edges.csv", index=False)
         cells.to_csv(root / "cells.csv", index=False)
-        connectome.load(root / "edges.csv", root / "cells.csv")
+        connectome.load(root / "edges.csv", root / "cells.csv", force=True)
         assert weights(connectome) == edges.set_index(["pre", "post"]).weight.to_dict()
     assert contents(connectome) == from_scratch(connectome)
 
@@ -126,7 +126,7 @@ def test_results_that_select_by_sign_follow_the_signs(worm):
     assert before != after == sum(one != other for one, other in pairs)
 
 
-def test_results_go_when_their_inputs_do(worm, cli):
+def test_results_stay_stale_when_their_inputs_go(worm, cli):
     worm.polarity(method="scm")
     config = worm.workspace.config
     config.write_text(config.read_text().replace('"data/rules.csv"', '"data/neurons.csv"'))
@@ -135,8 +135,8 @@ def test_results_go_when_their_inputs_do(worm, cli):
     config.write_text('[[sources]]\npath = "data/connections.csv"\n[polarity]\nmethod = "scm"\n')
     done = cli(worm, "refresh", "--json")
     assert (done.code, json.loads(done.out)["analyses"][0]["action"]) == (1, "failed")
-    assert value(worm, "MATCH ()-[c:ConnectsTo]->() RETURN count(c.sign)") == 0
-    assert value(worm, RUNS, name="polarity") == ["removed"]
+    assert value(worm, "MATCH ()-[c:ConnectsTo]->() RETURN count(c.sign)") == 2255
+    assert value(worm, RUNS, name="polarity") == ["stale"]
 
 
 def test_additions_survive_and_stop_a_removal(connectome):
@@ -172,7 +172,7 @@ def test_additions_survive_and_stop_a_removal(connectome):
     ]
 
 
-def test_a_users_value_stays_until_the_source_changes_that_value(connectome):
+def test_a_source_does_not_take_over_a_users_property_unasked(connectome):
     connectome.load(table(connectome, "cells.csv", "name,type,size a,,1 b,B,1"))
     connectome.query("MATCH (n {name: 'a'}) SET n.type = 'Mine', n.remark = 'mine'", write=True)
     connectome.load(table(connectome, "cells.csv", "name,type,size a,,2 b,B,1"))
@@ -241,14 +241,16 @@ def test_a_workspace_on_another_machine_can_take_over(connectome, tmp_path):
     with bouton.open(tmp_path / "elsewhere") as other:
         table(other, "edges.csv", RING.replace("n0,n1,1", "n0,n1,6 n0,n2,1"))
         other.workspace.config.write_text(connectome.workspace.config.read_text())
-        other.refresh()
+        with pytest.raises(bouton.RefusedError, match="cannot tell what people corrected"):
+            other.refresh()
+        other.refresh(force=True)
     assert (weights(connectome)["n0", "n1"], len(weights(connectome))) == (6, 11)
     connectome.refresh(force=True)
     assert (weights(connectome)["n0", "n1"], len(weights(connectome))) == (1, 10)
 
 
 def test_an_edit_made_while_bouton_writes_is_noticed(worm, monkeypatch):
-    store = results.store
+    store = results.Replacement.write
 
     def store_and_be_edited(*arguments):
         store(*arguments)
@@ -256,7 +258,7 @@ def test_an_edit_made_while_bouton_writes_is_noticed(worm, monkeypatch):
             other.workspace.graph.write("MATCH ({name: 'AVAL'})-[c:ConnectsTo]->() DELETE c")
 
     with monkeypatch.context() as patch:
-        patch.setattr(results, "store", store_and_be_edited)
+        patch.setattr(results.Replacement, "write", store_and_be_edited)
         before = worm.topology().summary()["cliques"]
     assert worm.status().stale
     assert worm.topology().summary()["cliques"][1] < before[1]
@@ -283,7 +285,7 @@ def test_boutons_own_commits_are_not_taken_for_edits(worm):
     ]
     for number, step in enumerate(steps):
         step()
-        assert writer.in_step(worm.workspace), number
+        assert Watch(worm.workspace).is_idle, number
     worm.workspace.config.write_text(worm.workspace.config.read_text() + "\n[[topology]]\n")
     worm.results()
     assert worm.refresh().analyses[-1].action == "run"

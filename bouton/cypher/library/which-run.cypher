@@ -1,4 +1,4 @@
-// The analyses that wrote a property, and the files that gave it, each with its run.
+// The analyses that wrote a property, the files that gave it, and how many values people corrected.
 // $property: text  a property, such as sign, sMax or type
 // Example: property=sign
 WITH [end IN [',', ']'] | '"' + $property + '"' + end] AS listed
@@ -13,8 +13,12 @@ CALL (listed) {
     RETURN run ORDER BY run.started DESC LIMIT 1
   }
   RETURN run, file.name AS source
+  UNION ALL
+  MATCH (k:Correction {property: $property})
+  WITH k.setBy AS source, max(k.noticed) AS noticed, count(*) AS corrected
+  RETURN {analysis: 'correction', status: 'finished', finished: noticed, corrected: corrected} AS run, source
 }
-RETURN run.id AS run, run.analysis AS analysis, source, run.status AS status,
-       run.finished AS finished, run.version AS version,
+RETURN run.id AS run, run.analysis AS analysis, source, run.corrected AS corrected,
+       run.status AS status, run.finished AS finished, run.version AS version,
        CASE WHEN source IS NULL THEN run.parameters END AS parameters
 ORDER BY finished DESC, source

@@ -1,6 +1,7 @@
 MERGE (run:Run {id: $run.id})
-SET run += $run, run.status = 'running', run.started = coalesce(run.started, datetime())
+SET run += $run, run.status = 'running', run.error = null,
+    run.started = coalesce(run.started, datetime())
 WITH run
-MATCH (earlier:Run {status: 'finished'})
-WHERE earlier.id IN $outdated
-SET earlier.status = 'stale'
+MATCH (earlier:Run)
+WHERE earlier.id IN $outdated AND earlier.status IN ['finished', 'stale']
+SET earlier.status = 'stale', earlier.error = null

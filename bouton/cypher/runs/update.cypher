@@ -4,5 +4,6 @@ CALL {
 }
 UNWIND keys($runs) AS id
 MATCH (run:Run {id: id})
-SET run += $runs[id]
+// Setting what is already there makes no transaction, which would spoil the count of commits.
+SET run += $runs[id], run.updated = datetime.realtime()
 SET run.finished = CASE WHEN id = $finished THEN datetime() ELSE run.finished END

@@ -14,7 +14,6 @@ from bouton.graph.client import Graph
 from bouton.graph.element_types import NEURON, ElementType, key_of
 from bouton.graph.read.ends import locate
 from bouton.graph.write import batches, schema
-from bouton.graph.write.batches import Rows
 from bouton.memory import megabytes
 from bouton.progress import log
 from bouton.server import java, torn
@@ -58,10 +57,8 @@ def complete(graph: Graph, tables: dict[ElementType, Path]) -> None:
         for key in columns[shape.key_columns :]:
             if not _accepts(key):
                 table = pq.ParquetFile(file).read([*columns[: shape.key_columns], key]).drop_null()
-                rows = (
-                    locate(graph, shape, table)[0] if shape.is_link else Rows.nodes(shape, table[0])
-                )
-                batches.update(graph, rows, table.select([key]))
+                rows, place = locate(graph, shape, table)
+                batches.update(graph, rows, table.select([key]).take(place))
 
 
 def _record(folder: Path, number: int, label: str, properties: dict[str, Any]) -> str:

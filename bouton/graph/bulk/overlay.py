@@ -57,11 +57,11 @@ class Overlay:
         for shape in sorted(self._before.keys() & self._after, key=lambda each: not each.is_link):
             file, width = self._before[shape], shape.key_columns
             keys = pq.read_table(file, columns=pq.read_schema(file).names[:width])
-            keys = keys.filter(~locate(self._old, shape, keys)[1]).rename_columns(KEYS[:width])
-            if len(keys):
-                rows, present = locate(self._new, shape, keys)
+            absent = np.bincount(locate(self._old, shape, keys)[1], minlength=len(keys)) == 0
+            if len(keys := keys.filter(absent).rename_columns(KEYS[:width])):
+                rows, _ = locate(self._new, shape, keys)
                 alone = "" if shape.is_link else "WITH x WHERE NOT EXISTS { (x)--() } "
-                batches.each(self._new, rows[present], f"{alone}DELETE x")
+                batches.each(self._new, rows, f"{alone}DELETE x")
                 deleted[shape] = keys
         return deleted
 

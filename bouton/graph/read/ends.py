@@ -48,20 +48,22 @@ class Pairs:
 
 
 def locate(graph: Graph, shape: ElementType, table: pa.Table) -> tuple[Rows, np.ndarray]:
-    """How to address each row of a shape's table, and whether it is in the graph."""
+    """The elements that have the keys of a table's rows, and the row of each.
+
+    A row that is not in the graph has none. One with a parallel relationship has several.
+    """
     if not shape.is_link:
-        ids = scan.node_ids(graph, shape.name, table[0].to_pylist())
-        return Rows.nodes(shape, table[0]), ids >= 0
-    ids = np.full(len(table), -1)
+        present = scan.node_ids(graph, shape.name, table[0].to_pylist()) >= 0
+        return Rows.nodes(shape, table[0])[present], np.flatnonzero(present)
     if not scan.in_use(graph, shape):
-        return Rows.links(shape, ids, ids, ids), ids >= 0
+        table = table[:0]
     start, end = resolve(graph, shape, table)
     pairs = Pairs(start, end)
 
-    def note(columns: list[list[int]]) -> None:
-        found, place = scan.integers(columns[0]), pairs.find(*scan.ends(columns[1]))
-        ids[place[place >= 0]] = found[place >= 0]
+    def listed(columns: list[list[int]]) -> np.ndarray:
+        found = np.stack([scan.integers(columns[0]), pairs.find(*scan.ends(columns[1]))])
+        return found[:, found[1] >= 0]
 
     anchors = np.flatnonzero(np.bincount(start[start >= 0]))
-    list(scan.links(graph, shape, anchors, ["id(x)", scan.ENDS], note))
-    return Rows.links(shape, ids, start, end), ids >= 0
+    ids, place = np.hstack(list(scan.links(graph, shape, anchors, ["id(x)", scan.ENDS], listed)))
+    return Rows.links(shape, ids, start[place], end[place]), place

@@ -13,7 +13,7 @@ import numpy as np
 
 from bouton.cypher import quote, statement
 from bouton.graph.connection import Connection
-from bouton.graph.element_types import ElementType, key_of
+from bouton.graph.element_types import NEURON, ElementType, key_of
 from bouton.progress import track
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ def collected(expressions: Sequence[str]) -> str:
 
 def value(key: str, variable: str = "x") -> str:
     """A property, with an empty byte array for none: `collect` would drop a null."""
-    return f"coalesce({variable}.{quote(key)}, $absent)"
+    return f"{variable}:Neuron" if key == NEURON else f"coalesce({variable}.{quote(key)}, $absent)"
 
 
 def restored(column: list[Any]) -> list[Any]:

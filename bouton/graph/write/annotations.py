@@ -3,7 +3,6 @@
 import numpy as np
 
 from bouton.cypher import quote, statement
-from bouton.errors import RefusedError
 from bouton.graph.client import Graph
 from bouton.graph.element_types import NEURON, ElementType, Ownership, key_of
 from bouton.graph.read import scan
@@ -19,15 +18,15 @@ def carried_by(graph: Graph, rows: Rows, owned: Ownership) -> np.ndarray:
     return batches.satisfying(graph, rows, condition, **_owned(rows.shape, owned))
 
 
-def refuse_takeover(graph: Graph, wanted: Ownership, owned: Ownership, remedy: str) -> None:
-    """Stop before bouton starts to write a property that people already use."""
-    for text, keys in wanted.items():
-        shape = ElementType.parse(text)
-        if used := _in_use(graph, shape, [key for key in keys if key not in owned.get(text, [])]):
-            raise RefusedError(
-                f"Someone has set `{used[0]}` on :{shape.name}, and this would overwrite it. "
-                f"{remedy}. Nothing was changed."
-            )
+def keys_in_use(graph: Graph, wanted: Ownership, owned: Ownership) -> list[str]:
+    """The properties that bouton would start to write, and that people already use."""
+    return [
+        f"`{key}` on :{ElementType.parse(text).name}"
+        for text, keys in wanted.items()
+        for key in _in_use(
+            graph, ElementType.parse(text), [k for k in keys if k not in owned.get(text, [])]
+        )
+    ]
 
 
 def _in_use(graph: Graph, shape: ElementType, keys: list[str]) -> list[str]:
@@ -45,10 +44,15 @@ def _in_use(graph: Graph, shape: ElementType, keys: list[str]) -> list[str]:
 
 
 def retire(graph: Graph, rows: Rows, owned: Ownership) -> None:
-    """Delete outdated results. One that a user added to becomes :Retired, and keeps just that."""
+    """Delete outdated results. One that a person added to becomes :Retired, and keeps just that.
+
+    A node's own relationships must be gone by now, since any that are left count as a person's.
+    """
     if not len(rows):
         return
-    annotated, shape = carried_by(graph, rows, owned), rows.shape
+    shape = rows.shape
+    owned = {str(shape): owned.get(str(shape), [])}
+    annotated = carried_by(graph, rows, owned)
     batches.delete(graph, rows[~annotated])
     action = statement(
         "write/retire_link" if shape.is_link else "write/retire_node", label=quote(shape.name)

@@ -1,9 +1,9 @@
 """Creating, changing and deleting many nodes or relationships, in small transactions.
 
-Rows go as parallel lists. Nodes are named by their key. Relationships are named by `Located`.
+Rows go as parallel lists. Nodes are found by their key, and relationships by their internal id.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,11 +13,12 @@ import pyarrow as pa
 from bouton.cypher import quote, statement
 from bouton.errors import BusyError
 from bouton.graph.client import Graph
-from bouton.graph.element_types import NEURON, ElementType, key_of
-from bouton.graph.read.scan import side_by_side
+from bouton.graph.element_types import NEURON, SEGMENT, ElementType, key_of
+from bouton.graph.read.scan import ABSENT, THREADS, collected, side_by_side
 from bouton.progress import track
 
 ROWS_A_TRANSACTION = 5_000
+DELETED = "Someone deleted part of the graph as bouton wrote to it. Try again."
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ class Rows:
         return self.address.num_rows
 
     def __getitem__(self, chosen: np.ndarray) -> "Rows":
-        return Rows(self.shape, self.address.filter(chosen))
+        """The rows that a mask chooses, or those at some places."""
+        take = self.address.filter if chosen.dtype == bool else self.address.take
+        return Rows(self.shape, take(chosen))
 
     @property
     def match(self) -> str:
@@ -49,6 +52,13 @@ class Rows:
         if self.shape.is_link:
             return statement("write/match_links", type=name)
         return statement("write/match_nodes", label=name, key=key_of(self.shape.name))
+
+
+def all_cells(graph: Graph) -> Rows:
+    [[names]] = graph.rows(
+        "MATCH (x:Segment) WHERE x.name IS :: STRING NOT NULL RETURN collect(x.name)"
+    )
+    return Rows.nodes(SEGMENT, pa.array(names, "str"))
 
 
 def create(graph: Graph, rows: Rows, values: pa.Table, run: str | None = None) -> None:
@@ -111,6 +121,22 @@ def satisfying(graph: Graph, rows: Rows, condition: str, **parameters: Any) -> n
     return holds
 
 
+def read(graph: Graph, rows: Rows, expressions: Sequence[str]) -> list[list[Any]]:
+    """A column for each expression on `x`, in the order of the rows."""
+    if not expressions:
+        return []
+    cypher = f"{rows.match}RETURN {collected(expressions)}"
+    columns: list[list[Any]] = [[] for _ in expressions]
+    for part in side_by_side(
+        lambda batch: graph.rows(cypher, **batch, absent=ABSENT)[0], _batches(rows.address), THREADS
+    ):
+        for column, values in zip(columns, part, strict=True):
+            column.extend(values)
+    if len(columns[0]) != len(rows):
+        raise BusyError(DELETED)
+    return columns
+
+
 def _assignments(values: pa.Table) -> tuple[list[tuple[str, str]], str]:
     """Each property's key and value in Cypher, and the clauses that set or remove labels."""
     properties, labels = [], []
@@ -141,7 +167,7 @@ def _send(
 
     def send(batch: dict[str, list[Any]]) -> None:
         if graph.write(cypher, **batch, **parameters)[0][0] != len(batch[table.column_names[0]]):
-            raise BusyError("Someone deleted part of the graph as bouton wrote to it. Try again.")
+            raise BusyError(DELETED)
 
     total = -(-len(table) // ROWS_A_TRANSACTION)
     for _ in track(side_by_side(send, _batches(table), threads), description, total):

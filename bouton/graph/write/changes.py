@@ -1,7 +1,11 @@
-"""Applying the difference between two versions of the sources. Doing it twice is safe."""
+"""Writing the difference between two versions of the sources, around what people corrected.
+
+Writing it twice is safe, so a load that was cut short is completed by repeating it.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,10 +13,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from bouton.cypher import quote
-from bouton.errors import RefusedError
+from bouton.graph import corrections
 from bouton.graph.client import Graph
 from bouton.graph.element_types import ElementType, Ownership, key_of
-from bouton.graph.read import scan
+from bouton.graph.read import comparison, scan
 from bouton.graph.read.ends import ids_of, locate
 from bouton.graph.write import annotations, batches
 from bouton.graph.write.batches import Rows
@@ -20,94 +24,186 @@ from bouton.graph.write.batches import Rows
 
 @dataclass(frozen=True)
 class Change:
-    """The rows of one shape that are added, altered or removed."""
+    """The rows of one label or relationship type that the sources add, alter or remove."""
 
     shape: ElementType
-    table: pa.Table
-    """Each row's keys and new values."""
+    keys: pa.Table
+    """Each row's keys: a node's, or those of a relationship's two ends."""
+    wanted: pa.Table
+    last: pa.Table | None
+    """The values that were last written, or None if that table is lost."""
+    added: np.ndarray
     removed: np.ndarray
     altered: dict[str, np.ndarray]
-    """For each property, the rows in which it changed. Others keep whatever a user set."""
+    """For each property, the rows in which the sources changed it."""
+
+    def key_at(self, row: int | np.integer) -> tuple[str, ...]:
+        return tuple(column[row].as_py() for column in self.keys.columns)
 
 
 @dataclass(frozen=True)
-class Located:
+class Compared:
+    """A change beside what the graph holds."""
+
     change: Change
     rows: Rows
-    present: np.ndarray
+    """The elements that the change is about, of those that are in the graph."""
+    place: np.ndarray
+    """The row of the change that each of `rows` has."""
+    stored: dict[str, np.ndarray]
+    corrected: dict[str, np.ndarray]
+    """For each property, whether a person set its value in each of `rows`."""
+    to_create: np.ndarray
+    """For each row of the change. One that is absent and not new was deleted by a person."""
 
     @property
-    def doomed(self) -> Rows:
-        return self.rows[self.present & self.change.removed]
+    def is_removed(self) -> np.ndarray:
+        return self.change.removed[self.place]
+
+    @property
+    def to_delete(self) -> Rows:
+        return self.rows[self.is_removed]
+
+    def to_update(self, key: str) -> np.ndarray:
+        return self.change.altered[key][self.place] & ~self.is_removed & ~self.corrected[key]
+
+    def differs(self) -> bool:
+        """Whether writing this would alter the graph."""
+        return bool(self.to_create.any() or self.is_removed.any()) or any(
+            (self.to_update(key) & ~comparison.equal(stored, self._wanted(key))).any()
+            for key, stored in self.stored.items()
+        )
+
+    def disputed(self) -> list[tuple[tuple[str, ...], str | None, Any, Any]]:
+        """Where the sources changed what a person corrected: the key, property and both values.
+
+        The property is None for an element that the person deleted.
+        """
+        change, found = self.change, []
+        for key, corrected in self.corrected.items():
+            for row in np.flatnonzero(
+                corrected & change.altered[key][self.place] & ~self.is_removed
+            ):
+                place = self.place[row]
+                now = change.wanted[key][place].as_py()
+                if change.last is None or not _spelled_alike(change.last[key][place].as_py(), now):
+                    [theirs] = scan.restored([self.stored[key][row]])
+                    found.append((change.key_at(place), key, theirs, now))
+        deleted = ~change.removed & ~self.to_create
+        deleted[self.place] = False
+        return [
+            *found,
+            *((change.key_at(row), None, None, None) for row in np.flatnonzero(deleted)),
+        ]
+
+    def _wanted(self, key: str) -> np.ndarray:
+        return comparison.from_table(self.change.wanted[key].take(self.place))
 
 
-def find(graph: Graph, changes: list[Change]) -> list[Located]:
-    return [Located(each, *locate(graph, each.shape, each.table)) for each in changes]
+def _spelled_alike(one: Any, other: Any) -> bool:
+    """Whether a value changed only with its column's type, as 3 does to 3.0 or "3"."""
+    return one == other or str(one).removesuffix(".0") == str(other).removesuffix(".0")
 
 
-def refuse_losses(
-    graph: Graph, found: list[Located], owned: Ownership, sources: list[ElementType]
-) -> None:
-    """Stop if a removal would take along anything that a user added."""
-    for each in found:
-        doomed, shape = each.doomed, each.change.shape
-        lost = annotations.carried_by(graph, doomed, owned)
-        if len(doomed) and not shape.is_link:
-            lost |= _linked_by_user(graph, doomed, found, sources)
-        if lost.any():
-            keys = each.change.table.filter(each.present & each.change.removed).filter(lost)
-            columns = keys.slice(0, 3).columns[: shape.key_columns]
-            first = zip(*(column.to_pylist() for column in columns), strict=True)
-            raise RefusedError(
-                f"This would remove {lost.sum():,} :{shape.name} that someone added properties, "
-                f"labels or relationships to, such as {', '.join(map(' → '.join, first))}. "
-                "Add --force to remove them anyway. Nothing was changed."
+def compare(graph: Graph, change: Change) -> Compared:
+    rows, place = locate(graph, change.shape, change.keys)
+    keys = [key for key, altered in change.altered.items() if altered[place].any()]
+    if has_parallel := np.bincount(place).max(initial=0) > 1:
+        keys = list(change.altered)
+    columns = batches.read(graph, rows, list(map(scan.value, keys)))
+    stored = dict(zip(keys, map(comparison.from_graph, columns), strict=True))
+    to_create = change.added.copy()
+    if change.last is None:
+        corrected = _as_recorded(graph, change, place, keys, to_create)
+    else:
+        corrected = {
+            key: comparison.set_by_person(
+                stored[key],
+                *(comparison.from_table(t[key].take(place)) for t in (change.wanted, change.last)),
             )
+            for key in keys
+        }
+    to_create[place] = False
+    if has_parallel:
+        sizes, ids = map(np.array, batches.read(graph, rows, ["size(keys(x))", "id(x)"]))
+        own = comparison.closest(place, sum(corrected.values(), np.zeros(len(ids))), sizes, ids)
+        rows, place = rows[own], place[own]
+        stored, corrected = ({k: v[own] for k, v in each.items()} for each in (stored, corrected))
+    return Compared(change, rows, place, stored, corrected, to_create)
 
 
-def _linked_by_user(
-    graph: Graph, nodes: Rows, found: list[Located], sources: list[ElementType]
+def _as_recorded(
+    graph: Graph, change: Change, place: np.ndarray, keys: list[str], to_create: np.ndarray
+) -> dict[str, np.ndarray]:
+    """With no table to compare with, only the corrections that are on record are known."""
+    columns = [column.to_pylist() for column in change.keys.columns]
+    rows = {key: row for row, key in enumerate(zip(*columns, strict=True))}
+    corrected = {key: np.zeros(len(rows), bool) for key in keys}
+    for each in corrections.recorded(graph):
+        if each.is_by_hand() and each.element == change.shape.name and each.names in rows:
+            to_create[rows[each.names]] &= each.change != "deleted"
+            if each.property in corrected:
+                corrected[each.property][rows[each.names]] = True
+    return {key: mask[place] for key, mask in corrected.items()}
+
+
+def personal_losses(
+    graph: Graph, compared: list[Compared], owned: Ownership, sources: list[ElementType]
+) -> dict[ElementType, list[tuple[str, ...]]]:
+    """The keys of the elements to be deleted that a person corrected or added to."""
+    losses = {}
+    for each in compared:
+        going, shape = each.to_delete, each.change.shape
+        lost = annotations.carried_by(graph, going, owned)
+        for corrected in each.corrected.values():
+            lost |= corrected[each.is_removed]
+        if len(going) and not shape.is_link:
+            lost |= _linked_by_person(graph, going, compared, sources)
+        if lost.any():
+            losses[shape] = list(map(each.change.key_at, each.place[each.is_removed][lost]))
+    return losses
+
+
+def _linked_by_person(
+    graph: Graph, nodes: Rows, compared: list[Compared], sources: list[ElementType]
 ) -> np.ndarray:
-    """A source's relationships go with its node, so one of their types that stays is a user's."""
+    """A source's relationships go with its node, so one of their types that stays is a person's."""
     ids = scan.node_ids(graph, nodes.shape.name, nodes.address["key"].to_pylist())
     ends = [
-        each.doomed.address[end].to_numpy()
-        for each in found
+        each.to_delete.address[end].to_numpy()
+        for each in compared
         if each.change.shape.is_link
         for end in ("start", "end")
     ]
     going = np.bincount(np.concatenate([ids, *ends]))[ids] - 1
-    types = "|".join({quote(shape.name) for shape in sources if shape.is_link}) or "ConnectsTo"
+    kinds = {"ConnectsTo", "GapJunction", *(shape.name for shape in sources if shape.is_link)}
+    types = "|".join(map(quote, sorted(kinds)))
     degree = f"COUNT {{ (x)-[:{types}]->() }} + COUNT {{ (x)<-[:{types}]-() }}"
     return np.array(scan.nodes(graph, ids, [degree])[0]) > going
 
 
-def apply(graph: Graph, found: list[Located], tables: dict[ElementType, Path]) -> None:
+def write(graph: Graph, compared: list[Compared], tables: dict[ElementType, Path]) -> None:
     """`tables` are the sources' whole tables as they are now."""
-    nodes = [each for each in found if not each.change.shape.is_link]
-    links = [each for each in found if each.change.shape.is_link]
+    nodes = [each for each in compared if not each.change.shape.is_link]
+    links = [each for each in compared if each.change.shape.is_link]
     for each in links + nodes:
-        batches.delete(graph, each.doomed)
+        batches.delete(graph, each.to_delete)
     for each in nodes + links:
-        change, shape = each.change, each.change.shape
-        values = change.table.select(list(change.altered))
-        _update(graph, each, values)
-        if (missing := ~each.present & ~change.removed).any():
-            rows = each.rows[missing]
-            if shape.is_link:  # their ends may be new
-                keys = change.table.select([0, 1]).filter(missing)
-                start, end = (
-                    _ends(graph, ElementType(label), column, tables)
-                    for label, column in zip((shape.start, shape.end), keys.columns, strict=True)
-                )
+        _update(graph, each)
+        if each.to_create.any():
+            shape, table = each.change.shape, each.change.keys.filter(each.to_create)
+            rows = Rows.nodes(shape, table[0])
+            if shape.is_link:
+                start = _ends(graph, ElementType(shape.start), table[0], tables)
+                end = _ends(graph, ElementType(shape.end), table[1], tables)
                 rows = Rows.links(shape, start, start, end)
-            batches.create(graph, rows, values.filter(missing))
+            batches.create(graph, rows, each.change.wanted.filter(each.to_create))
 
 
 def _ends(
     graph: Graph, shape: ElementType, keys: pa.ChunkedArray, tables: dict[ElementType, Path]
 ) -> np.ndarray:
-    """The internal ids of nodes that gain relationships. One that a user deleted is made again."""
+    """The internal ids of nodes that gain relationships. One that was deleted is made again."""
     if (lost := (ids := ids_of(graph, shape.name, keys)) < 0).any():
         table = pq.read_table(tables[shape])
         table = table.filter(pc.is_in(table[0], keys.filter(lost)))
@@ -116,25 +212,27 @@ def _ends(
     return ids
 
 
-def _update(graph: Graph, located: Located, values: pa.Table) -> None:
+def _update(graph: Graph, compared: Compared) -> None:
     """Write in one pass the properties that changed in the same rows."""
-    kept = located.present & ~located.change.removed
+    values = compared.change.wanted
     passes: dict[bytes, tuple[np.ndarray, list[str]]] = {}
-    for key, altered in located.change.altered.items():
-        if (chosen := altered & kept).any():
+    for key in compared.stored:
+        if (chosen := compared.to_update(key)).any():
             passes.setdefault(np.packbits(chosen).tobytes(), (chosen, []))[1].append(key)
     for chosen, keys in passes.values():
-        batches.update(graph, located.rows[chosen], values.select(keys).filter(chosen))
+        batches.update(
+            graph, compared.rows[chosen], values.select(keys).take(compared.place[chosen])
+        )
 
 
 def keys_in_graph(graph: Graph, shape: ElementType) -> pa.Table:
-    """The keys of every element of a shape, for when the table that made them is not at hand."""
+    """The keys of every element of a type, for when the table that made them is lost."""
 
     def table(columns: list[list[str]]) -> pa.Table:
         return pa.table({f"key{i}": pa.array(each, "str") for i, each in enumerate(columns)})
 
     def key(variable: str, label: str) -> str:
-        return f"coalesce(toString({variable}.{key_of(label)}), '')"
+        return f"coalesce(toStringOrNull({variable}.{key_of(label)}), '')"
 
     if not shape.is_link:
         return table(scan.nodes(graph, scan.all_ids(graph, shape.name), [key("x", shape.name)]))

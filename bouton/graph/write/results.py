@@ -1,21 +1,34 @@
-"""Making the graph hold an analysis's elements, by writing only what differs."""
+"""Making the graph hold an analysis's elements, by writing only what differs.
 
-from collections.abc import Iterable, Sequence
+Values that people set, and relationships that they made, are left as they are.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from bouton.cypher import quote
+from bouton.cypher import quote, statement
 from bouton.errors import BusyError
 from bouton.graph.client import Graph
-from bouton.graph.element_types import CONNECTS_TO, SEGMENT, ElementType, Ownership, key_of
+from bouton.graph.element_types import (
+    CONNECTS_TO,
+    SEGMENT,
+    ElementType,
+    Ownership,
+    key_of,
+    names_of,
+)
 from bouton.graph.elements import Element, Links, Nodes, OnCells
-from bouton.graph.read import scan
+from bouton.graph.read import comparison, scan
 from bouton.graph.read.ends import Pairs, resolve
 from bouton.graph.write import annotations, batches, schema
-from bouton.graph.write.batches import Rows
+from bouton.graph.write.batches import DELETED, Rows
+from bouton.graph.write.written import Written
 
 Tables = dict[ElementType, pa.Table]
 
@@ -45,53 +58,175 @@ def ownership(wanted: Tables) -> Ownership:
     return {str(shape): table.column_names[shape.key_columns :] for shape, table in wanted.items()}
 
 
-def store(
-    graph: Graph, wanted: Tables, owned: Ownership, known: Ownership, run: str, earlier: list[str]
-) -> None:
-    """Replace the results of the runs `earlier` with `wanted`, which is empty to erase them.
-
-    `owned` is what this run and the earlier ones own, and `known` is all that bouton does.
-    Doing it again after an interruption is safe.
-    """
-    shapes = {ElementType.parse(text): keys for text, keys in owned.items()}
-    loaded = {SEGMENT, CONNECTS_TO}
-    writes = [f"{shape.name}.{key}" for shape in loaded for key in shapes.get(shape, ())]
-    with graph.kept.writing([*writes, *(shape.name for shape in shapes.keys() - loaded)]):
-        _store(graph, wanted, shapes, known, run, earlier)
-
-
-def _store(
-    graph: Graph,
-    wanted: Tables,
-    shapes: dict[ElementType, list[str]],
-    known: Ownership,
-    run: str,
-    earlier: list[str],
-) -> None:
-    scope: dict[str, np.ndarray] = {}
-    outdated = []
-    for shape, keys in shapes.items():
-        if shape == SEGMENT:
-            _store_on_cells(graph, _padded(wanted.get(shape), shape, keys))
-        elif not shape.is_link:
-            table = _padded(wanted.get(shape), shape, keys)
-            scope[shape.name], surplus = _store_nodes(graph, shape, table, run, [run, *earlier])
-            outdated.append(surplus)
-    for shape, keys in shapes.items():
-        if shape.is_link:
-            incoming = shape.start not in scope and shape.end in scope
-            anchors = scope.get(shape.end if incoming else shape.start)
-            if anchors is None:
-                anchors = scan.all_ids(graph, shape.start)
-            table = _padded(wanted.get(shape), shape, keys)
-            _store_links(graph, shape, table, anchors, incoming, known)
-    for rows in outdated:
-        annotations.retire(graph, rows, known)
-
-
 def prepare(graph: Graph, wanted: Tables, indexes: Sequence[tuple[str, str]]) -> None:
     with graph.kept.writing():
         schema.ensure(graph, [shape.name for shape in wanted if not shape.is_link], indexes)
+
+
+@dataclass
+class Replacement:
+    """Replaces the results of earlier runs with those of a run. Doing it twice is safe."""
+
+    graph: Graph
+    run: str
+    earlier: list[str]
+    owned: Ownership
+    """The properties that this run and the earlier ones own."""
+    known: Ownership
+    """All the properties that any source or analysis owns."""
+    written: Written
+    kept: int = 0
+    """How many values were left as a person set them, though the run gives others."""
+
+    def write(self, wanted: Tables) -> None:
+        """With no tables, this erases the earlier results."""
+        with self.graph.kept.writing(names_of(self.owned)):
+            self._write(wanted)
+
+    def _write(self, wanted: Tables) -> None:
+        tables = {
+            shape: _padded(wanted.get(shape), shape, self.owned[str(shape)])
+            for shape in map(ElementType.parse, self.owned)
+        }
+        scope: dict[str, np.ndarray] = {}
+        outdated = []
+        for shape, table in tables.items():
+            if shape == SEGMENT:
+                self._on_cells(table)
+            elif not shape.is_link:
+                scope[shape.name], surplus = self._nodes(shape, table)
+                outdated.append(surplus)
+        for shape, table in tables.items():
+            if shape.is_link:
+                incoming = shape.start not in scope and shape.end in scope
+                anchors = scope.get(shape.end if incoming else shape.start)
+                if anchors is None:
+                    anchors = scan.all_ids(self.graph, shape.start)
+                self._links(shape, table, anchors, incoming)
+        for rows in outdated:
+            self._retire(rows)
+
+    def _on_cells(self, table: pa.Table) -> None:
+        rows, values = batches.all_cells(self.graph), _values(table, SEGMENT)
+        place = pc.index_in(rows.address["key"], table[0].cast("str").combine_chunks())
+        stored = batches.read(self.graph, rows, list(map(scan.value, values.column_names)))
+        self._update(rows, stored, values.take(place))
+
+    def _nodes(self, shape: ElementType, table: pa.Table) -> tuple[np.ndarray, Rows]:
+        """Return the ids of all the nodes concerned, and those that are no longer wanted."""
+        graph, keys, values = self.graph, batches.as_list(table[0]), _values(table, shape)
+        rows = Rows.nodes(shape, table[0])
+        ids = scan.node_ids(graph, shape.name, keys)
+        present = ids >= 0
+        if present.any():
+            stored = scan.nodes(graph, ids[present], ["id", *map(scan.value, values.column_names)])
+            if len(stored[0]) != present.sum():
+                raise BusyError(DELETED)
+            self._update(rows[present], stored[1:], values.filter(present))
+            batches.each(graph, rows[present], statement("write/adopt"), run=self.run)
+        batches.create(graph, rows[~present], values.filter(~present), self.run)
+        ids, linked = graph.rows(
+            f"MATCH (run:Run)<-[:FromRun]-(x:{quote(shape.name)}) "
+            "WHERE run.id IN $runs AND x.key IS :: STRING NOT NULL "
+            "RETURN collect(id(x)), collect(x.key)",
+            runs=[self.run, *self.earlier],
+        )[0]
+        surplus = pa.array(list(set(linked) - set(keys)), "str")
+        return np.unique(np.array(ids, np.int64)), Rows.nodes(shape, surplus)
+
+    def _links(
+        self, shape: ElementType, table: pa.Table, anchors: np.ndarray, incoming: bool
+    ) -> None:
+        """Connections belong to their source, so an analysis neither creates nor deletes one."""
+        start, end = resolve(self.graph, shape, table)
+        if min(start.min(initial=0), end.min(initial=0)) < 0:
+            raise BusyError(DELETED)
+        pairs, values = Pairs(start, end), _values(table, shape).combine_chunks()
+        present = np.zeros(len(table), bool)
+        keys = scan.property_keys(self.graph)
+        read = [key for key in values.column_names if key in keys]
+
+        def compare(columns: list[list[Any]]) -> Rows:
+            ids, (starts, ends) = scan.integers(columns[0]), scan.ends(columns[1])
+            rows, place = Rows.links(shape, ids, starts, ends), pairs.find(starts, ends)
+            given = dict(zip(read, columns[2:], strict=True))
+            stored = [given.get(key) or [scan.ABSENT] * len(ids) for key in values.column_names]
+            wanted = values.take(pa.array(place, mask=place < 0))
+            if shape == CONNECTS_TO or not len(rows):
+                self._update(rows, stored, wanted)
+                return rows[place[:0]]
+            made = self._made_by_a_run(rows, stored)
+            kept = np.flatnonzero(made & (place >= 0))
+            present[place[kept]] = True
+            self._update(rows[kept], [[c[i] for i in kept] for c in stored], wanted.take(kept))
+            return rows[made & (place < 0)]
+
+        expressions = ["id(x)", scan.ENDS, *map(scan.value, read)]
+        ends = "" if shape == CONNECTS_TO else f"a:{quote(shape.start)} AND b:{quote(shape.end)}"
+        pieces = scan.links(
+            self.graph, shape, anchors, expressions, compare, incoming=incoming, condition=ends
+        )
+        for surplus in list(pieces):
+            self._retire(surplus)
+        if shape != CONNECTS_TO:
+            rows = Rows.links(shape, start, start, end)
+            batches.create(self.graph, rows[~present], values.filter(~present))
+
+    def _made_by_a_run(self, rows: Rows, stored: list[list[Any]]) -> np.ndarray:
+        """Of several relationships between the same ends, the run's has most of its properties."""
+        filled = np.zeros(len(rows), int)
+        for column in stored:
+            filled += comparison.is_present(comparison.from_graph(column))
+        ends = rows.address["start"].to_numpy() << 32 | rows.address["end"].to_numpy()
+        return self.written.has(rows, bare=filled == 0) & comparison.closest(ends, -filled)
+
+    def _update(self, rows: Rows, stored: Sequence[list[Any]], values: pa.Table) -> None:
+        differs = np.zeros((values.num_columns, len(rows)), bool)
+        theirs = np.zeros_like(differs)
+        for place, (key, column) in enumerate(zip(values.column_names, stored, strict=True)):
+            if column.count(scan.ABSENT) == len(rows):
+                differs[place] = values[place].is_valid()
+                continue
+            before, wanted = comparison.from_graph(column), comparison.from_table(values[place])
+            differs[place] = ~comparison.equal(before, wanted)
+            if (doubtful := differs[place] & comparison.is_present(before)).any():
+                theirs[place, doubtful] = self.written.set_by_person(
+                    rows[doubtful], key, before[doubtful], wanted[doubtful]
+                )
+        self.kept += int(theirs.sum())
+        for spared, chosen in _groups(theirs):
+            writing = differs & chosen & ~spared[:, None]
+            if (changed := np.asarray(writing.any(axis=0))).any():
+                new = values.select(np.flatnonzero(writing.any(axis=1)).tolist()).filter(changed)
+                batches.update(self.graph, rows[changed], new, threads=1)
+
+    def _retire(self, rows: Rows) -> None:
+        """A value that a person set stays on the retired result, as their own properties do."""
+        if not len(rows):
+            return
+        keys = self.owned[str(rows.shape)]
+        columns = batches.read(self.graph, rows, list(map(scan.value, keys)))
+        nothing = comparison.from_graph([scan.ABSENT] * len(rows))
+        theirs = np.zeros((len(keys), len(rows)), bool)
+        for place, (key, column) in enumerate(zip(keys, columns, strict=True)):
+            stored = comparison.from_graph(column)
+            theirs[place] = self.written.set_by_person(rows, key, stored, nothing)
+        for spared, chosen in _groups(theirs):
+            personal = {key for key, is_spared in zip(keys, spared, strict=True) if is_spared}
+            known = [key for key in self.known[str(rows.shape)] if key not in personal]
+            annotations.retire(self.graph, rows[chosen], {str(rows.shape): known})
+
+
+def _groups(theirs: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each set of properties that people have set, with a mask of the rows that have just those.
+
+    `theirs` has a row for each property and a column for each element.
+    """
+    untouched = np.asarray(~theirs.any(axis=0))
+    yield np.zeros(len(theirs), bool), untouched
+    if not untouched.all():
+        for spared in np.unique(theirs[:, ~untouched], axis=1).T:
+            yield spared, (spared == theirs.T).all(axis=1)
 
 
 def _padded(table: pa.Table | None, shape: ElementType, keys: list[str]) -> pa.Table:
@@ -106,118 +241,3 @@ def _padded(table: pa.Table | None, shape: ElementType, keys: list[str]) -> pa.T
 
 def _values(table: pa.Table, shape: ElementType) -> pa.Table:
     return table.select(range(shape.key_columns, table.num_columns))
-
-
-def _differing(stored: Sequence[list[Any]], values: pa.Table, count: int) -> np.ndarray:
-    """For each column, whether each row's stored value is not the wanted one."""
-    differs = np.zeros((values.num_columns, count), bool)
-    for place, (before, column) in enumerate(zip(stored, values.columns, strict=True)):
-        if before.count(scan.ABSENT) == count:
-            differs[place] = column.is_valid()
-        else:
-            differs[place] = np.fromiter(before, object, count) != _as_stored(column)
-    return differs
-
-
-def _as_stored(column: pa.ChunkedArray) -> np.ndarray:
-    """The values as `scan.value` reads them. Each distinct one is made only once."""
-    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
-        distinct, places = column.to_pylist(), np.arange(len(column))
-    else:
-        coded = column.dictionary_encode().combine_chunks()
-        distinct = coded.dictionary.to_pylist()
-        places = coded.indices.cast("int64").fill_null(len(distinct)).to_numpy()
-    stored = (scan.ABSENT if each is None else each for each in [*distinct, None])
-    return np.fromiter(stored, object)[places]
-
-
-def _update(graph: Graph, rows: Rows, stored: Sequence[list[Any]], values: pa.Table) -> None:
-    differs = _differing(stored, values, len(rows))
-    if (changed := np.asarray(differs.any(axis=0))).any():
-        columns = np.flatnonzero(differs.any(axis=1)).tolist()
-        batches.update(graph, rows[changed], values.select(columns).filter(changed), threads=1)
-
-
-def _store_on_cells(graph: Graph, table: pa.Table) -> None:
-    values = _values(table, SEGMENT)
-    expressions = ["x.name", *map(scan.value, values.column_names)]
-    names, *stored = scan.nodes(graph, scan.all_ids(graph, "Segment"), expressions)
-    place = pd.Index(batches.as_list(table[0])).get_indexer(names)
-    _update(graph, Rows.nodes(SEGMENT, names), stored, values.take(pa.array(place, mask=place < 0)))
-
-
-def _store_nodes(
-    graph: Graph, shape: ElementType, table: pa.Table, run: str, runs: list[str]
-) -> tuple[np.ndarray, Rows]:
-    """Return the ids of all the nodes concerned, and those of them that are no longer wanted."""
-    keys, values = batches.as_list(table[0]), _values(table, shape)
-    rows = Rows.nodes(shape, table[0])
-    ids = scan.node_ids(graph, shape.name, keys)
-    present = ids >= 0
-    if present.any():
-        stored = scan.nodes(graph, ids[present], ["id", *map(scan.value, values.column_names)])
-        if len(stored[0]) != present.sum():
-            raise BusyError("Someone deleted part of the graph as bouton wrote to it. Try again.")
-        _update(graph, rows[present], stored[1:], values.filter(present))
-        batches.each(graph, rows[present], ADOPT, run=run)
-    batches.create(graph, rows[~present], values.filter(~present), run)
-    ids, linked = graph.rows(
-        f"MATCH (run:Run)<-[:FromRun]-(x:{quote(shape.name)}) WHERE run.id IN $runs "
-        "RETURN collect(id(x)), collect(x.key)",
-        runs=runs,
-    )[0]
-    surplus = pa.array(list(set(linked) - set(keys)), "str")
-    return np.unique(np.array(ids, np.int64)), Rows.nodes(shape, surplus)
-
-
-ADOPT = """
-MATCH (run:Run {id: $run})
-OPTIONAL MATCH (x)-[link:FromRun]->(earlier:Run)
-WITH x, run, link, earlier WHERE earlier IS NULL OR earlier <> run
-DELETE link
-CREATE (x)-[:FromRun]->(run)
-"""
-
-
-def _store_links(
-    graph: Graph,
-    shape: ElementType,
-    table: pa.Table,
-    anchors: np.ndarray,
-    incoming: bool,
-    known: Ownership,
-) -> None:
-    """Connections belong to their source, so an analysis neither creates nor deletes one."""
-    start, end = resolve(graph, shape, table)
-    if min(start.min(initial=0), end.min(initial=0)) < 0:
-        raise BusyError("Someone deleted part of the graph as bouton analysed it. Try again.")
-    pairs, values = Pairs(start, end), _values(table, shape).combine_chunks()
-    present = np.zeros(len(table), bool)
-    keys = scan.property_keys(graph)
-    read = [key for key in values.column_names if key in keys]
-
-    def compare(columns: list[list[Any]]) -> Rows:
-        ids, (starts, ends) = scan.integers(columns[0]), scan.ends(columns[1])
-        rows, place = Rows.links(shape, ids, starts, ends), pairs.find(starts, ends)
-        found = place >= 0
-        present[place[found]] = True
-        given = dict(zip(read, columns[2:], strict=True))
-        stored = [given.get(key) or [scan.ABSENT] * len(ids) for key in values.column_names]
-        if shape == CONNECTS_TO or found.all():
-            _update(graph, rows, stored, values.take(pa.array(place, mask=~found)))
-            return rows[np.zeros(len(rows), bool)]
-        stored = [[column[i] for i in np.flatnonzero(found)] for column in stored]
-        _update(graph, rows[found], stored, values.take(place[found]))
-        return rows[~found]
-
-    expressions = ["id(x)", scan.ENDS, *map(scan.value, read)]
-    ends = "" if shape == CONNECTS_TO else f"a:{quote(shape.start)} AND b:{quote(shape.end)}"
-    surplus = list(
-        scan.links(graph, shape, anchors, expressions, compare, incoming=incoming, condition=ends)
-    )
-    for rows in surplus:
-        annotations.retire(graph, rows, known)
-    if shape != CONNECTS_TO:
-        batches.create(
-            graph, Rows.links(shape, start, start, end)[~present], values.filter(~present)
-        )

@@ -10,6 +10,7 @@ from bouton.graph.write.changes import Change, keys_in_graph
 from bouton.pipeline.load.manifest import Manifest
 from bouton.pipeline.load.tidy import Tidy
 from bouton.pipeline.workspace.folder import Workspace
+from bouton.pipeline.workspace.tables import is_intact
 from bouton.sql import name
 
 PART = 6_000_000
@@ -20,23 +21,30 @@ PART = 6_000_000
 class Delta:
     shape: ElementType
     rows: str
-    """SQL for the keys, `removed`, `added`, each new value `vN`, and whether it changed, `cN`."""
+    """SQL for the keys, `removed` and `added`; then each property's last value `oN`, its new
+    value `vN`, and whether it changed, `cN`."""
     properties: list[str]
     added: int
     altered: int
     removed: int
-    blind: bool
-    """The old table is not at hand, so what seems removed may have been a user's."""
+    last_is_lost: bool
+    """True if the table that was last written is gone, so that corrections cannot be told."""
 
     def change(self, tidy: Tidy, condition: str = "true") -> Change:
         table = tidy.db.sql(f"FROM {self.rows} WHERE {condition}").to_arrow_table()
-        keys = table.column_names[: self.shape.key_columns]
-        values = [table[f"v{place}"] for place in range(len(self.properties))]
+
+        def values(prefix: str) -> pa.Table:
+            names = [f"{prefix}{place}" for place in range(len(self.properties))]
+            return table.select(names).rename_columns(self.properties)
+
         return Change(
             self.shape,
-            pa.table([*(table[key] for key in keys), *values], [*keys, *self.properties]),
+            table.select(range(self.shape.key_columns)),
+            values("v"),
+            None if self.last_is_lost else values("o"),
+            table["added"].to_numpy(),
             table["removed"].to_numpy(),
-            {key: table[f"c{place}"].to_numpy() for place, key in enumerate(self.properties)},
+            {key: values("c")[key].to_numpy() for key in self.properties},
         )
 
     def change_among(self, tidy: Tidy, keys: pa.Table) -> Change:
@@ -48,21 +56,21 @@ class Delta:
 
 
 def between(
-    tidy: Tidy, workspace: Workspace, old: Manifest, new: Manifest, whole: bool
+    tidy: Tidy, workspace: Workspace, old: Manifest, new: Manifest, replace: bool
 ) -> list[Delta]:
-    """What changes in each shape. With `whole`, every new row is written, changed or not."""
+    """What changes in each label and type. With `replace`, every new row counts as added."""
     deltas = []
     for number, text in enumerate(old.tables | new.tables):
         before, after = old.tables.get(text), new.tables.get(text)
-        if before == after and not whole:
+        if before == after and not replace:
             continue
         shape, was = ElementType.parse(text), before and tidy.scan(before)
-        if blind := before is not None and not (tidy.folder / before).is_file():
+        if lost := before is not None and not is_intact(tidy.folder / before):
             tidy.db.register(f"stored{number}", keys_in_graph(workspace.graph, shape))
             was = f"(SELECT DISTINCT * FROM stored{number} WHERE key0 <> '')"
         properties = list(dict.fromkeys(new.owns.get(text, []) + old.owns.get(text, [])))
-        now = after and tidy.scan(after)
-        compare = partial(_compare, tidy, shape, was, now, properties, whole or blind)
+        now, whole = after and tidy.scan(after), replace or shape.name == "Source"
+        compare = partial(_compare, tidy, shape, was, now, properties, whole, lost)
         rows = compare("true")
         if was:
             rows, parts = f"delta{number}", tidy.one(f"SELECT count(*) FROM {was}")[0] // PART + 1
@@ -72,11 +80,11 @@ def between(
                     f"INSERT INTO {rows} FROM {compare(f'hash(k0) % {parts} = {part}')}"
                 )
         added, removed, total = tidy.one(
-            f"SELECT count(*) FILTER (added), count(*) FILTER (removed), count(*) FROM {rows}"
+            f"SELECT count(*) FILTER (is_new), count(*) FILTER (removed), count(*) FROM {rows}"
         )
         if total:
             altered = total - added - removed
-            deltas.append(Delta(shape, rows, properties, added, altered, removed, blind))
+            deltas.append(Delta(shape, rows, properties, added, altered, removed, lost))
     return deltas
 
 
@@ -98,6 +106,7 @@ def _compare(
     new: str | None,
     properties: list[str],
     whole: bool,
+    lost: bool,
     part: str,
 ) -> str:
     def side(table: str | None) -> tuple[str, list[str | None]]:
@@ -113,17 +122,18 @@ def _compare(
     (a, before), (b, after) = side(old), side(new)
     changed = [
         f"a.k0 IS NOT NULL OR b.v{i} IS NOT NULL"
-        if whole
+        if lost
         else f"a.v{i} IS DISTINCT FROM b.v{i}"
         if was == now
         else f"a.v{i} IS NOT NULL OR b.v{i} IS NOT NULL"
         for i, (was, now) in enumerate(zip(before, after, strict=True))
     ]
     keys = ", ".join(f"k{i}" for i in range(shape.key_columns))
-    values = "".join(f", b.v{i}, {test} AS c{i}" for i, test in enumerate(changed))
+    values = "".join(f", a.v{i} AS o{i}, b.v{i}, {test} AS c{i}" for i, test in enumerate(changed))
     touched = "".join(f" OR c{i}" for i in range(len(changed)))
     return (
-        f"(FROM (SELECT {keys}, b.k0 IS NULL AS removed, a.k0 IS NULL AS added {values} "
+        f"(FROM (SELECT {keys}, b.k0 IS NULL AS removed, a.k0 IS NULL AS is_new, "
+        f"a.k0 IS NULL OR ({whole} AND b.k0 IS NOT NULL) AS added {values} "
         f"FROM {a} a {'FULL' if old else 'RIGHT'} JOIN {b} b USING ({keys})) "
-        f"WHERE {whole} OR removed OR added {touched})"
+        f"WHERE {lost} OR removed OR added {touched})"
     )

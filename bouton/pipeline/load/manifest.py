@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from bouton.files import checksum, move_durably
+from bouton.errors import InputError
 from bouton.graph.element_types import Ownership
 from bouton.graph.meta import Meta
 
@@ -30,6 +30,14 @@ class Source:
     def adds(self) -> bool:
         return bool(self.options.get("add"))
 
+    @property
+    def is_preferred(self) -> bool:
+        return bool(self.options.get("prefer"))
+
+    def entry(self) -> dict[str, Any]:
+        """How bouton.toml lists it, but for any secret of its URL."""
+        return {"path": self.name.removesuffix(f" [{self.options.get('sheet')}]"), **self.options}
+
     def repeats(self, other: "Source") -> bool:
         """A recording's table holds its file's name, so there the file and the sheet tell."""
         contents = [(source.checksum, source.options.get("sheet")) for source in (self, other)]
@@ -48,18 +56,27 @@ class Manifest:
 
     @classmethod
     def of(cls, meta: Meta) -> "Manifest":
-        return cls.from_dict(json.loads(meta.properties.get("manifest", "{}")))
+        try:
+            return cls.from_dict(json.loads(meta.properties.get("manifest", "{}")))
+        except (TypeError, ValueError, AttributeError) as error:
+            raise InputError(
+                f"Someone has changed `manifest` on the :Meta node ({error}). Undo that with "
+                "`bouton query --write`, or restore a backup."
+            ) from error
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Manifest":
         return replace(cls(**stored), sources=[Source(**s) for s in stored.get("sources", [])])
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
 
     def as_meta(self) -> dict[str, Any]:
         species = [source.species for source in self.sources if source.species]
         datasets = sorted({source.dataset for source in self.sources if source.dataset})
         wiring = sorted(source.name for source in self.sources if "connections" in source.tables)
         return {
-            "manifest": json.dumps(asdict(self)),
+            "manifest": json.dumps(self.as_dict()),
             "species": species[0] if species else None,
             "dataset": ", ".join(datasets or [Path(name).name for name in wiring]) or None,
         }
@@ -67,11 +84,3 @@ class Manifest:
     def files(self) -> set[str]:
         tidy = (file for source in self.sources for file in source.tables.values())
         return {*self.tables.values(), *tidy}
-
-
-def keep(file: Path, folder: Path) -> str:
-    """Move a table into the workspace, and return its name there."""
-    name = f"{checksum(file)[:32]}.parquet"
-    folder.mkdir(exist_ok=True)
-    move_durably(file, folder / name)
-    return name

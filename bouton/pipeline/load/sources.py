@@ -14,11 +14,12 @@ from bouton.errors import InputError
 from bouton.files import checksum, expanded, move_durably, write_atomically
 from bouton.pipeline.load import download
 from bouton.pipeline.load.download import is_url
-from bouton.pipeline.load.manifest import Source, keep
+from bouton.pipeline.load.manifest import Source
 from bouton.pipeline.run import checksums
 from bouton.pipeline.workspace import config
 from bouton.pipeline.workspace.config import Entry
 from bouton.pipeline.workspace.folder import Workspace
+from bouton.pipeline.workspace.tables import keep
 from bouton.progress import log
 
 
@@ -42,6 +43,15 @@ def name(entry: Entry) -> str:
     if is_url(place):
         place = download.name(place)
     return f"{place} [{entry['sheet']}]" if "sheet" in entry else place
+
+
+def listed(workspace: Workspace) -> dict[str, Entry]:
+    """The sources of bouton.toml, by name."""
+    entries = config.read(workspace.config).get("sources", [])
+    names = [name(entry) for entry in entries]
+    if twice := [each for each in names if names.count(each) > 1]:
+        raise InputError(f"{workspace.config} lists {twice[0]} twice.")
+    return dict(zip(names, entries, strict=True))
 
 
 def file_of(workspace: Workspace, entry: Entry) -> Path:
@@ -105,7 +115,7 @@ def save(workspace: Workspace, data: Any, given: Entry) -> tuple[list[Entry], li
     entries = []
     with scratch(workspace) as folder:
         reading = loaders.read(data, _parse(given | {"path": "The data"}), folder)
-        shared: Entry = {key: given[key] for key in ("add", "synapses") if key in given}
+        shared: Entry = {key: given[key] for key in ("add", "prefer", "synapses") if key in given}
         if reading.species:
             shared["species"] = reading.species
         for kind, file in reading.tables.items():
@@ -118,15 +128,15 @@ def save(workspace: Workspace, data: Any, given: Entry) -> tuple[list[Entry], li
 
 def discard_unlisted(workspace: Workspace, files: set[Path]) -> None:
     """Delete the files that `save` made for a load that did not take them."""
-    listed = config.read(workspace.config).get("sources", [])
-    for file in files - {file_of(workspace, entry) for entry in listed}:
+    for file in files - {file_of(workspace, entry) for entry in listed(workspace).values()}:
         file.unlink()
 
 
 def _parse(entry: Entry) -> loaders.Options:
     given = options(entry)
-    if not isinstance(given.pop("add", False), bool):
-        raise InputError(f"{name(entry)}: add is true or false.")
+    for flag in ("add", "prefer"):
+        if not isinstance(given.pop(flag, False), bool):
+            raise InputError(f"{name(entry)}: {flag} is true or false.")
     return config.parse(loaders.Options, given, name(entry))
 
 

@@ -12,8 +12,9 @@ from bouton.errors import BoutonError
 from bouton.graph.element_types import ElementType
 from bouton.memory import megabytes
 from bouton.pipeline.load import sources as reading
-from bouton.pipeline.load.manifest import Manifest, Source, keep
+from bouton.pipeline.load.manifest import Manifest, Source
 from bouton.pipeline.workspace.folder import Workspace
+from bouton.pipeline.workspace.tables import keep
 from bouton.sql import text
 
 

@@ -62,6 +62,13 @@ def write(file: Path, section: str, entries: list[Entry]) -> None:
     rewrite(file, text)
 
 
+def create(file: Path, sections: dict[str, list[Entry]]) -> None:
+    """Write a whole new file."""
+    import tomlkit
+
+    rewrite(file, f"{HEADER}\n{tomlkit.dumps(sections)}")
+
+
 def _text(file: Path) -> str:
     return file.read_text(encoding="utf-8-sig") if file.exists() else HEADER
 

@@ -13,6 +13,7 @@ from bouton.errors import BusyError, InputError, RefusedError, ServerError
 from bouton.files import expanded, rewrite
 from bouton.graph.address import Address
 from bouton.graph.client import Graph
+from bouton.pipeline.workspace import tables
 from bouton.progress import log
 from bouton.server.process import Server, alive
 from bouton.server.settings import Access, configure
@@ -61,7 +62,7 @@ class Workspace:
 
     def result(self, run: str) -> Path:
         """The cached result of a run."""
-        return self.state / "results" / f"{run}.pickle"
+        return self.state / "results" / f"{run}.zip"
 
     def create(self, *, server: bool = False) -> None:
         self.root.mkdir(parents=True, exist_ok=True)
@@ -194,6 +195,7 @@ class Workspace:
             raise BusyError("Another bouton is writing to this workspace. Try later.") from None
         try:
             self.complete_restore()
+            tables.link(self.tables)
             yield
         finally:
             lock.release()

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from bouton.graph.bulk.overlay import Overlay
-from bouton.pipeline.load import founding, rebuild
+from bouton.pipeline.load import bulk, plan
 from tests.pipeline.child import killed
 from tests.support import contents, table, value, weights
 
@@ -73,7 +73,7 @@ def test_a_swapped_store_equals_one_written_online(managed, monkeypatch):
     store = value(managed, "CALL db.info() YIELD creationDate")
     empty(managed)
     uri = managed.info()["uri"]
-    monkeypatch.setattr(rebuild, "WORTHWHILE", 1000)
+    monkeypatch.setattr(plan, "IMPORT_FROM", 1000)
 
     assert build() == online
     assert value(managed, "CALL db.info() YIELD creationDate") != store
@@ -94,8 +94,8 @@ def test_a_first_import_equals_a_load_online_and_loses_no_later_write(managed, m
         return summary, run, contents(managed), sorted(map(repr, managed.records(schema, {})[1]))
 
     with monkeypatch.context() as patch:
-        patch.setattr(founding, "WORTHWHILE", 1000)
-        patch.delattr("bouton.pipeline.load.loading.load")
+        patch.setattr(bulk, "FIRST_IMPORT_FROM", 1000)
+        patch.delattr("bouton.pipeline.load.loading.update")
         imported = load()
     assert not managed.refresh().changed
     assert not managed.workspace.staging.exists()
@@ -111,13 +111,13 @@ def test_a_first_import_equals_a_load_online_and_loses_no_later_write(managed, m
 
     empty(managed)
     monkeypatch.setattr(Overlay, "lay", lay_and_be_overtaken)
-    monkeypatch.setattr(rebuild, "WORTHWHILE", 50)
+    monkeypatch.setattr(plan, "IMPORT_FROM", 50)
     managed.load(pd.DataFrame({"pre": range(60), "post": range(1, 61), "weight": 2}))
     assert value(managed, "RETURN [COUNT { (:Note) }, COUNT { ()-[:ConnectsTo]->() }]") == [1, 60]
 
 
 def test_a_first_import_that_is_killed_is_completed_by_a_query(managed):
-    at, always = "bouton.server.process.Server.swap", {f"{founding.__name__}.WORTHWHILE": 1}
+    at, always = "bouton.server.process.Server.swap", {f"{bulk.__name__}.FIRST_IMPORT_FROM": 1}
     edges = table(managed, "edges.csv", "pre,post,weight,size(nm) a,b,1,7 b,c,2,8")
     managed.workspace.config.write_text(f'[[sources]]\npath = "{edges.name}"\n')
     assert killed(managed, "refresh", at=at, calls=1, settings=always)

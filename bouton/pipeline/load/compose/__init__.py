@@ -24,7 +24,7 @@ def compose(tidy: Tidy, fresh: list[Source]) -> Manifest:
         for shape, file in files.items()
     }
     tables = {str(shape): file for shape, file in files.items()}
-    return Manifest(tidy.sources, tables, owns, checksums.of_folder("pipeline"))
+    return Manifest(tidy.sources, tables, owns, checksums.of_package())
 
 
 def _sources(tidy: Tidy) -> dict[ElementType, str]:

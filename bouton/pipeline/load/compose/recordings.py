@@ -55,4 +55,4 @@ def _prefixes(tidy: Tidy, found: list[tuple[Source, str]]) -> dict[str, str]:
 
 
 def _folders(source: Source) -> list[str]:
-    return source.name.removesuffix(f" [{source.options.get('sheet')}]").split("/")[:-1]
+    return source.entry()["path"].split("/")[:-1]

@@ -1,0 +1,190 @@
+"""Finding what people have corrected since bouton last wrote, and putting it on record."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from bouton.graph import corrections as records
+from bouton.graph import meta, runs
+from bouton.graph.client import Graph
+from bouton.graph.corrections import Correction
+from bouton.graph.element_types import CONNECTS_TO, SEGMENT, ElementType, overlap
+from bouton.graph.read import edits
+from bouton.graph.runs import Run
+from bouton.graph.write import by_hand, schema
+from bouton.graph.write.written import Written
+from bouton.pipeline.load.manifest import Manifest, Source
+from bouton.pipeline.stamp import Watch
+from bouton.pipeline.workspace import tables
+from bouton.pipeline.workspace.folder import Workspace
+from bouton.progress import log
+
+LISTED = ("Segment", "ConnectsTo", "GapJunction", "Releases", "Expresses", "Rule")
+"""The sources' elements whose corrections go on record. A load spares those of any other too."""
+MANUAL_SIGN = "manualSign"
+
+
+@dataclass
+class Findings:
+    now: list[Correction]
+    before: list[Correction]
+    values: dict[tuple[ElementType, str], dict[tuple[str, ...], Any]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
+    """Values to write: a source's where a correction was removed, and each `manualSign`."""
+    incomplete: list[Run] = field(default_factory=list)
+    """The runs of which a person removed a value, and which must write it again."""
+
+    def changed(self) -> set[str]:
+        """The labels and properties that `record` will change."""
+        names = {f"{shape.name}.{key}" for (shape, key), given in self.values.items() if given}
+        return names | ({"Correction"} if any(records.difference(self.before, self.now)) else set())
+
+
+def update(workspace: Workspace, watch: Watch) -> None:
+    """Bring the record up to date, if anyone may have edited the graph."""
+    if watch.edited:
+        watch.restart()
+        record(workspace.graph, find(workspace))
+        watch.edited = False
+
+
+def find(workspace: Workspace) -> Findings:
+    """Compare the graph with what the sources and analyses last wrote. This writes nothing."""
+    graph = workspace.graph
+    manifest, live = Manifest.of(meta.read(graph)), runs.live(graph)
+    found = Findings([], records.recorded(graph))
+    earlier = {each.key(): each for each in found.before if each.is_by_hand()}
+    for text, name in manifest.tables.items():
+        shape, file = ElementType.parse(text), workspace.tables / name
+        if shape.name in LISTED and tables.is_intact(file):
+            _of_source(graph, shape, file, earlier, found)
+        elif shape.name in LISTED:
+            found.now += [each for each in earlier.values() if each.element == shape.name]
+    _of_analyses(workspace, manifest, live, earlier, found)
+    listed = [each for source in manifest.sources for each in _of_table(workspace, source)]
+    found.now = list({each.key(): each for each in listed + found.now}.values())
+    return found
+
+
+def record(graph: Graph, found: Findings) -> None:
+    """The record comes last, so that doing this again completes it after a kill."""
+    changed, live = found.changed(), runs.live(graph)
+    readers = [run for run in live if run.status != "running" and overlap(run.reads, changed)]
+    runs.mark(graph, readers, "stale")
+    runs.forget_inputs(graph, found.incomplete)
+    fresh, ended = records.difference(found.before, found.now)
+    with graph.kept.writing(changed):
+        for (shape, key), values in found.values.items():
+            by_hand.write(graph, shape, key, values)
+        schema.ensure(graph, ["Correction"] if fresh else [])
+        records.record(graph, fresh, ended)
+    if count := sum(each.is_by_hand() for each in fresh):
+        log.info("Recorded %s made by hand; `bouton query corrections` lists all", _count(count))
+    for run in found.incomplete:
+        log.warning(
+            "Values that %s wrote have been removed, and it writes them again", run.analysis
+        )
+
+
+def written_by(workspace: Workspace, writers: list[Run], recorded: list[Correction]) -> Written:
+    """What these runs wrote, if the workspace has it all."""
+    files: dict[ElementType, list[Path]] = defaultdict(list)
+    for run in writers:
+        for text, name in (run.tables or {}).items():
+            files[ElementType.parse(text)].append(workspace.tables / name)
+    intact = all(tables.is_intact(file) for each in files.values() for file in each)
+    known = intact and all(run.tables is not None for run in writers)
+    return Written(workspace.graph, files if known else None, recorded)
+
+
+def _count(count: int) -> str:
+    return f"{count:,} correction{'s' * (count != 1)}"
+
+
+def _of_source(
+    graph: Graph,
+    shape: ElementType,
+    file: Path,
+    earlier: dict[str, Correction],
+    found: Findings,
+) -> None:
+    """Removing a correction gives the value back to its source. Removing any other is one."""
+    table = pq.ParquetFile(file).read([k for k in pq.read_schema(file).names if k != MANUAL_SIGN])
+    for edit in (edits.of_links if shape.is_link else edits.of_nodes)(graph, shape, table):
+        was = earlier.get(edit.key()) or earlier.get(replace(edit, property=None).key())
+        if edit.change == "removed" and was and was.change != "removed":
+            found.values[shape, str(edit.property)][edit.names] = edit.source_value
+        else:
+            found.now.append(edit)
+
+
+def _of_analyses(
+    workspace: Workspace,
+    manifest: Manifest,
+    live: list[Run],
+    earlier: dict[str, Correction],
+    found: Findings,
+) -> None:
+    """Signs, and the properties that analyses put on cells."""
+    on_cells = {key for run in live for key in run.owns.get(str(SEGMENT), [])}
+    for shape, key in [(CONNECTS_TO, "sign"), *((SEGMENT, key) for key in sorted(on_cells))]:
+        if key in manifest.owns.get(str(shape), []):
+            continue
+        writers = [run for run in live if key in run.owns.get(str(shape), [])]
+        written = written_by(workspace, writers, found.before)
+        theirs, any_removed = by_hand.find(workspace.graph, shape, key, written)
+        for edit in theirs:
+            was = earlier.get(edit.key())
+            found.now.append(replace(edit, source_value=was.source_value) if was else edit)
+        if any_removed:
+            found.incomplete += [run for run in writers if run.status == "finished"]
+    _mirror_signs(workspace, manifest, earlier, found)
+
+
+def _mirror_signs(
+    workspace: Workspace, manifest: Manifest, earlier: dict[str, Correction], found: Findings
+) -> None:
+    """`polarity` reads a person's sign as `manualSign`, which a table of corrections gives too."""
+
+    def signs(among: Iterable[Correction]) -> dict[tuple[str, ...], Any]:
+        return {
+            e.names: e.value for e in among if (e.element, e.property) == ("ConnectsTo", "sign")
+        }
+
+    now = signs(found.now)
+    wanted = dict.fromkeys(signs(earlier.values()))
+    file = workspace.tables / manifest.tables.get(str(CONNECTS_TO), "")
+    if wanted and file.is_file() and MANUAL_SIGN in pq.read_schema(file).names:
+        given = pq.ParquetFile(file).read(["pre", "post", MANUAL_SIGN]).drop_null()
+        listed = zip(*(column.to_pylist() for column in given.columns), strict=True)
+        wanted |= {(pre, post): sign for pre, post, sign in listed if (pre, post) in wanted}
+    wanted |= {names: int(sign) if is_sign(sign) else None for names, sign in now.items()}
+    found.values[CONNECTS_TO, MANUAL_SIGN] = by_hand.differing(
+        workspace.graph, CONNECTS_TO, MANUAL_SIGN, wanted
+    )
+
+
+def is_sign(value: Any) -> bool:
+    return value in (1, -1) and not isinstance(value, bool)
+
+
+def _of_table(workspace: Workspace, source: Source) -> list[Correction]:
+    file = workspace.tables / source.tables.get("corrections", "")
+    rows = pq.read_table(file).to_pylist() if file.is_file() else []
+    return [
+        Correction(
+            row["element"],
+            tuple(name for name in (row["first"], row["second"]) if name is not None),
+            row["change"],
+            row["property"],
+            row["value"] and json.loads(row["value"]),
+            set_by=source.name,
+        )
+        for row in rows
+    ]

@@ -1,0 +1,78 @@
+"""Knowing that nothing has changed, without reading the graph.
+
+When a writer has checked every result, it leaves Neo4j's bookmark in `.bouton/stamp`, with
+checksums of bouton's code and of bouton.toml. Any commit by anyone changes the bookmark, so for as
+long as it is the same, each :Run's status is true and all corrections are on record.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from bouton.files import checksum, write_atomically
+from bouton.graph import commits
+from bouton.pipeline.run import checksums
+from bouton.pipeline.workspace.folder import Workspace
+
+
+@dataclass(frozen=True)
+class Stamp:
+    revision: str = ""
+    code: str = ""
+    other_code: list[str] = field(default_factory=list)
+    """The files of the analyses that come from other packages."""
+    config: str | None = None
+    """The checksum of bouton.toml, if the graph has current results of just what it lists."""
+
+    @classmethod
+    def read(cls, workspace: Workspace) -> "Stamp":
+        try:
+            return cls(**json.loads((workspace.state / "stamp").read_bytes()))
+        except (OSError, TypeError, ValueError):
+            return cls()
+
+    def write(self, workspace: Workspace) -> None:
+        write_atomically(workspace.state / "stamp", json.dumps(asdict(self)))
+
+    def has_this_code(self) -> bool:
+        return self.code == checksums.of_package(*map(Path, self.other_code))
+
+
+def of_config(workspace: Workspace) -> str:
+    return checksum(workspace.config) if workspace.config.exists() else ""
+
+
+class Watch:
+    """What may have changed since the stamp, kept up to date while bouton itself writes."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.stamp = workspace, Stamp.read(workspace)
+        self.restart()
+        self.edited = self.stamp.revision != workspace.graph.revision()
+        """True if people may have made corrections that are not on record yet."""
+        self.unchecked = self.edited or not self.stamp.has_this_code()
+        """True if results that are marked finished may have other inputs or code by now."""
+        self.backed_up = False
+        """True once this command has made a backup, so that it needs no other."""
+
+    @property
+    def is_idle(self) -> bool:
+        """True if the stored results are up to date and are just those that bouton.toml lists."""
+        return not self.unchecked and self.stamp.config == of_config(self.workspace)
+
+    def restart(self) -> None:
+        """Look out for other clients' commits from now on, as is needed in a new store."""
+        self._others = commits.by_others(self.workspace.graph)
+
+    def notice(self) -> None:
+        """Take note of any commit that another client has made meanwhile."""
+        others, self._others = self._others, commits.by_others(self.workspace.graph)
+        if others != self._others:
+            self.edited = self.unchecked = True
+
+    def leave(self, stamp: Stamp) -> None:
+        """Write `stamp` with the present bookmark, unless something is left to check."""
+        stamp = replace(stamp, revision=self.workspace.graph.revision())
+        self.notice()
+        if not self.unchecked:
+            stamp.write(self.workspace)
