@@ -72,8 +72,20 @@ def synapse_file(synapses: int) -> Path:
     return path
 
 
+def plain_file(connections: int) -> Path:
+    """An edge list of no published format, whose kinds of row and repeats must be checked."""
+    path = WORK / f"reading-plain-{connections}.csv"
+    if not path.exists():
+        duckdb.read_csv(str(codex_file(connections))).query(
+            "rows",
+            """SELECT pre_root_id AS pre, post_root_id AS post, syn_count AS weight,
+                if(row_number() OVER () % 4 = 0, 'electrical', 'chemical') AS type FROM rows""",
+        ).write_csv(str(path))
+    return path
+
+
 def ours(path: Path, into: Path) -> None:
-    read(path, Options(), into)
+    read(path, Options(repeats="once" if "plain" in path.name else None), into)
 
 
 def plain_duckdb(path: Path, into: Path) -> None:
@@ -122,6 +134,9 @@ def main() -> None:
         for name, peer in (("DuckDB", plain_duckdb), ("pandas, no roiInfo", plain_pandas)):
             theirs, their_memory = apart(_measure, peer, path)
             report(case, taken, f"{name} ({their_memory:.1f} GB)", theirs, target)
+
+    taken, memory = apart(_measure, ours, apart(plain_file, 1_500_000))
+    report(f"Read a plain edge list of 2,000,000 rows of two kinds ({memory:.1f} GB)", taken)
 
     if "--synapses" in sys.argv:
         taken, memory = apart(_measure, ours, apart(synapse_file, 100_000_000))

@@ -156,6 +156,13 @@ CASES = {
         SYMMETRIC,
         {"--as gap_junctions": "a=b:5 b=c:4", "--as connections": "a>b:5 b>a:5 b>c:4 c>b:4"},
     ),
+    "pharynx.csv": (
+        f"{EDGES}\npm1,pm2,1\npm2,pm3,1\npm3,pm4,1\npm4,pm5,1\n",
+        {
+            "--as gap_junctions": "pm1=pm2:1 pm2=pm3:1 pm3=pm4:1 pm4=pm5:1",
+            "--as connections": "pm1>pm2:1 pm2>pm3:1 pm3>pm4:1 pm4>pm5:1",
+        },
+    ),
     "monoamines.csv": (f"{EDGES}\na,b,1\n", {"--as connections": "a>b:1"}),
     "rectangle.csv": (",x,y\nab,0,3\n", {"--as matrix": "ab>y:3", "--id column1": "ab"}),
     "pivot.csv": (
@@ -278,6 +285,13 @@ def test_a_first_row_is_never_lost_as_a_header(load, text):
     pre, post = text.split("\n")[0].split(",")[:2]
     with pytest.raises(InputError, match="seems to have no header"):
         load(text, pre=pre, post=post)
+
+
+def test_a_damaged_first_row_is_not_passed_over(load):
+    with pytest.raises(InputError):
+        load("a\tb\tSend\t1\nb\tc\tSned\t2\nc\ta\tSend\t3\na\tc\tReceive\t3\n")
+    with pytest.raises(InputError, match="row 1, column column2: the name is missing"):
+        load("a,\nb,c\nc,a\na,b\n", pre="column1", post="column2")
 
 
 AT_ONCE = {

@@ -1,6 +1,7 @@
 """Cells of text, before it is known which row is the header."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -86,8 +87,14 @@ class Grid:
 
     def without_header(self) -> Table:
         """The table whose first row is data. Only a title in a single cell is passed over."""
-        filled = [sum(map(bool, row)) for row in self.head]
-        start = next(row for row, count in enumerate(filled) if count >= min(2, max(filled)))
+        rows = [[cell for cell in row if cell] for row in self.head]
+        seen = Counter(cell for row in rows for cell in row)
+
+        def is_title(row: list[str]) -> bool:
+            alone = len(row) == 1 < max(map(len, rows))
+            return alone and seen[row[0]] == 1 and not values.is_number(row[0])
+
+        start = next(number for number, row in enumerate(rows) if row and not is_title(row))
         return self._table([], start, 0)
 
     def between(self, first: int, last: int) -> "Grid":

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from bouton.errors import InputError
+from bouton.loaders import worm
 from bouton.loaders.columns import values
 from bouton.loaders.containers.table import Table, key, listing, quoted
 from bouton.loaders.edges import kinds
@@ -245,4 +246,10 @@ def _kind(table: Table, options: Options, found: Layout, has_positions: bool) ->
     if found.junction:
         return "connections"
     electrical = kinds.all_electrical(table.where, table.name, options)
+    senders = set(table.sample(found.pre))
+    if not (electrical or options.kind) and len(senders) > 3 and all(map(worm.other_cell, senders)):
+        raise InputError(
+            f"{table.where}: its {found.pre} column starts with muscles and other cells that make "
+            "no chemical synapses. Give --as gap_junctions, or --as connections."
+        )
     return "gap_junctions" if electrical else "connections"

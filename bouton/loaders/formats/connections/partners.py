@@ -17,13 +17,12 @@ READS = Table
 RANK = -1
 
 _UPSTREAM, _DOWNSTREAM, _GAP, _OTHER = range(4)
+_PARTNERS = "(?!synapseswith).+neurons?"
 _RELATIONS = {"upstream": _UPSTREAM, "downstream": _DOWNSTREAM, "gapjunction": _GAP}
 
 
 def _is_catmaid(table: Table) -> bool:
-    return key(table.header[0]).endswith(("neuron", "neurons")) and bool(
-        table.matching("synapseswith.+")
-    )
+    return len(table.matching(_PARTNERS)) == 1 and bool(table.matching("synapseswith.+"))
 
 
 def _is_pymaid(table: Table) -> bool:
@@ -55,13 +54,13 @@ def read(table: Table, options: Options, out: Output) -> None:
 def _read_catmaid(batch: Batch, out: Output) -> None:
     """The Connectivity Widget's table: the header says on which side the partners are."""
     out.identify("CATMAID partners")
-    table, label = batch.table, batch.table.header[0]
+    table, label = batch.table, batch.table.matching(_PARTNERS)[0]
     relation = next(
         (code for word, code in _RELATIONS.items() if key(label).startswith(word)), None
     )
     if relation is None:
         raise InputError(f"{table.where} lists contacts that are not synapses: {label}.")
-    totals = values.matches(values.text(batch, label), r"ALL \(\d+ neurons?\)")
+    totals = values.codes(batch, label, lambda c: bool(re.match(r"all\d+neuron", key(c))), bool)
     if totals.any():
         out.notes.append("Left out the row ALL, which holds totals.")
     if not len(batch := batch.only(~totals)):

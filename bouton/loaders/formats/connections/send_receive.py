@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from bouton.loaders import edges
 from bouton.loaders.columns import values
+from bouton.loaders.containers import headers
 from bouton.loaders.containers.table import Table, key
 from bouton.loaders.edges import kinds
 from bouton.loaders.output import Output
@@ -36,7 +37,7 @@ def _columns(table: Table, options: Options) -> tuple[str, str, str, str] | None
     if _is_varshney(table):
         return table.need("Neuron 1"), table.need("Neuron 2"), table.need("Type"), table.need("Nbr")
     columns = table.others()
-    if len(columns) < 4 or values.word(columns[2]) in _TYPES:
+    if len(columns) < 4 or (table.has_header and headers.is_data(table.header, table.head)):
         return None
     words = set(map(values.word, table.sample(columns[2])))
     if not (words <= _TYPES.keys() and words & {"rp", "receive", "receive_joint", "send_joint"}):

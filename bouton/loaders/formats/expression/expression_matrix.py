@@ -56,7 +56,7 @@ def claims(table: Table, options: Options) -> bool:
     levels = _labelled(table, options)[1]
     if (
         options.kind is None
-        and 2 * len(levels) <= len(table.others(table.find("threshold")))
+        and 2 * len(levels) <= len(table.others(table.find("threshold"), *table.unnamed))
         and not _is_cengen(table)
     ):
         return False

@@ -77,6 +77,9 @@ def read(table: Table, options: Options, out: Output) -> None:
         raise matrices.which_side(table.where, f"has {label} in its corner")
     start = table.header.index(label) + 1
     columns = [c for c in table.header[start:] if c not in table.unnamed or _has_numbers(table, c)]
+    if remarks := [column for column in columns[-3:] if _is_remark(table, column, label)]:
+        out.notes.append(f"Left out {listing(remarks)}, as not holding numbers.")
+        columns = [column for column in columns if column not in remarks]
     listed, found = matrices.entries(_cleaned(table, label, out), label, columns, "weight", True)
     row_names = values.text(listed, label).fill_null("").to_pylist()
     column_names = ["" if column in table.unnamed else column for column in columns]
@@ -96,7 +99,9 @@ def read(table: Table, options: Options, out: Output) -> None:
 
     rows = dict(zip(pre.to_pylist(), listed.rows, strict=True))
     mismatch = _mismatch(rows, dict(zip(post.to_pylist(), places, strict=True)))
-    if mismatch and not (options.kind or options.pre or adds_up):
+    # Totals that add up show that no row was lost, as it is from a file that was cut short.
+    whole = adds_up and 2 * len(rows.keys() & set(post.to_pylist())) > len(rows)
+    if mismatch and not (options.kind or options.pre or whole):
         advice = "Correct them, or give --as matrix if rows and columns are meant to differ."
         if rows.keys().isdisjoint(post.to_pylist()):
             advice += f" If the columns describe the cells of the rows, give --id {quoted(label)}."
@@ -116,6 +121,14 @@ def read(table: Table, options: Options, out: Output) -> None:
 def _has_numbers(table: Table, column: str) -> bool:
     sample = table.sample(column)
     return 2 * sum(map(values.is_number, sample)) > len(sample)
+
+
+def _is_remark(table: Table, column: str, label: str) -> bool:
+    """Whether a column beside the matrix holds only words."""
+    words = [cell for cell in table.sample(column) if cell not in _MARKS]
+    return (
+        bool(words) and not any(map(values.is_number, words)) and column not in table.sample(label)
+    )
 
 
 def _cleaned(table: Table, label: str, out: Output) -> Table:

@@ -1,5 +1,7 @@
 """A square table of numbers with no column of names: bare, or with names in its header alone."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 
@@ -31,7 +33,9 @@ def claims(table: Table, options: Options) -> bool:
     if not (rows in (width, width + 1) or HEAD_ROWS / 2 <= rows < width):
         return False
     # So few rows and columns could be an edge list, unless the diagonal is empty.
-    hollow = not any(row[i].strip("0.,") for i, row in enumerate(table.head[-width:]) if row[i:])
+    hollow = not any(
+        re.match("[^eE]*[1-9]", row[i]) for i, row in enumerate(table.head[-width:]) if row[i:]
+    )
     symmetric = table.head == [list(column) for column in zip(*table.head, strict=False)]
     told = options.kind == "matrix" or bool(options.pre) or (symmetric and bool(options.kind))
     return told or width > _WIDEST_EDGE_LIST or (width > 3 and rows == width and hollow)
