@@ -18,7 +18,7 @@ def path(dataset: Dataset, file: DataFile) -> Path:
 
     cache = expanded(os.environ.get("BOUTON_CACHE") or user_cache_path("bouton"))
     root = expanded(os.environ.get("BOUTON_DATASETS") or cache / "datasets")
-    return root.resolve() / dataset.name / dataset.version / file.name
+    return root.resolve() / dataset.path(file)
 
 
 def fetch(dataset: Dataset, file: DataFile, *, mirror: str | None = None) -> Path:
@@ -46,7 +46,7 @@ def fetch(dataset: Dataset, file: DataFile, *, mirror: str | None = None) -> Pat
 
 def _obtain(dataset: Dataset, file: DataFile, mirror: str | None, partial: Path) -> None:
     """With a mirror, the publisher is never contacted."""
-    inner = f"{dataset.name}/{dataset.version}/{file.name}"
+    inner = dataset.path(file)
     if mirror and not mirror.lower().startswith(("http://", "https://")):
         places = [expanded(mirror) / inner, expanded(mirror) / file.name]
         if (found := next((place for place in places if place.is_file()), None)) is None:

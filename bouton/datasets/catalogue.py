@@ -1,6 +1,7 @@
 """The list of datasets, which is kept in datasets.toml."""
 
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cache
@@ -49,6 +50,10 @@ class Dataset:
     def credit(self) -> str:
         """Whom to cite, and on what terms the data may be used."""
         return f"{self.name} {self.version}: please cite {self.citation}. Terms: {self.terms}."
+
+    def path(self, file: DataFile) -> str:
+        """What one of the files is called in bouton.toml, in the cache and on a mirror."""
+        return f"{self.name}/{self.version}/{file.name}"
 
     def options(self, file: DataFile) -> Options:
         """How to read one of the files."""
@@ -104,6 +109,12 @@ def require(name: str) -> Dataset:
     if dataset := find(name):
         return dataset
     raise InputError(f"No dataset is named {name}.{suggestion(name)} `bouton datasets` lists them.")
+
+
+def credits_for(sources: Iterable[str]) -> list[str]:
+    """The credit of each dataset that has a file among a workspace's sources, given by name."""
+    paths = {source.partition(" [")[0] for source in sources}
+    return [each.credit for each in available() if paths & set(map(each.path, each.files))]
 
 
 def suggestion(name: str) -> str:

@@ -1,7 +1,6 @@
 """`bouton load`: adding sources to those that the graph holds, or replacing them."""
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
@@ -9,7 +8,7 @@ from typing import Any
 
 from bouton.errors import RefusedError
 from bouton.graph import meta
-from bouton.pipeline.load import loading, sources
+from bouton.pipeline.load import loading, named, sources
 from bouton.pipeline.load.loading import Wanted
 from bouton.pipeline.load.manifest import Manifest, Source
 from bouton.pipeline.run import freshness
@@ -18,8 +17,6 @@ from bouton.pipeline.workspace import listing
 from bouton.pipeline.workspace.config import Entry
 from bouton.pipeline.workspace.folder import Workspace
 from bouton.pipeline.writer import writing
-
-ONE_TABLE = re.compile(r"\.(csv|tsv|txt|parquet|feather)(\.(gz|bz2|zst))?$", re.IGNORECASE)
 
 
 def add_sources(
@@ -100,10 +97,11 @@ def _entries(
     entries, notes = [], []
     for item in given:
         if isinstance(item, str | os.PathLike):
-            entry = {"path": sources.location(workspace, item), **options}
-            if len(given) > 1 and ONE_TABLE.search(str(item)):
-                entry.pop("sheet", None)  # It is another file's, and would be in this one's name.
-            entries.append(listed.get(sources.name(entry), {}) | entry)
+            for entry in sources.entries_for(workspace, item, options, alone=len(given) == 1):
+                entry = named.with_checksum(entry) if "dataset" in entry else entry
+                entries.append(listed.get(sources.name(entry), {}) | entry)
+            if dataset := named.find(workspace, item):
+                notes.append(dataset.credit)
         else:
             saved, remarks = sources.save(workspace, item, options)
             entries += saved

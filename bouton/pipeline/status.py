@@ -88,6 +88,8 @@ def _state(
         return "stale", "it is not loaded yet" if entry else "bouton.toml no longer lists it"
     if sources.options(entry) != source.options:
         return "stale", "its options changed"
+    if "sha256" in entry:  # A dataset's file, which the cache need not hold any longer.
+        return "current", ""
     if sources.is_url(entry["path"]):
         return "remote", "`bouton refresh --dry-run` downloads and compares it"
     if sources.is_gone(workspace, entry):

@@ -13,6 +13,7 @@ import altair as alt
 
 from bouton import jobs
 from bouton.cypher import library
+from bouton.datasets.catalogue import credits_for
 from bouton.errors import InputError, RefusedError
 from bouton.files import write_atomically
 from bouton.graph.client import Graph
@@ -112,7 +113,8 @@ def _facts(graph: Graph) -> dict[str, Any]:
     [overview] = graph.rows(library.find("overview").cypher)
     sources = graph.rows("MATCH (source:Source) RETURN source.name ORDER BY source.name")
     # A report gets passed on, and a source's folder or address may be private.
-    return dict(overview) | {"sources": [PurePath(name.split("?")[0]).name for [name] in sources]}
+    files = [PurePath(name.split("?")[0]).name for [name] in sources]
+    return dict(overview) | {"sources": files, "credits": credits_for(name for [name] in sources)}
 
 
 def _place(analysis: str) -> int:

@@ -8,7 +8,6 @@ from typing import Any
 
 from bouton.loaders.preview import Preview, preview
 from bouton.pipeline.load import download, named, sources
-from bouton.pipeline.workspace import config
 from bouton.pipeline.workspace.config import Entry
 from bouton.pipeline.workspace.folder import Workspace
 
@@ -33,15 +32,11 @@ def dry_run(workspace: Workspace, given: Sequence[str], options: Entry) -> DryRu
 
     A URL is downloaded to a temporary folder. A dataset's files are read only if they are cached.
     """
-    listed = {sources.name(e): e for e in config.read(workspace.config).get("sources", [])}
-    result = DryRun()
+    listed, result = sources.listed(workspace), DryRun()
     for item in given:
         if dataset := named.find(workspace, item):
-            entries = [named.entry(dataset, file) | options for file in dataset.files]
             result.notes.append(dataset.credit)
-        else:
-            entries = [{"path": sources.location(workspace, item), **options}]
-        for entry in entries:
+        for entry in sources.entries_for(workspace, item, options, alone=len(given) == 1):
             title = sources.name(entry)
             entry = listed.get(title, {}) | entry
             if dataset and not named.path(entry).exists():
@@ -53,5 +48,5 @@ def dry_run(workspace: Workspace, given: Sequence[str], options: Entry) -> DryRu
                     file = download.download(entry["path"], Path(folder))
                 else:
                     file = sources.file_of(workspace, entry)
-                result.files.append(preview(file, sources._parse(entry), name=title))
+                result.files.append(preview(file, sources.how_to_read(entry), name=title))
     return result

@@ -25,25 +25,25 @@ def find(workspace: Workspace, given: Any) -> Dataset | None:
     return None if Path(given).is_file() or (workspace.root / given).is_file() else dataset
 
 
-def entry(dataset: Dataset, file: DataFile) -> Entry:
-    """How bouton.toml lists a file, but for its checksum."""
-    path = f"{dataset.name}/{dataset.version}/{file.name}"
-    return {"path": path, "dataset": dataset.name, "version": dataset.version, **file.options}
-
-
 def entries(dataset: Dataset) -> list[Entry]:
-    """An entry for each of a dataset's files, which are downloaded if need be."""
+    """How bouton.toml lists each of a dataset's files, but for their checksums."""
     return [
-        entry(dataset, file) | {"sha256": checksum(datasets.fetch(dataset, file))}
+        {"path": dataset.path(file), "dataset": dataset.name, "version": dataset.version}
+        | file.options
         for file in dataset.files
     ]
+
+
+def with_checksum(given: Entry) -> Entry:
+    """An entry with the checksum of its file, which is downloaded if need be."""
+    return given | {"sha256": checksum(datasets.fetch(*listed(given)))}
 
 
 def listed(given: Entry) -> tuple[Dataset, DataFile]:
     """The dataset and the file that an entry means."""
     dataset = datasets.require(str(given["dataset"]))
     for file in dataset.files:
-        if all(given.get(key) == entry(dataset, file)[key] for key in ("path", "version")):
+        if (given["path"], given.get("version")) == (dataset.path(file), dataset.version):
             return dataset, file
     raise InputError(
         f"bouton.toml lists {given['path']} of version {given.get('version')}, but the "

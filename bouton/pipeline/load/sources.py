@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from bouton import loaders
+from bouton.datasets.catalogue import suggestion
 from bouton.errors import InputError
 from bouton.files import checksum, expanded, move_durably, write_atomically
-from bouton.pipeline.load import download
+from bouton.pipeline.load import download, named
 from bouton.pipeline.load.download import is_url
 from bouton.pipeline.load.manifest import Source
 from bouton.pipeline.run import checksums
@@ -21,6 +23,8 @@ from bouton.pipeline.workspace.config import Entry
 from bouton.pipeline.workspace.folder import Workspace
 from bouton.pipeline.workspace.tables import keep
 from bouton.progress import log
+
+ONE_TABLE = re.compile(r"\.(csv|tsv|txt|parquet|feather)(\.(gz|bz2|zst))?$", re.IGNORECASE)
 
 
 def location(workspace: Workspace, given: str | os.PathLike[str]) -> str:
@@ -54,8 +58,22 @@ def listed(workspace: Workspace) -> dict[str, Entry]:
     return dict(zip(names, entries, strict=True))
 
 
+def entries_for(
+    workspace: Workspace, given: str | os.PathLike[str], options: Entry, *, alone: bool
+) -> list[Entry]:
+    """The entry for a file or a URL, or one for each file of a dataset."""
+    dataset = named.find(workspace, given)
+    found = named.entries(dataset) if dataset else [{"path": location(workspace, given)}]
+    # --sheet is for another file than a plain table, and would be in this one's name.
+    others = {key: value for key, value in options.items() if key != "sheet"}
+    return [
+        entry | (others if not alone and ONE_TABLE.search(entry["path"]) else options)
+        for entry in found
+    ]
+
+
 def file_of(workspace: Workspace, entry: Entry) -> Path:
-    return workspace.root / expanded(entry["path"])
+    return named.path(entry) if "dataset" in entry else workspace.root / expanded(entry["path"])
 
 
 def is_large(workspace: Workspace, entry: Entry) -> bool:
@@ -81,29 +99,44 @@ def scratch(workspace: Workspace) -> Iterator[Path]:
 
 def read(workspace: Workspace, entry: Entry) -> Source:
     """The source as it is now. Content that was read before, in the same way, is not read again."""
+    title = name(entry)
+    if {"dataset", "sha256"} <= entry.keys() and (
+        source := _read_before(workspace, entry, entry["sha256"])
+    ):
+        return source  # A dataset's file is then not needed, and so not downloaded.
     with scratch(workspace) as folder:
-        title = name(entry)
-        if is_url(entry["path"]):
+        if "dataset" in entry:
+            file = named.fetch(entry)
+        elif is_url(entry["path"]):
             file = download.download(entry["path"], folder)
         else:
             file = file_of(workspace, entry)
         if not file.is_file():
             problem = "is a folder; name its files" if file.is_dir() else "does not exist"
-            raise InputError(f"{file} {problem}. Nothing was loaded.")
+            raise InputError(f"{file} {problem}.{suggestion(file.name)} Nothing was loaded.")
         content = checksum(file)
-        key = checksums.of_data([title, content, options(entry), checksums.of_folder("loaders")])
-        record = workspace.state / "readings" / f"{key[:32]}.json"
-        if record.exists():
-            source = Source(**json.loads(record.read_text(encoding="utf-8")))
-            if at_hand(workspace, source):
-                return source
+        if source := _read_before(workspace, entry, content):
+            return source
         log.info("Reading %s", title)
-        reading = loaders.read(file, _parse(entry), folder / "tidy")
+        reading = loaders.read(file, how_to_read(entry), folder / "tidy")
         if checksum(file) != content:
             raise InputError(f"{file} changed while it was being read. Nothing was loaded.")
         source = _kept(workspace, reading, entry, content)
-        write_atomically(record, json.dumps(dataclasses.asdict(source)))
+        write_atomically(_record(workspace, entry, content), json.dumps(dataclasses.asdict(source)))
         return source
+
+
+def _record(workspace: Workspace, entry: Entry, content: str) -> Path:
+    """The file that remembers how this content was read, with these options and this code."""
+    key = checksums.of_data([name(entry), content, options(entry), checksums.of_folder("loaders")])
+    return workspace.state / "readings" / f"{key[:32]}.json"
+
+
+def _read_before(workspace: Workspace, entry: Entry, content: str) -> Source | None:
+    if not (record := _record(workspace, entry, content)).exists():
+        return None
+    source = Source(**json.loads(record.read_text(encoding="utf-8")))
+    return source if at_hand(workspace, source) else None
 
 
 def at_hand(workspace: Workspace, source: Source) -> bool:
@@ -114,7 +147,7 @@ def save(workspace: Workspace, data: Any, given: Entry) -> tuple[list[Entry], li
     """Make files of a DataFrame, array or graph, for refresh to read: their entries, and notes."""
     entries = []
     with scratch(workspace) as folder:
-        reading = loaders.read(data, _parse(given | {"path": "The data"}), folder)
+        reading = loaders.read(data, how_to_read(given | {"path": "The data"}), folder)
         shared: Entry = {key: given[key] for key in ("add", "prefer", "synapses") if key in given}
         if reading.species:
             shared["species"] = reading.species
@@ -132,8 +165,12 @@ def discard_unlisted(workspace: Workspace, files: set[Path]) -> None:
         file.unlink()
 
 
-def _parse(entry: Entry) -> loaders.Options:
+def how_to_read(entry: Entry) -> loaders.Options:
+    """The options with which an entry's file is read."""
     given = options(entry)
+    if "dataset" in entry:
+        given = {key: value for key, value in given.items() if key not in named.KEYS}
+        given.setdefault("species", named.listed(entry)[0].species)
     for flag in ("add", "prefer"):
         if not isinstance(given.pop(flag, False), bool):
             raise InputError(f"{name(entry)}: {flag} is true or false.")
@@ -150,7 +187,7 @@ def _kept(workspace: Workspace, reading: loaders.Reading, entry: Entry, content:
         checksum=content,
         format=reading.format,
         species=reading.species,
-        dataset=reading.dataset,
+        dataset=("dataset" in entry and named.listed(entry)[0].connectome) or reading.dataset,
         tables={kind: keep(file, workspace.tables) for kind, file in reading.tables.items()},
         rows=rows,
         notes=reading.notes,
