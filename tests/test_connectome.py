@@ -28,9 +28,8 @@ def files(connectome):
     return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in found}
 
 
-def test_read_only_refuses_every_change_and_reads_past_a_lock(small, tmp_path, monkeypatch):
+def test_read_only_refuses_every_change_and_touches_no_file(small, tmp_path):
     small.topology()
-    monkeypatch.setenv("BOUTON_WAIT", "0")
     (small.workspace.state / "lock").unlink(missing_ok=True)
     before = files(small), contents(small, bookkeeping=True)
     with bouton.open(small.workspace.root, read_only=True) as reader:
@@ -49,6 +48,8 @@ def test_read_only_refuses_every_change_and_reads_past_a_lock(small, tmp_path, m
             reader.query("CREATE (:Note)")
         assert reader.topology(write=False).cliques == [4, 5, 2]
         assert reader.subgraph().names == list("abcd")
+        assert [result.cliques for _, result in reader.results()] == [[4, 5, 2]]
+        assert reader.report(tmp_path / "report.html").figures
         assert not reader.status().stale
         assert len(pd.read_csv(reader.export(tmp_path / "edges.csv")[0])) == 6
     assert (files(small), contents(small, bookkeeping=True)) == before

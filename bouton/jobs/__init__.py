@@ -10,8 +10,10 @@ from __future__ import annotations
 import importlib
 import pkgutil
 import re
+import sys
 from collections import Counter
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from bouton.errors import InputError
@@ -104,6 +106,10 @@ def built_in() -> list[str]:
 @cache
 def installed() -> dict[str, str]:
     """The module of each analysis that another installed package adds, by its name."""
+    # Asking importlib.metadata would add a sixth to the time of `bouton --help`, so look first.
+    files = (file for folder in sys.path for file in Path(folder).glob("*-info/entry_points.txt"))
+    if not any(ENTRY_POINTS.encode() in file.read_bytes() for file in files):
+        return {}
     from importlib.metadata import entry_points
 
     found = sorted({(each.name, each.module) for each in entry_points(group=ENTRY_POINTS)})

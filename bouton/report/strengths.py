@@ -251,7 +251,8 @@ def _knots(result: Strengths) -> Any:
     """Every group's knot, by its bend."""
     population = _first_population(result)
     fitted = result.cutoffs[result.cutoffs["population"] == population]
-    table = fitted.groupby(["strength", "knot", "bend"]).size().reset_index(name="groups")
+    table = fitted.groupby(["strength", "knot", "bend"], observed=True).size()
+    table = table.reset_index(name="groups")
     title = alt.Title(
         "Knots of all groups that have enough partners",
         subtitle=f"Population: {population}. Power laws alone would bend in 5% of the groups.",

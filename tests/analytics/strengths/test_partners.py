@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from bouton.analytics.parallel import mapper
 from bouton.analytics.strengths import Settings, partner_strengths, recognise_threshold
 from bouton.errors import InputError
+from bouton.frames import as_text
 
 CELLS = pd.DataFrame(
     [
@@ -73,7 +74,8 @@ def plainly(cells, connections, direction):
 
 def assert_same_partners(result, expected):
     keys = ["group", "side", "partner"]
-    ours = result.partners.astype(dict.fromkeys(keys, "str")).fillna({"side": ""})
+    ours = result.partners
+    ours = ours.assign(**{key: as_text(ours[key]) for key in keys}).fillna({"side": ""})
     ours, expected = (t.sort_values(keys, ignore_index=True) for t in (ours, expected))
     pd.testing.assert_frame_equal(ours[expected.columns], expected, check_dtype=False)
 
