@@ -17,7 +17,7 @@ from bouton.methods import AnalysisMethods
 from bouton.pipeline import editing
 from bouton.pipeline.reading import before_reading
 from bouton.pipeline.run import cluster
-from bouton.pipeline.workspace import config
+from bouton.pipeline.workspace import config, control
 from bouton.pipeline.workspace.folder import Workspace
 from bouton.selector import Selection, Selector
 
@@ -431,24 +431,24 @@ class Connectome(AnalysisMethods):
 
     def info(self) -> dict[str, Any]:
         """How other clients connect. This starts the managed server, whose ports can change."""
-        address, own = self.workspace.graph.address, self.workspace.external_server
-        return {
-            "uri": address.uri,
-            "username": address.username,
-            "password": None if own else address.password,
-            "database": address.database,
-            "browser": None if own else self.workspace.server.access.browser,
-            "managed": not own,
-        }
+        return control.info(self.workspace)
+
+    def attach(self) -> Path | None:
+        """Use the server that was chosen on opening from now on, as `bouton db attach` does.
+
+        This is how a workspace moves to another server, or shares another workspace's database.
+        No graph is copied or changed.
+
+        Returns
+        -------
+        The backup of the managed server that the workspace leaves, if it leaves one.
+        """
+        return control.attach(self.workspace)
 
     def stop(self) -> bool:
         """Stop the managed server, once no writer is at work. Say whether it was running."""
         self.workspace.require_writable("`close()` disconnects.")
-        self.close()
-        if self.workspace.external_server or not self.workspace.server.home.exists():
-            return False
-        with self.workspace.locked():
-            return self.workspace.server.stop()
+        return control.stop(self.workspace)
 
     def close(self) -> None:
         """Disconnect. The managed server keeps running, for the next command, until `stop()`."""

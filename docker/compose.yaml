@@ -52,5 +52,15 @@ services:
     restart: unless-stopped
     stop_grace_period: 1m
 
+  # Sets the accounts aside, so that Neo4j takes NEO4J_PASSWORD at its next start. Stop it first.
+  reset-password:
+    profiles: [command]
+    image: neo4j:5.26-community
+    network_mode: none
+    entrypoint: [sh, /reset-password, /data]
+    volumes:
+      - data:/data
+      - ./reset-password:/reset-password:ro
+
 volumes:
   data:

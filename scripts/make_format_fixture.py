@@ -1,11 +1,13 @@
 """Make tests/formats/N, the stored workspace that every later version must open.
 
 Run it once for each new format version: python scripts/make_format_fixture.py
-The data are made up. A fixture that exists is never made again.
+The data are made up. A file that exists is never made again. Format 1's workspace.tar.xz, with the
+backup inside it, was made with the released commit, 04484bf, on PYTHONPATH.
 """
 
 import os
 import shutil
+import tarfile
 import tempfile
 from pathlib import Path
 
@@ -28,13 +30,18 @@ CREATE (:Note {text: 'né', at: point({x: 1, y: 2, z: 3})})-[:About {score: 0.5}
 """
 
 
+LEFT_OUT = ("logs", "console.log", "web", "run")
+"""The server's logs name this machine's paths, and its Browser is 15 MB."""
+
+
 def main() -> None:
     os.environ.pop("NEO4J_URI", None)
-    FOLDER.mkdir(parents=True)
-    for name, text in FILES.items():
-        (FOLDER / name).write_text("\n".join(text.split()) + "\n")
+    FOLDER.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        root = shutil.copytree(FOLDER, Path(scratch) / "workspace")
+        root = Path(scratch, "workspace")
+        root.mkdir()
+        for name, text in FILES.items():
+            (root / name).write_text("\n".join(text.split()) + "\n")
         with bouton.open(root) as managed:
             try:
                 managed.load(*(root / name for name in FILES))
@@ -42,13 +49,23 @@ def main() -> None:
                 managed.cliques(order=2)
                 managed.query(ADDITIONS, write=True)
                 managed.query("CREATE INDEX notes FOR (n:Note) ON n.text", write=True)
-                managed.backup(FOLDER / "store.bouton")
+                managed.backup(Path(scratch, "store.bouton"))
                 info = managed.info()
                 os.environ.update(NEO4J_URI=info["uri"], NEO4J_PASSWORD=info["password"])
                 with bouton.open(root) as own:
-                    own.backup(FOLDER / "cypher.bouton")
+                    shutil.copy(own.backup(Path(scratch, "cypher.bouton")), root / "backup.bouton")
             finally:
                 managed.stop()
+        with tarfile.open(Path(scratch, "workspace.tar.xz"), "w:xz") as packed:
+            packed.add(root, root.name, filter=_anonymous)
+        for file in [*root.glob("*.csv"), *Path(scratch).glob("*.*")]:
+            if not (FOLDER / file.name).exists():
+                shutil.copy(file, FOLDER)
+
+
+def _anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+    return None if Path(member.name).name in LEFT_OUT else member
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from hypothesis import settings
 
 import bouton
 from tests.chromium import chromium, tab  # noqa: F401
+from tests.servers import empty
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -63,9 +64,7 @@ def connectome(neo4j_address, tmp_path, monkeypatch):
     monkeypatch.setenv("NEO4J_USERNAME", neo4j_address.username)
     monkeypatch.setenv("NEO4J_PASSWORD", neo4j_address.password)
     with bouton.open(tmp_path / "workspace") as opened:
-        for pattern, delete in (("()-[x]->()", "DELETE"), ("(x)", "DETACH DELETE")):
-            wipe = f"MATCH {pattern} CALL (x) {{ {delete} x }} IN TRANSACTIONS OF 20000 ROWS"
-            opened.workspace.graph.ask(wipe, {}, write=True)
+        empty(opened.workspace.graph)
         yield opened
 
 

@@ -12,11 +12,21 @@ def value(connectome, cypher, **parameters):
 
 
 def contents(connectome, bookkeeping=False):
-    """Every node and relationship with its labels and properties, whatever its internal id."""
+    """Every node and relationship with its labels and properties, whatever its internal id.
+
+    The workspace's identity on :Meta is left out too.
+    """
     graph = connectome.workspace.graph
     keep = "true" if bookkeeping else f"NOT {BOOKKEEPING}"
     nodes = {
-        node: repr((sorted(labels), sorted(properties.items())))
+        node: repr(
+            (
+                sorted(labels),
+                sorted(
+                    (properties | {"identity": None} if "Meta" in labels else properties).items()
+                ),
+            )
+        )
         for node, labels, properties in graph.rows(
             f"MATCH (x) WHERE {keep} RETURN id(x), labels(x), properties(x)"
         )

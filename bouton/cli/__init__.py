@@ -5,6 +5,7 @@ and its `command` does the work. Each job is a command too. Only the one that ru
 """
 
 import ast
+import io
 import os
 import pkgutil
 import re
@@ -22,6 +23,7 @@ from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 from bouton import __version__, jobs, options
 from bouton.cli import _common, _log
 from bouton.errors import BoutonError, InputError
+from bouton.files import expanded
 from bouton.progress import log
 
 HELP = """Load a connectome into Neo4j, analyse it, and query the answers.
@@ -71,7 +73,7 @@ def build(arguments: Sequence[str] = ()) -> App:
         if log:
             _log.to_file(log)
             command = " ".join(app.parse_commands(tokens)[0])  # arguments may hold secrets
-            where = str(workspace.expanduser().resolve())
+            where = str(expanded(workspace).resolve())
             _log.event("started", command=command, workspace=where, version=__version__)
         _common.workspace.set(workspace)
         app(tokens)
@@ -158,7 +160,16 @@ def _stop(number: int, _: object) -> None:
     raise KeyboardInterrupt
 
 
+def _write_any_text() -> None:
+    """Redirected output is UTF-8 under any code page. A terminal gets escapes for what it lacks."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
 def main() -> None:
+    _write_any_text()
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _stop)

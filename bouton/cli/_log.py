@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from bouton.files import expanded
 from bouton.progress import log
 
 STDERR = Path("-")
@@ -32,7 +33,7 @@ def _discreet(record: logging.LogRecord) -> str:
     text = logging.Formatter().format(record)
     if password := os.environ.get("NEO4J_PASSWORD"):
         text = text.replace(password, "***")
-    return re.sub(r"(://)(?:[^\s/]*@)?([^\s?]*)(?:\?(?![0-9a-f]{8}\b)\S*)?", r"\1\2", text)
+    return re.sub(r"(://)(?:\S*@)?([^\s?]*)(?:\?(?![0-9a-f]{8}[:.,]?(?!\S))\S*)?", r"\1\2", text)
 
 
 def event(name: str, **fields: Any) -> None:
@@ -65,6 +66,6 @@ def to_file(file: Path) -> None:
         log.handlers = [each for each in log.handlers if each.name != "text"]
         handler = logging.StreamHandler()
     else:
-        handler = logging.FileHandler(file.expanduser(), encoding="utf-8")
+        handler = logging.FileHandler(expanded(file), encoding="utf-8")
     handler.setFormatter(JsonLines())
     log.addHandler(handler)

@@ -1,14 +1,17 @@
-"""Start, stop, inspect, back up and restore the workspace's Neo4j.
+"""Start, stop, inspect, move, back up and restore the workspace's Neo4j.
 
 Example: bouton db info
 """
 
+import os
+import shlex
 from pathlib import Path
 
 from cyclopts import App
 
 from bouton.cli._common import Flag, Json, connectome
-from bouton.text import to_json
+from bouton.errors import InputError
+from bouton.text import to_json, to_table
 
 command = App(name="db", help=__doc__)
 
@@ -26,12 +29,69 @@ def start() -> None:
 
 @command.command
 def stop() -> None:
-    """Stop the managed server.
+    """Stop every server that bouton started for this workspace.
 
     Example: bouton db stop
     """
     with connectome(arrays=False) as opened:
         print("Neo4j has stopped." if opened.stop() else "No managed Neo4j is running here.")
+
+
+@command.command(name="list")
+def list_(*, json: Json = False) -> None:
+    """List the servers that bouton is running for you on this machine, of every workspace.
+
+    Example: bouton db list
+    """
+    from bouton.pipeline.workspace import control
+
+    servers = control.servers()
+    if json:
+        print(to_json(servers))
+    elif servers:
+        print(to_table(control.SERVER_KEYS, [list(server.values()) for server in servers]))
+    else:
+        print("No managed Neo4j is running.")
+
+
+@command.command
+def attach() -> None:
+    """Use the server in NEO4J_URI from now on, or without that variable a managed one.
+
+    This is how a workspace moves to another server, or shares another workspace's database. No
+    graph is copied or changed. A managed server that is left behind is backed up and stopped.
+
+    Example: bouton db attach
+    """
+    with connectome(arrays=False) as opened:
+        kept, server = opened.attach(), opened.workspace.external_server
+    print(f"This workspace now uses {server.uri if server else 'its managed server'}.")
+    if kept:
+        print(f"To bring its last database along: bouton db restore {shlex.quote(str(kept))}")
+
+
+@command.command
+def password(*, reset: Flag = False) -> None:
+    """Tell bouton the managed server's changed password, which it takes from NEO4J_PASSWORD.
+
+    Example: bouton db password --reset
+
+    Parameters
+    ----------
+    reset
+        If it is lost: set a new random one. Any other accounts go, and the graph stays.
+    """
+    with connectome(arrays=False) as opened:
+        from bouton.pipeline.workspace import control
+
+        if reset:
+            control.reset_password(opened.workspace)
+            print("The server has a new password, which `bouton db info` prints.")
+        elif given := os.environ.get("NEO4J_PASSWORD"):
+            control.remember_password(opened.workspace, given)
+            print("bouton signs in with that password from now on.")
+        else:
+            raise InputError("Put the new password in NEO4J_PASSWORD, or add --reset.")
 
 
 @command.command

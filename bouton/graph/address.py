@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from bouton.server.process import Server
-from bouton.server.settings import HOST, USERNAME
+from bouton.server.settings import USERNAME
 
 MANAGED = "managed"
 """In place of a URI: the workspace's own server, whatever NEO4J_URI says."""
@@ -55,11 +55,3 @@ class Address:
     def of(cls, server: Server) -> "Address":
         access = server.access
         return cls(access.uri, USERNAME, access.password, "neo4j", server)
-
-    def locate(self) -> list[tuple[str, int]]:
-        """Where the managed server listens now. The driver asks before each new connection.
-
-        Its last port will not do: a copy of the workspace, with the same password, may have it.
-        """
-        assert self.server
-        return [(HOST, self.server.access.bolt)]

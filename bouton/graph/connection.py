@@ -13,7 +13,13 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import neo4j
-from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
+from neo4j.exceptions import (
+    AuthError,
+    ConfigurationError,
+    DriverError,
+    Neo4jError,
+    ServiceUnavailable,
+)
 
 from bouton import __version__
 from bouton.cypher import apoc
@@ -21,6 +27,7 @@ from bouton.errors import BusyError, InputError, ServerError, TimeLimitError
 from bouton.graph.address import Address
 from bouton.graph.read import values
 from bouton.progress import log
+from bouton.server.settings import HOST
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,7 +102,7 @@ class Connection:
             self._driver = neo4j.GraphDatabase.driver(
                 address.uri,
                 auth=(address.username, address.password) if address.password else None,
-                resolver=(lambda _: address.locate()) if address.server else None,
+                resolver=self._locate if address.server else None,
                 user_agent=f"bouton/{__version__}",
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
@@ -114,6 +121,15 @@ class Connection:
         except ServerError:
             self.close()
             raise
+
+    def _locate(self, _: object) -> list[tuple[str, int]]:
+        """Where the managed server listens now. The driver asks before each new connection.
+
+        Its last port will not do: a copy of the workspace, with the same password, may have it.
+        """
+        if port := self.address.server and self.address.server.port():
+            return [(HOST, port)]
+        raise ServiceUnavailable("it has stopped, or its folder was moved or deleted")
 
     def close(self) -> None:
         self._driver.close()

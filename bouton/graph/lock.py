@@ -22,7 +22,7 @@ TAKE = "MERGE (lock:Lock {name: 'writer'}) SET lock.held = true"
 CLAIM = """
 MERGE (meta:Meta {formatVersion: $version})
 WITH meta, meta.writer IS NOT NULL AS abandoned
-SET meta.writer = $token
+SET meta.writer = $token, meta.identity = coalesce($identity, meta.identity)
 RETURN abandoned
 """
 OPEN = """
@@ -34,21 +34,30 @@ RETURN collect(transactionId)
 
 @contextmanager
 def writing(graph: Graph, patience: float, *, restoring: bool = False) -> Iterator[None]:
-    """Hold the lock, waiting up to `patience` seconds for it. Make :Meta if there is none."""
+    """Hold the lock, waiting up to `patience` seconds for it. Make :Meta if there is none.
+
+    The database gets the identity of the graph's workspace, and is refused if it has another's.
+    """
     found = meta.read(graph, restoring=restoring)
     found.require_ours()
     if "manifest" not in found.properties:
         schema.ensure(graph, ["Lock"])
     if "writer" in found.properties:
         _wait(graph, patience)
+    identity = _identity(graph, found) if "identity" in found.properties else None
     graph.write("MERGE (:Lock {name: 'writer'})")
     with graph.kept.across_writes(), graph.session(write=True) as session:
         with graph.explained():
             lock = session.begin_transaction({"bouton": "writer"}, timeout=0)
             lock.run(TAKE).consume()
         token = secrets.token_hex(8)
+        if "identity" not in found.properties:  # only under the lock, as others may want it too
+            identity = _identity(graph, meta.found(graph))
         with graph.kept.writing():
-            if graph.write(CLAIM, version=meta.FORMAT_VERSION, token=token)[0][0]:
+            [[abandoned]] = graph.write(
+                CLAIM, version=meta.FORMAT_VERSION, token=token, identity=identity
+            )
+            if abandoned:
                 _end_writes(graph)
         graph.writer = token
         try:
@@ -60,6 +69,10 @@ def writing(graph: Graph, patience: float, *, restoring: bool = False) -> Iterat
                 graph.ask(release, {"token": token}, write=True)
             with suppress(DriverError, Neo4jError):
                 lock.close()
+
+
+def _identity(graph: Graph, found: meta.Meta) -> str | None:
+    return graph.owner and graph.owner.claim(found.properties, unsettled=found.unsettled)
 
 
 def held(graph: Graph) -> bool:

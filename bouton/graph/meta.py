@@ -29,9 +29,20 @@ class Meta:
             )
 
 
-def read(graph: Connection, *, restoring: bool = False) -> Meta:
+def found(graph: Connection) -> Meta:
+    """What the database says of itself, unless it belongs to another workspace than the reader."""
     metas, unsettled, occupied = graph.rows(statement("meta/read"))[0]
     properties: dict[str, Any] = next((meta for meta in metas if "formatVersion" in meta), {})
+    meta = Meta(properties, bool(properties) and unsettled, occupied and not properties)
+    if graph.owner:
+        graph.owner.check(properties, unsettled=meta.unsettled)
+    return meta
+
+
+def read(graph: Connection, *, restoring: bool = False) -> Meta:
+    """As `found`, but refuse a newer format, and a database that a restore has left incomplete."""
+    meta = found(graph)
+    properties = meta.properties
     version = properties.get("formatVersion", FORMAT_VERSION)
     if version != FORMAT_VERSION:
         raise RefusedError(
@@ -39,10 +50,10 @@ def read(graph: Connection, *, restoring: bool = False) -> Meta:
             f"{FORMAT_VERSION}. Upgrade bouton to open it. Nothing was changed."
         )
     if "restoring" in properties and not restoring:
-        file, kept = shlex.quote(properties["restoring"]), properties.get("replaced")
+        file, kept = shlex.quote(str(properties["restoring"])), properties.get("replaced")
         raise RefusedError(
             "A restore of this database is under way or was cut short, so it is incomplete. "
             f"If none is running, `bouton db restore {file}` completes it."
             + (f" To go back, restore {kept}, which holds what was there before." if kept else "")
         )
-    return Meta(properties, bool(properties) and unsettled, occupied and not properties)
+    return meta

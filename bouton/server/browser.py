@@ -1,27 +1,34 @@
 """Neo4j Browser on the managed server, with bouton's style and guide, and no outside host."""
 
-import shutil
+import hashlib
+import io
 import zipfile
 from pathlib import Path
 
 from bouton.cypher import browser
+from bouton.files import ORDINARY, write_atomically
 from bouton.server import jars
 
 ORIGINAL = "neo4j-browser-*.jar"
-JAR = "web/browser.jar"
-"""In a server's folder: what takes the original's place on the class path."""
 
 
-def install(home: Path) -> None:
-    """Neo4j serves one `browser` folder of its class path, so add to a copy of the whole jar."""
-    [original] = (jar for jar in jars.install() if jar.match(ORIGINAL))
-    draft = (home / JAR).with_suffix(".draft")
-    draft.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(original, draft)
-    with zipfile.ZipFile(draft, "a") as jar:
-        jar.write(browser.STYLE, "browser/bouton.grass")
-        jar.writestr("browser/bouton.html", browser.guide())
-    draft.replace(home / JAR)
+def install() -> Path:
+    """The jar that takes the original's place on the class path, with bouton's files added.
+
+    Neo4j serves only one `browser` folder of its class path. The jar is kept with the others and
+    not in a workspace, since the web server cannot open one in a folder such as `fly [v2]`.
+    """
+    added = {"bouton.grass": browser.STYLE.read_bytes(), "bouton.html": browser.guide().encode()}
+    version = hashlib.sha256(b"".join(added.values())).hexdigest()[:8]
+    file = jars.cache() / f"browser-{version}.jar"
+    if not file.exists():
+        [original] = (jar for jar in jars.install() if jar.match(ORIGINAL))
+        content = io.BytesIO(original.read_bytes())
+        with zipfile.ZipFile(content, "a") as jar:
+            for name, text in added.items():
+                jar.writestr(f"browser/{name}", text)
+        write_atomically(file, content.getvalue(), ORDINARY)
+    return file
 
 
 def settings(host: str, bolt: int, http: int) -> dict[str, str]:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import secrets
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
@@ -21,11 +21,25 @@ class Access:
     password: str = field(default_factory=lambda: secrets.token_hex(16), repr=False)
     bolt: int = 0
     http: int = 0
+    home: str = ""
+    """The folder of the server that got these ports."""
 
     @classmethod
     def read(cls, home: Path) -> "Access":
         file = home / "access.json"
-        return cls(**json.loads(file.read_text())) if file.exists() else cls()
+        return cls(**json.loads(file.read_bytes())) if file.exists() else cls()
+
+    def write(self, home: Path) -> None:
+        write_atomically(home / "access.json", json.dumps(asdict(self) | {"home": str(home)}))
+
+    def apart_from_original(self, home: Path) -> "Access":
+        """A copy gives up its ports, lest it answer the clients of the folder that it came from."""
+        with suppress(OSError):
+            if self.home and not home.samefile(self.home):
+                original = Access.read(Path(self.home))
+                if (original.password, original.bolt) == (self.password, self.bolt):
+                    return replace(self, bolt=0, http=0)
+        return self
 
     @property
     def uri(self) -> str:
@@ -70,13 +84,12 @@ def configure(home: Path, access: Access) -> None:
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
         **browser.settings(HOST, access.bolt, access.http),
     }
-    browser.install(home)
     local = home / "conf/local.conf"
-    for line in local.read_text().splitlines() if local.exists() else []:
+    for line in local.read_text(encoding="utf-8-sig").splitlines() if local.exists() else []:
         if "=" in line and not line.lstrip().startswith("#"):
             key, _, value = line.partition("=")
             settings[key.strip()] = value.strip()
-    write_atomically(home / "access.json", json.dumps(asdict(access)))
+    access.write(home)
     write_atomically(home / "conf/neo4j.conf", "".join(f"{k}={v}\n" for k, v in settings.items()))
     write_atomically(home / "data/dbms/auth.ini", _initial_user(access.password))
 

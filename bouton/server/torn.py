@@ -5,9 +5,10 @@ shuts down, and can then never read the log again. What follows the last commit 
 acknowledged, so nothing is lost with it.
 """
 
-import os
 import re
 from pathlib import Path
+
+from bouton.files import write_atomically
 
 COMMIT = b"\x14\x05"
 """The log's version and the entry's type. An id and a time of 8 bytes follow, and a checksum."""
@@ -28,18 +29,24 @@ def unpad(folder: Path) -> None:
             file.truncate(file.read(4096).rindex(COMMIT) + COMMIT_BYTES)
 
 
-def trim(folder: Path) -> None:
-    """Mend the newest log of a stopped database. One that is not understood is left alone."""
+def trim(folder: Path, copy: Path) -> bool:
+    """Mend the newest log of a stopped database, after writing it to `copy`. Say whether it did.
+
+    A log that ends in a commit, or is not understood, is left alone.
+    """
     if (log := newest_log(folder)) is None:
-        return
+        return False
+    content = log.read_bytes()
+    boundaries = list(BOUNDARY.finditer(content))
+    if content[-COMMIT_BYTES:].startswith(COMMIT) or not boundaries:
+        return False
+    last = boundaries[-1]
+    following = (int.from_bytes(last[1], "little") + 1).to_bytes(8, "little")
+    commit = content.rfind(COMMIT + following, last.end())
+    end = last.end() if commit < 0 else commit + COMMIT_BYTES
+    if end >= len(content):
+        return False
+    write_atomically(copy, content)
     with log.open("r+b") as file:
-        file.seek(max(file.seek(0, os.SEEK_END) - COMMIT_BYTES, 0))
-        if file.read().startswith(COMMIT):
-            return
-        file.seek(0)
-        content = file.read()
-        if boundaries := list(BOUNDARY.finditer(content)):
-            last = boundaries[-1]
-            following = (int.from_bytes(last[1], "little") + 1).to_bytes(8, "little")
-            commit = content.rfind(COMMIT + following, last.end())
-            file.truncate(last.end() if commit < 0 else min(commit + COMMIT_BYTES, len(content)))
+        file.truncate(end)
+    return True

@@ -12,7 +12,8 @@ import pytest
 
 import bouton
 from bouton.server import torn
-from bouton.server.process import Server, alive
+from bouton.server.process import Server
+from bouton.server.watch import alive
 from tests.pipeline import support
 from tests.pipeline.child import THOROUGH, Child, killed, thorough
 from tests.pipeline.releases import Releases
@@ -71,7 +72,9 @@ def test_neo4j_finds_its_disk_full(releases):
         assert child.resume() == 3 and "disk is full" in child.output, child.output
         process.rlimit(resource.RLIMIT_FSIZE, (unlimited, unlimited))
     connectome.close()
+    assert not list(server.home.glob("torn-log-*"))
     releases.check_mended()
+    assert len(list(server.home.glob("torn-log-*"))) == 1
 
 
 def test_only_an_uncommitted_end_of_a_log_is_cut(releases, tmp_path):
@@ -86,7 +89,9 @@ def test_only_an_uncommitted_end_of_a_log_is_cut(releases, tmp_path):
     for size in range(len(last) + 1):
         committed = whole + last * (size == len(last))
         (tmp_path / name).write_bytes(whole + last[:size] + last[: size % len(last)])
-        torn.trim(tmp_path)
+        torn_log = (tmp_path / name).read_bytes()
+        if torn.trim(tmp_path, tmp_path / "copy"):
+            assert (tmp_path / "copy").read_bytes() == torn_log
         left = (tmp_path / name).read_bytes()
         assert left.startswith(committed), size
         assert left == committed or size > len(last) - torn.COMMIT_BYTES, size
@@ -182,7 +187,7 @@ def test_sigterm_during_the_start_leaves_the_server_stopped(releases):
 
 def test_a_small_server_at_a_routing_address(releases, tmp_path, monkeypatch):
     """It comes last, since it empties the database."""
-    releases.connectome.query("MATCH (x) DETACH DELETE x", write=True)
+    releases.connectome.workspace.graph.write("MATCH (x) DETACH DELETE x")
     access = releases.connectome.workspace.server.access
     monkeypatch.setenv("NEO4J_URI", access.uri.replace("bolt", "neo4j"))
     monkeypatch.setenv("NEO4J_PASSWORD", access.password)

@@ -18,7 +18,9 @@ TERMINATE TRANSACTIONS id YIELD message RETURN message
 def twin(connectome, tmp_path):
     """The same workspace, as on another machine."""
     shutil.copytree(connectome.workspace.root, tmp_path / "twin")
-    return bouton.open(tmp_path / "twin")
+    other = bouton.open(tmp_path / "twin")
+    other.attach()
+    return other
 
 
 def test_a_second_writer_waits_or_gives_up_and_readers_go_on(releases, tmp_path, cli, monkeypatch):
@@ -49,6 +51,7 @@ def test_a_second_writer_waits_or_gives_up_and_readers_go_on(releases, tmp_path,
 
 def test_two_first_loads_at_once_make_one_graph(connectome, tmp_path):
     files = support.files(connectome)
+    connectome.attach()
     with (
         twin(connectome, tmp_path) as other,
         Child(connectome, "load", *files) as one,

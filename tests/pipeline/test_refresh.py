@@ -241,6 +241,7 @@ def test_a_workspace_on_another_machine_can_take_over(connectome, tmp_path):
     with bouton.open(tmp_path / "elsewhere") as other:
         table(other, "edges.csv", RING.replace("n0,n1,1", "n0,n1,6 n0,n2,1"))
         other.workspace.config.write_text(connectome.workspace.config.read_text())
+        other.attach()
         with pytest.raises(bouton.RefusedError, match="cannot tell what people corrected"):
             other.refresh()
         other.refresh(force=True)

@@ -10,7 +10,7 @@ import pytest
 
 from bouton import demo
 from bouton.cypher import browser, library
-from bouton.server.browser import JAR
+from bouton.server.browser import install
 
 
 def nodes(page):
@@ -44,7 +44,7 @@ def test_sign_in_and_draw_a_cavity(managed, cli, tab, monkeypatch, tmp_path):
     details = json.loads(cli(managed, "browse", "cavity", "-p", "order=2", "--json").out)
     assert opened == [details["url"]]
     assert details["password"] not in details["url"]
-    with zipfile.ZipFile(managed.workspace.server.home / JAR) as served:
+    with zipfile.ZipFile(install()) as served:
         assert details["password"].encode() not in served.read("browser/bouton.html")
 
     page = tab.page

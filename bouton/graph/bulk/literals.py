@@ -14,6 +14,7 @@ from neo4j.time import Date, DateTime, Duration, Time
 from bouton.cypher import statement
 from bouton.errors import BoutonError
 from bouton.graph.client import Graph
+from bouton.graph.read.values import as_sent
 
 Properties = dict[str, Any]
 
@@ -49,7 +50,7 @@ def decode(properties: Properties) -> Properties:
 
 
 def _encode(value: Any) -> Any:
-    match value:
+    match value := as_sent(value):
         case str() | int() | float():
             return value
         case list():

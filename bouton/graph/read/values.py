@@ -31,28 +31,20 @@ def readable(records: list[Record]) -> list[Record]:
     if BrokenHydrationObject not in kinds:
         return records
     return [
-        Record(zip(record.keys(), map(_as_sent, tuple.__iter__(record)), strict=True))
+        Record(zip(record.keys(), map(as_sent, tuple.__iter__(record)), strict=True))
         for record in records
     ]
 
 
-def _as_sent(value: Any) -> Any:
-    """A node or relationship that holds such a time becomes its properties, and a path a list."""
+def as_sent(value: Any) -> Any:
+    """The value, or if the driver could not read it, what Neo4j sent."""
     if not isinstance(value, BrokenHydrationObject):
         return value
     match sent := value.raw_data:
         case list():
-            return [_as_sent(item) for item in sent]
+            return [as_sent(item) for item in sent]
         case dict():
-            return {key: _as_sent(item) for key, item in sent.items()}
-        case Structure(tag=b"N" | b"R" | b"r"):
-            return next(item for item in map(_as_sent, sent.fields) if isinstance(item, dict))
-        case Structure(tag=b"P"):
-            nodes, relationships, steps = map(_as_sent, sent.fields)
-            path = [nodes[0]]
-            for relationship, node in zip(steps[::2], steps[1::2], strict=True):
-                path += [relationships[abs(relationship) - 1], nodes[node]]
-            return path
+            return {key: as_sent(item) for key, item in sent.items()}
     return sent
 
 
@@ -90,6 +82,7 @@ def plain(value: Any) -> Any:
     """
     if value is None or isinstance(value, str | int | float):
         return value
+    value = as_sent(value)  # it may lie in a list, a map or a node
     if isinstance(value, Structure):
         return _as_text(value)
     if isinstance(value, Path):

@@ -11,9 +11,10 @@ from itertools import count
 from pathlib import Path
 
 from bouton.errors import BoutonError, BusyError, InputError
+from bouton.files import expanded
 from bouton.graph import lock, meta
 from bouton.pipeline.run import checksums
-from bouton.pipeline.workspace import archive
+from bouton.pipeline.workspace import archive, url_secrets
 from bouton.pipeline.workspace.folder import Workspace, patience
 from bouton.progress import log, track
 
@@ -40,7 +41,7 @@ def has_store(workspace: Workspace) -> bool:
 
 
 def _destination(workspace: Workspace, given: Path | None) -> Path:
-    place = (given or workspace.state / "backups").expanduser().resolve()
+    place = expanded(given or workspace.state / "backups").resolve()
     if given and not place.is_dir():
         archive.require_free(place)
         return place
@@ -55,7 +56,7 @@ def _creating(workspace: Workspace, file: Path) -> Iterator[archive.Archive]:
     draft = file.with_name(f".{checksums.of_data(str(workspace.root))[:16]}.bouton.partial")
     with archive.creating(file, draft) as output:
         config = workspace.config.read_bytes() if workspace.config.exists() else b""
-        output.zip.writestr("bouton.toml", config)
+        output.zip.writestr("bouton.toml", url_secrets.without(workspace.root, config))
         for table in sorted(table for each in FILES for table in workspace.root.glob(each)):
             output.zip.write(table, table.relative_to(workspace.root).as_posix())
         yield output

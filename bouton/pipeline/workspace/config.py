@@ -2,8 +2,10 @@
 
 import dataclasses
 import json
+import math
 import re
 import tomllib
+from datetime import date, time
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_origin, get_type_hints
@@ -11,24 +13,36 @@ from typing import Any, TypeVar, get_origin, get_type_hints
 from bouton import jobs
 from bouton.errors import InputError
 from bouton.files import rewrite
+from bouton.pipeline.workspace import url_secrets
 
 T = TypeVar("T")
 Entry = dict[str, Any]
 
 HEADER = "# What `bouton refresh` keeps current. Commands add to this file, and you can edit it.\n"
+BEFORE_TABLE = re.compile(
+    r'"{3}(?:[^\\]|\\[\s\S])*?"{3,5}|"(?:[^"\\\n]|\\.)*"'
+    r"|'{3}[\s\S]*?'{3,5}|'[^'\n]*'|#.*"
+    r"|\n+(?P<table>(?:#.*\n)*\[\[\w+\]\])"
+)
+"""The line breaks before a table. Strings and comments are matched too, so as to be passed over."""
 
 
 def read(file: Path) -> dict[str, list[Entry]]:
     """Each section's entries, whether it is written [name] or [[name]]."""
     try:
         sections = tomllib.loads(_text(file))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+    except UnicodeDecodeError as error:
+        raise InputError(f"{file} is not in UTF-8, as TOML must be. Save it as UTF-8.") from error
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{file}: {error}") from error
     _require_known(sections, ["sources", *jobs.names()], f"{file} has a section")
     entries = {key: each if isinstance(each, list) else [each] for key, each in sections.items()}
     for key, section in entries.items():
         if not all(isinstance(entry, dict) for entry in section):
             raise InputError(f"{file}: write each entry of {key} under a line [[{key}]].")
+        for entry in section:
+            for option, value in entry.items():
+                _require_storable(value, f"{file}, [[{key}]], {option}")
     return entries
 
 
@@ -58,8 +72,30 @@ def write(file: Path, section: str, entries: list[Entry]) -> None:
     else:
         del document[section]
     # tomlkit moves a table with the blank line after it, and puts another before it.
-    text = re.sub(r"\n+((?:#.*\n)*\[\[\w+\]\])", r"\n\n\1", tomlkit.dumps(document))
-    rewrite(file, text)
+    text = BEFORE_TABLE.sub(
+        lambda m: f"\n\n{m['table']}" if m["table"] else m[0], tomlkit.dumps(document)
+    )
+    rewrite(file, text, private=bool(url_secrets.secret_urls(text.encode())))
+
+
+def _require_storable(value: Any, where: str) -> None:
+    """Options are recorded as JSON, which lacks some of what TOML has."""
+    match value:
+        case list() | dict():
+            for item in value.values() if isinstance(value, dict) else value:
+                _require_storable(item, where)
+        case date() | time():
+            raise InputError(
+                f'{where}: TOML reads {value} as a date or a time. Put it in "quotes".'
+            )
+        case float() if not math.isfinite(value):
+            raise InputError(f"{where}: {value} is not a number that an option can take.")
+        case int() if abs(value) >= 2**64:
+            raise InputError(
+                f'{where}: this number is too long. If it is a name, put it in "quotes".'
+            )
+        case str() if "\0" in value:
+            raise InputError(f"{where}: the text holds the character \\u0000.")
 
 
 def create(file: Path, sections: dict[str, list[Entry]]) -> None:

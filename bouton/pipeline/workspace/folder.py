@@ -8,15 +8,17 @@ from pathlib import Path
 
 import psutil
 
-from bouton.cypher import statement
 from bouton.errors import BusyError, InputError, RefusedError, ServerError
 from bouton.files import expanded, rewrite
+from bouton.graph import meta
 from bouton.graph.address import Address
 from bouton.graph.client import Graph
-from bouton.pipeline.workspace import tables
+from bouton.pipeline.workspace import tables, url_secrets
+from bouton.pipeline.workspace.identity import Identity
 from bouton.progress import log
-from bouton.server.process import Server, alive
+from bouton.server.process import Server
 from bouton.server.settings import Access, configure
+from bouton.server.watch import alive
 
 
 def patience() -> float:
@@ -38,6 +40,8 @@ def privately(staging: Server, password: str) -> Iterator[Graph]:
 
 
 class Workspace:
+    """A folder and its database. `server` is as for `Address.chosen`: by default, NEO4J_URI."""
+
     def __init__(
         self, root: Path, server: str | Address | None = None, *, read_only: bool = False
     ) -> None:
@@ -53,6 +57,7 @@ class Workspace:
         self.external_server = Address.chosen(server)
         """The user's own server, or None for the managed one."""
         self.server = Server(self.state / "neo4j")
+        self.identity = Identity(self.root, self.external_server, self.server)
         self.started = False
         """Whether this object launched the managed server."""
         self._graph: Graph | None = None
@@ -65,10 +70,17 @@ class Workspace:
         return self.state / "results" / f"{run}.zip"
 
     def create(self, *, server: bool = False) -> None:
+        """Make the workspace's folders, and with `server` that of a managed server."""
+        self.identity.require_server()
+        self._create_folders(server)
+
+    def _create_folders(self, server: bool = False) -> None:
         self.root.mkdir(parents=True, exist_ok=True)
         self.state.mkdir(mode=0o700, exist_ok=True)
         if not (self.state / ".gitignore").exists():
-            (self.state / ".gitignore").write_text("*\n")
+            (self.state / ".gitignore").write_bytes(b"*\n")
+        if not self.read_only:
+            self.identity.create()
         if server and not self.external_server:
             self.server.home.mkdir(mode=0o700, exist_ok=True)
 
@@ -94,6 +106,7 @@ class Workspace:
         if self._graph and (self._graph.halted or (self._process and not alive(self._process))):
             self.close()
         if self._graph is None:
+            self.identity.require_server()
             self.require()
             if self.is_new:
                 self.require_writable("It has no database yet.")
@@ -104,9 +117,14 @@ class Workspace:
                 self._process = self.server.process()
             arrays = None if self.read_only else self.state / "arrays"
             address = self.external_server or Address.of(self.server)
-            self._graph = Graph(address, self.tables, arrays)
-            if not self.external_server:
-                self._revive(self._graph)
+            self._graph = graph = Graph(address, self.tables, arrays)
+            try:
+                self.identity.connected(graph)
+                self._check(graph)
+            except BaseException:
+                self.close()
+                raise
+            return graph
         return self._graph
 
     @contextmanager
@@ -118,12 +136,15 @@ class Workspace:
             yield
             self.started |= bool(start and start.result())
 
-    def _revive(self, graph: Graph) -> None:
-        """A server whose disk was full goes on running, but refuses everything."""
+    def _check(self, graph: Graph) -> None:
+        """Refuse another workspace's database, and restart a managed server that has halted.
+
+        One whose disk was full goes on running, but refuses everything.
+        """
         try:
-            graph.rows(statement("meta/read"))
+            meta.found(graph)
         except ServerError:
-            if not graph.halted:
+            if self.external_server or not graph.halted:
                 raise
             log.info("Restarting Neo4j, which had halted")
             with self.stopped():
@@ -150,7 +171,7 @@ class Workspace:
     @contextmanager
     def staged(self) -> Iterator[Server]:
         """An empty folder in which to make a new store ready. What is left there is deleted."""
-        staging = Server(self.staging)
+        staging = Server(self.staging, temporary=True)
         staging.discard()
         try:
             staging.home.mkdir(mode=0o700)
@@ -159,7 +180,9 @@ class Workspace:
             staging.discard()
 
     def set_config(self, content: bytes) -> None:
-        rewrite(self.config, content)
+        """Write the bouton.toml of a backup."""
+        content = url_secrets.returned(self.root, content)
+        rewrite(self.config, content, private=bool(url_secrets.secret_urls(content)))
 
     def complete_restore(self) -> None:
         """A restored store arrives with its bouton.toml inside, so that no kill parts the two."""
@@ -176,12 +199,19 @@ class Workspace:
         self._graph = self._process = None
 
     @contextmanager
-    def locked(self, seconds: float | None = None) -> Iterator[None]:
-        """Keep other processes from changing the workspace's files. Can be nested."""
+    def locked(self, seconds: float | None = None, *, any_server: bool = False) -> Iterator[None]:
+        """Keep other processes from changing the workspace's files. Can be nested.
+
+        The wrong server is refused first, unless the work can be done with `any_server`.
+        """
         from filelock import FileLock, Timeout
 
         self.require_writable()
-        self.create()
+        if not any_server:
+            self.identity.require_server()
+            if self.external_server:
+                self.graph  # noqa: B018 (connecting checks it)
+        self._create_folders()
         lock = FileLock(self.state / "lock", is_singleton=True)
         seconds = patience() if seconds is None else seconds
         try:
@@ -196,6 +226,7 @@ class Workspace:
         try:
             self.complete_restore()
             tables.link(self.tables)
+            url_secrets.protect(self.config)
             yield
         finally:
             lock.release()

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bouton.errors import InputError, RefusedError
-from bouton.files import move_durably, write_atomically
+from bouton.files import expanded, move_durably, write_atomically
 from bouton.graph import lock, meta
 from bouton.graph.bulk import dump
 from bouton.pipeline.workspace import archive, backup
@@ -17,10 +17,13 @@ from bouton.progress import log
 from bouton.server.process import Server
 from bouton.server.settings import Access, configure
 
+ADOPT = "MATCH (meta:Meta) WHERE meta.formatVersion > 0 SET meta.identity = $identity"
+"""A backup may be another workspace's."""
+
 
 def restore(workspace: Workspace, file: Path, *, force: bool = False) -> Path | None:
     """Return the backup of what was replaced, if there was anything."""
-    file = file.expanduser()
+    file = expanded(file)
     with workspace.locked(), workspace.staged() as staging:
         archive.unpack(file, staging.home)
         if workspace.external_server:
@@ -38,10 +41,11 @@ def _by_swapping(workspace: Workspace, staging: Server) -> Path | None:
             with lock.writing(graph, 0), dumped.open("rb") as lines:
                 dump.finish(graph, dump.replace(graph, lines))
         meta.read(graph, restoring=True)
+        graph.write(ADOPT, identity=workspace.identity.claim_managed())
     with workspace.stopped():
         kept = backup.backup(workspace, None) if backup.has_store(workspace) else None
         _add_files(workspace, staging.home, kept)
-        configure(server.home, access)
+        configure(server.home, access.apart_from_original(server.home))
         staging.take_accounts(server)
         move_durably(staging.home / "bouton.toml", staging.home / "data/bouton.toml")
         server.swap(staging.home / "data")
