@@ -18,7 +18,7 @@ from bouton.analytics.polarity import (
     sl3,
     spa,
 )
-from bouton.analytics.polarity.evidence import KnownSigns
+from bouton.analytics.polarity.known import KnownSigns
 from bouton.loaders.transmitters import canonical
 from tests.analytics.polarity.support import worm_evidence
 
@@ -36,7 +36,7 @@ def kronecker_scm(wiring: Wiring, expression: Expression, signs: np.ndarray) -> 
 
 def on_the_worm() -> None:
     evidence = worm_evidence(DATA)
-    known = KnownSigns(evidence)
+    known = KnownSigns.of(evidence)
     wiring, expression, known = known.wiring, known.expression, known.signs
     scm = Model("scm", expression, ALPHA)
     assert np.allclose(scm(wiring, known), kronecker_scm(wiring, expression, known))
@@ -56,7 +56,7 @@ def on_a_fly() -> None:
     transmitter = neurons["nt_type"].map(canonical, na_action="ignore").to_numpy(object)
     chances = np.sort(neurons.filter(like="_avg").to_numpy(), axis=1)
     predictions = Predictions(transmitter, chances[:, -1], chances[:, -1] - chances[:, -2])
-    source = KnownSigns(worm_evidence(DATA)).expression
+    source = KnownSigns.of(worm_evidence(DATA)).expression
     expression = Expression(
         (transmitter[:, None] == np.array(source.transmitters)).astype(float),
         np.random.default_rng(0).choice(source.expresses, len(neurons)),
@@ -65,7 +65,7 @@ def on_a_fly() -> None:
         source.receptors,
     )
     evidence = Evidence(wiring, names, expression, None, predictions, "fly")
-    known = KnownSigns(evidence).signs
+    known = KnownSigns.of(evidence).signs
     case = "Synthetic fly, 15 million connections"
 
     report(f"{case}: CM", seconds(lambda: connectome_model(wiring, expression)), target="3 s")

@@ -1,8 +1,8 @@
 """Infer which connections excite and which inhibit.
 
-Measured signs come first, then the rules between transmitters and receptors, then one method for
-what those leave open. The method suits the data unless you name one. A connection without enough
-evidence gets no sign. Each run replaces the earlier inference.
+Signs that you set or measured come first, then the rules between transmitters and receptors, then
+one method for what those leave open. The method suits the data unless you name one. A connection
+without enough evidence gets no sign. Each run replaces the earlier inference.
 
 Example: bouton polarity --method scm --validate
 """
@@ -10,35 +10,45 @@ Example: bouton polarity --method scm --validate
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.polarity import (
-    Evidence,
-    Expression,
-    Options,
-    Polarity,
-    Predictions,
-    Wiring,
-    infer,
-)
+from bouton.analytics.polarity import Evidence, Options, Polarity, Wiring, infer
+from bouton.analytics.polarity.cascade import sign_cells
 from bouton.cypher import statement
 from bouton.errors import InputError
-from bouton.graph.elements import Element, Links, OnConnections
+from bouton.graph.elements import Element, Links, OnCells, OnConnections
+from bouton.graph.read.scan import property_keys
+from bouton.jobs import _evidence
 from bouton.loaders.transmitters import canonical, known
 from bouton.selector import Selector
 
 if TYPE_CHECKING:
     from bouton.graph.client import Graph
-    from bouton.subgraph import Subgraph
 
-PREDICTION = ("predictedNt", "predictedNtConfidence", "predictedNtMargin")
+PAPER = (
+    "Harris, Wytock and Kovács 2022, Computational Inference of Synaptic Polarities in Neuronal "
+    "Networks."
+)
+EXAMPLE = """
+>>> result = worm.polarity(method="scm")
+>>> result.summary()["signed"]
+2255
+"""
+NOT_STORED = ("against",)
+
+_ON_CELLS = ("assignedNt", "assignedNtBasis", "assignedNtConfidence")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Parameters(Selector, Options):
+    ligands: Literal["auto", "known", "any"] = "auto"
+    """Whether learned rules keep to each receptor's known ligand. auto does with a transcriptome."""
+    against: str | None = None
+    """Score the signs on this table of pre, post, and a sign or response. It is not kept."""
+
     # Only chemical connections have signs, and signs cannot select what they are inferred from.
     sign: ClassVar[None] = None  # type: ignore[misc]
     connections: ClassVar[str] = "chemical"  # type: ignore[misc]
@@ -47,108 +57,113 @@ class Parameters(Selector, Options):
         return {canonical(name): sign for name, sign in super().overrides().items()}
 
 
+@dataclass(frozen=True)
+class Inputs:
+    evidence: Evidence
+    outside: pd.DataFrame | None = None
+    """For a selection, the manual and measured signs outside it."""
+    corrections: pd.DataFrame | None = None
+    """The `name`, `property` and `transmitter` of each correction of a cell's transmitter."""
+
+
 def reads(parameters: Parameters) -> set[str]:
     return parameters.reads() | {
         "ConnectsTo.manualSign",
         "ConnectsTo.measuredSign",
+        "Correction",
         "Releases",
+        "DoesNotRelease",
         "Expresses",
         "Rule",
         "Transmitter",
         "Receptor",
-        *(f"Segment.{key}" for key in PREDICTION),
+        *(f"Segment.{key}" for key in _evidence.CELL_PROPERTIES),
     }
 
 
 def writes(parameters: Parameters) -> set[str]:
     endings = ("", "Basis", "Class", "Score", "Precision", "PrecisionAgainst", "Z")
-    return {"LearnedRule", *(f"ConnectsTo.sign{ending}" for ending in endings)}
+    return {
+        "LearnedRule",
+        *(f"ConnectsTo.sign{ending}" for ending in endings),
+        *(f"Segment.{key}" for key in _ON_CELLS),
+    }
 
 
-def pull(graph: Graph, parameters: Parameters) -> tuple[Evidence, pd.DataFrame | None]:
-    """The selection's evidence and, unless it is the whole graph, the signs given outside it."""
-    by_transmitter = parameters.method in ("auto", "transmitter")
+def pull(graph: Graph, parameters: Parameters) -> Inputs:
+    in_use = property_keys(graph)
     part = graph.subgraph(
         parameters,
-        cell_properties=PREDICTION if by_transmitter else (),
+        cell_properties=[key for key in _evidence.CELL_PROPERTIES if key in in_use],
         properties=("measuredSign", "manualSign"),
     )
     measured, manual = (
         np.nan_to_num(part.properties[key]) for key in ("measuredSign", "manualSign")
     )
+    cells = part.cells.dropna(axis=1, how="all") if len(part.cells) else part.cells
+    corrections = graph.frame(statement("polarity/corrected-transmitters"))
+    # A correction is for that cell alone, so its type's consensus still has the source's word.
+    replaced = corrections[corrections["property"] == "predictedNt"].set_index("name")
+    if len(replaced) and "predictedNt" in cells:
+        original = cells["name"].map(replaced["sourceValue"]).astype(object)
+        cells = cells.assign(
+            predictedNt=original.where(cells["name"].isin(replaced.index), cells["predictedNt"])
+        )
     evidence = Evidence(
-        Wiring(len(part.cells), part.pre, part.post, part.weight),
+        Wiring(len(cells), part.pre, part.post, part.weight),
         part.names,
-        _expression(graph, part, learning=bool(measured.any())),
+        _evidence.expression(
+            graph, cells["name"], learning=bool(measured.any()), ligands=parameters.ligands
+        ),
         measured if measured.any() else None,
-        _predictions(part.cells) if by_transmitter else None,
-        graph.meta()["species"] if by_transmitter else None,
+        _evidence.predictions(cells),
+        graph.meta()["species"],
         manual if manual.any() else None,
+        _evidence.annotations(graph, cells, corrections),
     )
-    if all(getattr(parameters, field.name) == field.default for field in fields(Selector)):
-        return evidence, None
-    everywhere = graph.frame(statement("polarity/given-signs"))
-    names, inside = np.array(part.names, object), (measured != 0) | (manual != 0)
-    pairs = pd.MultiIndex.from_arrays([names[part.pre[inside]], names[part.post[inside]]])
-    outside = everywhere[~pd.MultiIndex.from_frame(everywhere[["pre", "post"]]).isin(pairs)]
-    return evidence, outside.reset_index(drop=True)
+    outside = None
+    if any(getattr(parameters, field.name) != field.default for field in fields(Selector)):
+        everywhere = graph.frame(statement("polarity/given-signs"))
+        names, inside = np.array(part.names, object), (measured != 0) | (manual != 0)
+        pairs = pd.MultiIndex.from_arrays([names[part.pre[inside]], names[part.post[inside]]])
+        beyond = ~pd.MultiIndex.from_frame(everywhere[["pre", "post"]]).isin(pairs)
+        outside = everywhere[beyond].reset_index(drop=True)
+    return Inputs(evidence, outside, corrections if len(corrections) else None)
 
 
-def _expression(graph: Graph, part: Subgraph, *, learning: bool) -> Expression | None:
-    """Only measured signs can teach about a receptor with no rule, as most of an atlas's are."""
-
-    def levels(query: str) -> dict[str, pd.Series]:
-        rows = graph.rows(statement(query), learning=learning)
-        return {name: pd.Series(values, cells) for name, cells, values in rows}
-
-    releases, expresses = levels("polarity/releases"), levels("polarity/expresses")
-    if not releases:
-        return None
-    rules = graph.frame(statement("polarity/rules"))
-    if len(twice := rules[rules.duplicated(["transmitter", "receptor"])]):
-        transmitter, receptor, _ = twice.iloc[0]
-        raise InputError(f"{transmitter} has two different rules for {receptor}. Remove one.")
-    transmitters, receptors = sorted({*releases, *rules["transmitter"]}), sorted(expresses)
-    cells = pd.Index(part.cells["name"])
-
-    def matrix(levels: dict[str, pd.Series], names: list[str]) -> np.ndarray:
-        result = np.zeros((len(cells), len(names)))
-        for column, name in enumerate(names):
-            if name in levels:
-                rows = cells.get_indexer(levels[name].index)
-                np.maximum.at(result[:, column], rows[rows >= 0], levels[name].array[rows >= 0])
-        return result
-
-    signs = rules.pivot(index="transmitter", columns="receptor", values="sign")
-    return Expression(
-        matrix(releases, transmitters),
-        matrix(expresses, receptors),
-        signs.reindex(index=transmitters, columns=receptors).to_numpy(float, na_value=0),
-        tuple(transmitters),
-        tuple(receptors),
-    )
-
-
-def _predictions(cells: pd.DataFrame) -> Predictions:
-    def numbers(key: str) -> np.ndarray:
-        try:
-            return pd.to_numeric(cells[key]).to_numpy(float, na_value=np.nan)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"A cell's {key} is not a number: {error}") from error
-
-    names = cells[PREDICTION[0]].astype("str")
-    names = names.map({name: canonical(name) for name in names.dropna().unique()})
-    return Predictions(names.to_numpy(object), *map(numbers, PREDICTION[1:]))
-
-
-def compute(inputs: tuple[Evidence, pd.DataFrame | None], parameters: Parameters) -> Polarity:
-    evidence, outside = inputs
+def compute(inputs: Inputs, parameters: Parameters) -> Polarity:
+    evidence = inputs.evidence
     if mistyped := {name for name in parameters.overrides() if not known(name)}:
         mistyped -= set(evidence.expression.transmitters if evidence.expression else ())
         mistyped -= set(evidence.predictions.transmitter if evidence.predictions else ())
+        mistyped -= {*evidence.annotations.known, *evidence.annotations.corrected}
     if mistyped:
         raise InputError(f"transmitter_signs names {min(mistyped)}, which no cell releases.")
-    return replace(infer(evidence, parameters), outside=outside)
+    result = infer(evidence, parameters)
+    return replace(result, outside=inputs.outside, overruled=_overruled(inputs, parameters))
+
+
+def _overruled(inputs: Inputs, parameters: Parameters) -> dict[str, str | None]:
+    """What each `assignedNt` that a person set would be without them.
+
+    If the analysis repeated their value, it would pass for its own, and be lost at the next run.
+    """
+    if inputs.corrections is None:
+        return {}
+    evidence, by_hand = inputs.evidence, inputs.corrections["property"] == "assignedNt"
+    others = _evidence.corrected(evidence.names, inputs.corrections[~by_hand])
+    evidence = replace(evidence, annotations=replace(evidence.annotations, corrected=others))
+    assigned = dict(zip(evidence.names, sign_cells(evidence, parameters).transmitter, strict=True))
+    return {name: assigned[name] for name in inputs.corrections["name"][by_hand] if name in assigned}
+
+
+def afterwards(result: Polarity, against: str) -> Polarity:
+    """Score the signs on a file of measured responses."""
+    from bouton.loaders import responses
+
+    cells = pd.DataFrame({"name": result.names, "type": result.types})
+    matched, unmatched = responses.read(against, cells, result.table[["pre", "post"]])
+    return replace(result, responses=matched, unconnected_responses=unmatched)
 
 
 def elements(result: Polarity) -> list[Element]:
@@ -168,7 +183,10 @@ def elements(result: Polarity) -> list[Element]:
         "method": result.method,
     }
     links = [Links("LearnedRule", "Transmitter", "Receptor", pd.DataFrame(learned))]
-    return [*signs, *(links if len(rules) else [])]
+    cells = result.transmitters[["name", *_ON_CELLS]].dropna(subset="assignedNtBasis")
+    overruled = cells["name"].isin(result.overruled)
+    cells.loc[overruled, "assignedNt"] = [result.overruled[name] for name in cells["name"][overruled]]
+    return [*signs, *([OnCells(cells)] if len(cells) else []), *(links if len(rules) else [])]
 
 
 def slot(parameters: Parameters) -> str:

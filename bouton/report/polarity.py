@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.polarity import BASES, Curve, Polarity
-from bouton.analytics.polarity.balance import ratio
+from bouton.analytics.polarity.results.balance import ratio
 from bouton.report.polarity_network import network
 from bouton.report.style import AMBER, BLUE, EXCITATORY, INHIBITORY, SHORT_NUMBER, SIGNS
 
@@ -35,7 +35,7 @@ def _precision_figures(result: Polarity) -> dict[str, alt.TopLevelMixin]:
     reference = validation.reference
     if not reference:
         return {}
-    quick = len(result.signs) <= _QUICK and reference.against == "majority"
+    quick = len(result.signs) <= _QUICK and reference.against != "measured"
     by_method, by_alpha, by_share = {}, {}, {}
     if result.options.validate or quick:
         by_method = {method: [curve] for method, curve in validation.by_method.items()}

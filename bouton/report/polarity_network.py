@@ -175,7 +175,7 @@ def _edges(result: Polarity, chosen: np.ndarray) -> pd.DataFrame:
     scores = rows["signScore"]
     leaning = np.where(signs, signs, np.sign(scores.fillna(0))).astype(int)
     # The rules' scores count votes, and the method's have a scale of their own.
-    by_rule = rows["signBasis"].isin(("rule", "majority"))
+    by_rule = rows["signBasis"].isin(("rule", "majority", "weighted vote"))
     strength = scores.abs() / scores.abs().groupby(by_rule).transform("max")
     return pd.DataFrame(
         {

@@ -7,24 +7,24 @@ Networks.
 
 from bouton.analytics.polarity.calibration.curve import Curve, precision_curve
 from bouton.analytics.polarity.cascade import infer
-from bouton.analytics.polarity.evidence import Evidence
+from bouton.analytics.polarity.evidence import Annotations, Evidence, Predictions
 from bouton.analytics.polarity.expression import CLASSES, Expression, connectome_model
 from bouton.analytics.polarity.methods.learning import logistic_rules, ridge_rules
 from bouton.analytics.polarity.methods.models import Model
 from bouton.analytics.polarity.methods.network import gcm, sl2, sl3, spa
 from bouton.analytics.polarity.methods.transmitter import (
     SPECIES_RULES,
-    Predictions,
     transmitter_rule,
 )
 from bouton.analytics.polarity.options import Options
-from bouton.analytics.polarity.result import BASES, Polarity
+from bouton.analytics.polarity.results.polarity import BASES, Polarity
 from bouton.analytics.polarity.wiring import Wiring
 
 __all__ = [
     "BASES",
     "CLASSES",
     "SPECIES_RULES",
+    "Annotations",
     "Curve",
     "Evidence",
     "Expression",

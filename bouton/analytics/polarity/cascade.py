@@ -15,32 +15,67 @@ from bouton.analytics.polarity.calibration.thresholds import (
     calibrate,
 )
 from bouton.analytics.polarity.choice import choose
-from bouton.analytics.polarity.evidence import Evidence, KnownSigns
+from bouton.analytics.polarity.evidence import Evidence
+from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.expression import COMPLEX, KNOWN
 from bouton.analytics.polarity.methods.models import LEARNERS, Model
 from bouton.analytics.polarity.methods.threads import one_thread
 from bouton.analytics.polarity.methods.transmitter import (
     SPECIES_RULES,
     CellSigns,
-    Predictions,
+    NT_BASES,
     transmitter_rule,
 )
 from bouton.analytics.polarity.options import Options
-from bouton.analytics.polarity.result import BASES, Fit, Polarity
+from bouton.analytics.polarity.results.polarity import BASES, Fit, Polarity
 from bouton.errors import InputError
 
 
 @one_thread()
 def infer(evidence: Evidence, options: Options | None = None) -> Polarity:
-    """Sign as many connections as the evidence supports, and leave the rest without a sign."""
+    """Sign as many connections as the evidence supports, and leave the rest without a sign.
+
+    A connection takes its sign from the first of: a person, a measurement, the rules that match
+    its transmitters and receptors, and the method.
+
+    Parameters
+    ----------
+    evidence
+        The wiring, with any of measured signs, expression and rules, and transmitters.
+    options
+        The method and its settings. By default the method is chosen to suit the evidence.
+
+    Returns
+    -------
+    Polarity
+        Each connection's sign, and what it rests on.
+
+    Examples
+    --------
+    >>> from bouton.analytics.polarity import Predictions, Wiring
+    >>> wiring = Wiring(2, np.array([0, 1]), np.array([1, 0]), np.array([12, 7]))
+    >>> predicted = Predictions(np.array(["ACh", "Glu"]), np.array([0.9, 0.8]), np.full(2, np.nan))
+    >>> infer(Evidence(wiring, ["a", "b"], predictions=predicted, species="fly")).signs.tolist()
+    [1, -1]
+
+    References
+    ----------
+    Harris, Wytock and Kovács 2022, Computational Inference of Synaptic Polarities in Neuronal
+    Networks.
+    """
     options = options or Options()
-    known, cell_signs = KnownSigns(evidence), _cell_signs(evidence, options)
+    cell_signs = sign_cells(evidence, options)
+    if evidence.expression and evidence.expression.receptors:
+        corrected = cell_signs.basis == NT_BASES.index("manual")
+        expression = evidence.expression.releasing(cell_signs.releases, only=corrected)
+        evidence = replace(evidence, expression=expression)
+    known = KnownSigns.of(evidence)
     method, reason = choose(known, cell_signs, evidence.species, options)
 
     signs = np.where(known.measured, known.measured, known.by_rules)
     basis = np.full(len(signs), -1, np.int8)
     basis[known.classes == KNOWN] = BASES.index("rule")
-    basis[known.majority] = BASES.index("majority")
+    basis[known.majority] = BASES.index(known.vote)
     basis[known.measured != 0] = BASES.index("measured")
     scores = np.where(basis > BASES.index("measured"), known.votes, np.nan)
 
@@ -71,25 +106,23 @@ def infer(evidence: Evidence, options: Options | None = None) -> Polarity:
         if z is not None:
             z[manual] = np.nan
 
-    used = cell_signs if method == "transmitter" else None
     return Polarity(
-        method, reason, options, evidence.names, known, signs, basis, scores, z, fit, used
+        method, reason, options, evidence.names, known, cell_signs, signs, basis, scores, z, fit, evidence.annotations.types
     )
 
 
-def _cell_signs(evidence: Evidence, options: Options) -> CellSigns:
-    missing = np.full(evidence.wiring.size, np.nan)
+def sign_cells(evidence: Evidence, options: Options) -> CellSigns:
+    """Each cell's transmitter and sign, by the species' rule as the options change it."""
     return transmitter_rule(
         SPECIES_RULES.get(evidence.species or "", {}) | options.overrides(),
-        evidence.predictions or Predictions(missing, missing, missing),
-        evidence.expression,
+        evidence,
         min_confidence=options.min_confidence,
         min_margin=options.min_margin,
     )
 
 
 def _fit(method: str, known: KnownSigns, options: Options) -> tuple[Fit, np.ndarray]:
-    """Train and calibrate. The scores are NaN where a connection is settled or gets no vote."""
+    """Train and calibrate. The scores are NaN where a connection has a sign or no score."""
     wiring, target = known.wiring, options.precision
     model = Model.of(method, known, options.alpha, options.seed)
     reference = Reference.find(known, method, options.folds, options.seed)
@@ -108,7 +141,7 @@ def _fit(method: str, known: KnownSigns, options: Options) -> tuple[Fit, np.ndar
     else:
         scores = model(wiring, known.signs)
 
-    by_majority = reference and reference.against == "majority"
+    by_majority = reference and reference.against != "measured"
     # The majority says nothing of connections that lack a transmitter or a receptor.
     eligible = (
         known.unsigned & known.covered if by_majority or method in LEARNERS else known.unsigned

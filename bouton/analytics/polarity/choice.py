@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bouton.analytics.polarity.evidence import KnownSigns
+from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.methods.models import ALPHAS, LEARNERS, MAX_ENSEMBLE, NETWORK
 from bouton.analytics.polarity.methods.transmitter import OUTCOMES, SPECIES_RULES, CellSigns
 from bouton.analytics.polarity.options import Options
@@ -48,7 +48,10 @@ def _best(
     if options.transmitter_signs:
         return "transmitter", "since transmitter signs were given"
     called = np.count_nonzero(cell_signs.sign[known.wiring.pre])
-    # Receptors say more than a transmitter does, unless they are known for few of the cells.
+    if called and "Glu" in cell_signs.rule and known.covered.any():
+        # Where every fast transmitter has a usual sign, receptors only make exceptions to it.
+        return "transmitter", "since there are transmitters; rules decide where receptors are known"
+    # In the worm receptors say more than a transmitter, unless they are known for few cells.
     if 2 * np.count_nonzero(known.covered) >= called:
         learner = "logistic" if options.alpha is None else "scm"
         if not missing_evidence(learner, known, cell_signs, species):

@@ -1,21 +1,56 @@
-"""What a scientist has, and the signs that follow from it without a model."""
+"""What a scientist knows of a connectome's cells and signs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from bouton.analytics.polarity.expression import (
-    COMPLEX,
-    KNOWN,
-    LEFT_OUT,
-    Expression,
-    connectome_model,
-)
-from bouton.analytics.polarity.methods.transmitter import Predictions
+from bouton.analytics.polarity.expression import Expression
 from bouton.analytics.polarity.wiring import Wiring
 from bouton.errors import InputError
+
+Masks = Mapping[str, np.ndarray]
+"""For each transmitter, a boolean for each cell."""
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """A predicted transmitter for each cell. Any value may be missing."""
+
+    transmitter: np.ndarray
+    confidence: np.ndarray
+    margin: np.ndarray
+    """The lead in confidence over the next most likely transmitter."""
+    probabilities: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """For each transmitter, its probability in each cell, if the classifier gives them all."""
+
+    def __post_init__(self) -> None:
+        numbers = {"confidence": self.confidence, "margin": self.margin}
+        numbers |= {f"probability of {name}": each for name, each in self.probabilities.items()}
+        for name, values in numbers.items():
+            if len(values) != len(self.transmitter):
+                raise InputError(f"Predictions need a {name} for each cell, or NaN.")
+            least = -1 if name == "margin" else 0  # a source may overrule its likeliest transmitter
+            if len(wrong := values[(values < least) | (values > 1 + 1e-6)]):
+                raise InputError(
+                    f"A predicted transmitter's {name} is {wrong[0]:g}. Give it from 0 to 1."
+                )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Annotations:
+    """What people and sources say of cells' transmitters, beyond each cell's own prediction."""
+
+    types: np.ndarray | None = None
+    """Each cell's type, or None. The predictions of a type's cells are pooled."""
+    corrected: Masks = field(default_factory=dict)
+    """What a person says that cells release."""
+    known: Masks = field(default_factory=dict)
+    """What experiments show that they release."""
+    absent: Masks = field(default_factory=dict)
+    """What experiments show that they do not."""
+    consensus: Masks = field(default_factory=dict)
+    """What the source itself concludes for their types."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +66,7 @@ class Evidence:
     species: str | None = None
     manual: np.ndarray | None = None
     """Each connection's sign as a person set it, or 0. It outranks all else, and trains nothing."""
+    annotations: Annotations = field(default_factory=Annotations)
 
     def __post_init__(self) -> None:
         cells = {len(self.names)}
@@ -38,6 +74,8 @@ class Evidence:
             cells.add(len(self.expression.releases))
         if self.predictions:
             cells.add(len(self.predictions.transmitter))
+        if self.annotations.types is not None:
+            cells.add(len(self.annotations.types))
         if cells != {self.wiring.size}:
             raise InputError(f"Names and cell tables must each have {self.wiring.size:,} rows.")
         for kind, signs in ("Measured", self.measured), ("Manual", self.manual):
@@ -45,39 +83,3 @@ class Evidence:
                 len(signs) != len(self.wiring) or ((signs != 0) & (np.abs(signs) != 1)).any()
             ):
                 raise InputError(f"{kind} signs must be 1, -1 or 0, one for each connection.")
-
-
-class KnownSigns:
-    """The measured signs and the rules' signs, on which models are trained and calibrated."""
-
-    def __init__(self, evidence: Evidence) -> None:
-        self.wiring = wiring = evidence.wiring
-        nothing = np.zeros(len(wiring), np.int8)
-        self.measured = nothing if evidence.measured is None else evidence.measured.astype(np.int8)
-        self.expression = evidence.expression
-        if self.expression:
-            self.expression = self.expression.informative(wiring.select(self.measured != 0))
-        self.votes: np.ndarray = nothing
-        """The CM's scores."""
-        self.classes = np.full(len(wiring), LEFT_OUT, np.int8)
-        self.has_rules = bool(self.expression and self.expression.rules.any())
-        if self.expression and self.has_rules:
-            self.votes, self.classes = connectome_model(wiring, self.expression)
-        self.by_rules = (self.votes > 0).view(np.int8) - (self.votes < 0)
-        """The CM's signs."""
-        self.signs = np.where(self.measured, self.measured, self.by_rules * (self.classes == KNOWN))
-        """The signs that models learn from."""
-        self.unsigned = (self.measured == 0) & (self.by_rules == 0)
-        """The connections that are left for a model to sign."""
-
-    @cached_property
-    def covered(self) -> np.ndarray:
-        """The connections that have a transmitter and a receptor."""
-        if self.expression and not self.has_rules:
-            return self.expression.covers(self.wiring)
-        return self.classes != LEFT_OUT
-
-    @cached_property
-    def majority(self) -> np.ndarray:
-        """The unmeasured complex connections that the CM resolves."""
-        return (self.classes == COMPLEX) & (self.by_rules != 0) & (self.measured == 0)

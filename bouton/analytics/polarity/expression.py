@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
+import pandas as pd
 
 from bouton.analytics.polarity.wiring import Wiring, round_scores
 from bouton.errors import InputError
@@ -24,6 +25,11 @@ class Expression:
     """O: transmitters × receptors, each 1, -1, or 0 for no rule."""
     transmitters: tuple[str, ...]
     receptors: tuple[str, ...]
+    ligands: np.ndarray | None = None
+    """Transmitters × receptors: true where one is known to act on the other.
+
+    Learned rules keep to these. With None, as in the paper, any transmitter may act on any receptor.
+    """
 
     def __post_init__(self) -> None:
         cells, names = len(self.releases), (len(self.transmitters), len(self.receptors))
@@ -58,6 +64,21 @@ class Expression:
             expresses=self.expresses[:, keep],
             rules=self.rules[:, keep],
             receptors=tuple(compress(self.receptors, keep)),
+            ligands=None if self.ligands is None else self.ligands[:, keep],
+        )
+
+    def releasing(self, assigned: pd.DataFrame, only: np.ndarray) -> "Expression":
+        """Add each cell's `assigned` transmitters. The cells marked in `only` have no others."""
+        new = [name for name in assigned if name not in self.transmitters and assigned[name].any()]
+        transmitters, rows = (*self.transmitters, *new), ((0, len(new)), (0, 0))
+        levels = np.pad(self.releases * ~only[:, None], rows[::-1])
+        present = assigned.reindex(columns=transmitters, fill_value=False).to_numpy(float)
+        return replace(
+            self,
+            releases=np.where(levels > 0, levels, present),
+            rules=np.pad(self.rules, rows),
+            transmitters=transmitters,
+            ligands=None if self.ligands is None else np.pad(self.ligands, rows),
         )
 
     def covers(self, pairs: Wiring) -> np.ndarray:

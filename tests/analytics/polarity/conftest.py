@@ -1,6 +1,6 @@
 import pytest
 
-from bouton.analytics.polarity.evidence import KnownSigns
+from bouton.analytics.polarity.known import KnownSigns
 from tests.analytics.polarity.support import worm_evidence
 
 
@@ -11,4 +11,4 @@ def evidence(data):
 
 @pytest.fixture(scope="session")
 def known(evidence):
-    return KnownSigns(evidence)
+    return KnownSigns.of(evidence)

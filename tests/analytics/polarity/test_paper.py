@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bouton.analytics.polarity import Model, Options, gcm, infer, precision_curve, sl2, sl3, spa
-from bouton.analytics.polarity.evidence import KnownSigns
+from bouton.analytics.polarity.known import KnownSigns
 from tests.analytics.polarity.support import dense, read, worm_evidence
 
 CLASSES = {"known_pos": 0, "known_neg": 0, "complex_resolved": 1, "complex_tied": 1, "unknown": 2}
@@ -19,7 +19,7 @@ def run(evidence, method, **options):
 @pytest.mark.parametrize("suffix", ["", "_cook"])
 def test_every_class_and_score_matches_the_reference(data, suffix):
     expected = read(data, f"expected_polarity{suffix}")
-    known = KnownSigns(worm_evidence(data, f"connections{suffix}"))
+    known = KnownSigns.of(worm_evidence(data, f"connections{suffix}"))
     wiring, signs = known.wiring, known.signs
     assert (known.classes == expected["class"].map(CLASSES).fillna(-1)).all()
     assert (known.votes == expected["cm"]).all()

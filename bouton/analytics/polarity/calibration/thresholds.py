@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import log
-from typing import Literal
 
 import numpy as np
 
 from bouton.analytics.polarity.calibration.curve import Curve, precision_curve
 from bouton.analytics.polarity.calibration.folds import assign_folds, out_of_fold
-from bouton.analytics.polarity.evidence import KnownSigns
+from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.methods.models import ALPHAS, LEARNERS, Model
 from bouton.analytics.polarity.wiring import Wiring
 
@@ -26,7 +25,8 @@ class Reference:
     predicts the rest, so their threshold would promise much more than it delivers.
     """
 
-    against: Literal["majority", "measured"]
+    against: str
+    """`measured`, or the name of the rules' vote: `majority` or `weighted vote`."""
     wiring: Wiring
     known: np.ndarray
     pairs: np.ndarray
@@ -39,7 +39,7 @@ class Reference:
         """The complex connections that the CM resolves; failing those, the measured ones."""
         build = partial(cls, wiring=known.wiring, known=known.signs, folds=folds, seed=seed)
         if len(pairs := np.flatnonzero(known.majority)) >= MIN_PAIRS:
-            return build("majority", pairs=pairs, truth=known.by_rules[pairs])
+            return build(known.vote, pairs=pairs, truth=known.by_rules[pairs])
         pairs = np.flatnonzero(known.measured * (known.covered if method in LEARNERS else 1))
         if len(pairs) >= MIN_PAIRS:
             return build("measured", pairs=pairs, truth=known.measured[pairs])
@@ -47,14 +47,14 @@ class Reference:
 
     @property
     def description(self) -> str:
-        if self.against == "majority":
-            return f"the rules' majority on {len(self.pairs):,} complex connections"
+        if self.against != "measured":
+            return f"the rules' {self.against} on {len(self.pairs):,} complex connections"
         return f"{len(self.pairs):,} measured signs, each held out in turn"
 
     def scores(self, model: Model, known: np.ndarray | None = None) -> np.ndarray:
         """The model's scores of these connections, after it learns from `known` or all signs."""
         known = self.known if known is None else known
-        if self.against == "majority":
+        if self.against != "measured":
             return model(self.wiring, known)[self.pairs]
         fold = assign_folds(self.pairs, self.folds, self.seed)
         return out_of_fold(model, self.wiring, known, self.pairs, fold)

@@ -10,7 +10,7 @@ from bouton.analytics.parallel import spread
 from bouton.analytics.polarity.calibration.curve import Curve
 from bouton.analytics.polarity.calibration.folds import assign_folds, out_of_fold
 from bouton.analytics.polarity.calibration.thresholds import Reference, alpha_grid
-from bouton.analytics.polarity.evidence import KnownSigns
+from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.methods.models import ALPHAS, LEARNERS, MAX_ENSEMBLE, Model
 from bouton.analytics.polarity.methods.threads import one_thread
 from bouton.analytics.polarity.options import Options

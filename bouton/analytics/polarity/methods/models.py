@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from bouton.analytics.polarity.evidence import KnownSigns
+from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.expression import Expression
 from bouton.analytics.polarity.methods.learning import (
     LOGISTIC_ALPHA,
@@ -41,7 +41,7 @@ class Model:
         expression = known.expression
         if alpha is None and method == "logistic" and expression:
             levels = expression.releases, expression.expresses
-            alpha = logistic_alpha(known.wiring, known.signs, *levels, seed)
+            alpha = logistic_alpha(known.wiring, known.signs, *levels, seed, expression.ligands)
         return cls(method, expression, alpha or ALPHAS.get(method, 0), seed)
 
     def __call__(self, wiring: Wiring, signs: np.ndarray) -> np.ndarray:
@@ -66,4 +66,4 @@ class Model:
         """Ô, for one of the `LEARNERS`."""
         assert self.expression
         levels = self.expression.releases, self.expression.expresses
-        return LEARNERS[self.method](wiring, signs, *levels, self.alpha)
+        return LEARNERS[self.method](wiring, signs, *levels, self.alpha, self.expression.ligands)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bouton.analytics.polarity.balance import ratio
+from bouton.analytics.polarity.results.balance import ratio
 from bouton.text import to_table
 
 _BASES = {
@@ -11,9 +11,18 @@ _BASES = {
     "measured": "measured",
     "rule": "all matching rules agree",
     "majority": "most matching rules agree",
+    "weighted vote": "the matching rules disagree, and each counts by its levels of expression",
     "model": "learned rules pass the threshold",
     "transmitter": "the presynaptic cell's transmitter",
     "network": "the network score passes the threshold",
+}
+_NT_BASES = {
+    "manual": "set by a person",
+    "known": "known",
+    "class": "established for their class",
+    "consensus": "from the source's consensus",
+    "type": "from their type's pooled predictions",
+    "prediction": "from their own prediction",
 }
 _TITLES = {
     "methods": "Reach of each method",
@@ -24,7 +33,7 @@ _TITLES = {
 
 
 def describe(summary: dict[str, Any]) -> str:
-    return "\n".join([*_signs(summary), *_confidence(summary), *_validation(summary)])
+    return "\n".join([*_signs(summary), *_confidence(summary), *_transmitters(summary), *_against(summary), *_validation(summary)])
 
 
 def _signs(summary: dict[str, Any]) -> Iterator[str]:
@@ -38,6 +47,11 @@ def _signs(summary: dict[str, Any]) -> Iterator[str]:
     for basis, count in summary["basis"].items():
         if count:
             yield f"  {count:>{width},}  {basis}: {_BASES[basis]}".removesuffix(": measured")
+    if summary["unsigned"]:
+        synapses = summary["balance"]["synapses"]
+        total = synapses["excitatory"] + synapses["inhibitory"] + synapses["unsigned"]
+        share = f", with {synapses['unsigned'] / total:.1%} of the synapses," if total else ""
+        yield f"{summary['unsigned']:,} connections{share} have no sign."
     if summary["signed"]:
         ratios = [ratio(totals["excitatory_share"]) for totals in summary["balance"].values()]
         yield f"E:I is {ratios[0]} by connection and {ratios[1]} by synapse."
@@ -56,6 +70,8 @@ def _confidence(summary: dict[str, Any]) -> Iterator[str]:
             yield f"Scores are signed from the given threshold, {threshold:.6g}."
         else:
             yield "The scores are kept, but give no signs unless you set a threshold."
+    elif calibration and not summary["basis"]["model"] + summary["basis"]["network"]:
+        yield "No precision is claimed: the method signed no further connection."
     elif calibration and calibration["precision"] is None:
         yield f"No precision is claimed: no calibration score reaches the threshold {threshold:g}."
     elif calibration:
@@ -69,7 +85,7 @@ def _confidence(summary: dict[str, Any]) -> Iterator[str]:
             f"chance is {calibration['chance']:.0%}"
             + ("." if held_out is None else f"; {held_out:.1%} on held-out postsynaptic neurons.")
         )
-        if calibration["against"] == "majority":
+        if calibration["against"] != "measured":
             yield "  That is agreement with the rules, not with physiology."
         elif not calibration["fair_sample"]:
             yield (
@@ -78,13 +94,32 @@ def _confidence(summary: dict[str, Any]) -> Iterator[str]:
             )
     if summary["searched"]:
         yield "α was chosen on the connections that score it, which flatters the reach."
+
+
+def _transmitters(summary: dict[str, Any]) -> Iterator[str]:
     if rule := summary.get("transmitter_rule"):
         signs = [f"{name} {sign:+}" if sign else f"{name} none" for name, sign in rule.items()]
         yield f"Rule: {', '.join(signs)}. It is a convention, and no precision is claimed."
+        sources = [
+            f"{count:,} {_NT_BASES[basis]}" for basis, count in summary["transmitter_basis"].items() if count
+        ]
+        if sources:
+            yield f"Cells' transmitters: {'; '.join(sources)}."
         cells = [f"{count:,} {outcome}" for outcome, count in summary["cells"].items() if count]
         yield f"Cells: {'; '.join(cells)}."
     for row in summary["agreement"]:
         yield f"The {row['of']} agree with {row['agree']:,} of {row['pairs']:,} {row['against']}."
+
+
+def _against(summary: dict[str, Any]) -> Iterator[str]:
+    if rows := summary.get("against"):
+        yield "\nThe signs against the measured responses (baseline: always the commoner sign)"
+        shares = [[round(v, 3) if isinstance(v, float) else v for v in row.values()] for row in rows]
+        yield to_table(list(rows[0]), shares)
+        if count := summary["unconnected_responses"]:
+            yield f"{count:,} more responses match no connection."
+        if any(row["basis"] == "measured" for row in rows):
+            yield "If the loaded measured signs come from these responses, this is no fair test."
 
 
 def _validation(summary: dict[str, Any]) -> Iterator[str]:

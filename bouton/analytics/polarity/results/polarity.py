@@ -1,26 +1,27 @@
 """The outcome of a polarity run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.polarity.balance import balance, cell_balance
+from bouton.analytics.polarity.results.balance import balance, cell_balance
+from bouton.analytics.polarity.calibration import responses
 from bouton.analytics.polarity.calibration.thresholds import Calibration
 from bouton.analytics.polarity.calibration.validation import Validation
-from bouton.analytics.polarity.evidence import KnownSigns
+from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.expression import CLASSES
 from bouton.analytics.polarity.methods.learning import moment
 from bouton.analytics.polarity.methods.models import Model
-from bouton.analytics.polarity.methods.transmitter import OUTCOMES, CellSigns
+from bouton.analytics.polarity.methods.transmitter import NT_BASES, OUTCOMES, CellSigns
 from bouton.analytics.polarity.options import Options
-from bouton.analytics.polarity.wording import describe
+from bouton.analytics.polarity.results.wording import describe
 from bouton.errors import InputError
 
-BASES = ("manual", "measured", "rule", "majority", "model", "transmitter", "network")
+BASES = ("manual", "measured", "rule", "majority", "weighted vote", "model", "transmitter", "network")
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Polarity:
     options: Options
     names: Sequence[str]
     known: KnownSigns
+    cell_signs: CellSigns
     signs: np.ndarray
     """1, -1, or 0 for none."""
     basis: np.ndarray
@@ -52,9 +54,16 @@ class Polarity:
     scores: np.ndarray
     z: np.ndarray | None = None
     fit: Fit | None = None
-    cell_signs: CellSigns | None = None
+    types: np.ndarray | None = None
+    """Each cell's type, or None."""
     outside: pd.DataFrame | None = None
     """For a selection, the signs given beyond it: `pre`, `post`, `sign` and `signBasis`."""
+    overruled: dict[str, str | None] = field(default_factory=dict)
+    """For each cell whose `assignedNt` a person set, what it would be otherwise."""
+    responses: pd.DataFrame | None = None
+    """Measured responses to score the signs on: `pre`, `post` and `sign`."""
+    unconnected_responses: int = 0
+    """How many more were given, between cells that have no connection here."""
 
     @property
     def table(self) -> pd.DataFrame:
@@ -96,8 +105,9 @@ class Polarity:
         present = expression.releases > 0, expression.expresses > 0
         support = moment(self.known.wiring, self.known.signs != 0, *present).ravel().astype(int)
         learned = np.full(len(support), np.nan)
+        learnable = (support > 0) & (True if expression.ligands is None else expression.ligands.ravel())
         if self.fit and self.fit.rules is not None:
-            learned = np.where(support > 0, self.fit.rules.ravel().round(12), np.nan)
+            learned = np.where(learnable, self.fit.rules.ravel().round(12), np.nan)
         curated = expression.rules.ravel().astype(np.int64)
         values = (
             np.repeat(expression.transmitters, len(expression.receptors)),
@@ -107,6 +117,28 @@ class Polarity:
             support,
         )
         return pd.DataFrame(dict(zip(columns, values, strict=True)))
+
+    @property
+    def transmitters(self) -> pd.DataFrame:
+        """A row a cell: its transmitter, what that rests on, and the sign that it gives or why not."""
+        cells = self.cell_signs
+        return pd.DataFrame(
+            {
+                "name": self.names,
+                "assignedNt": cells.transmitter,
+                "assignedNtBasis": pd.Categorical.from_codes(cells.basis, NT_BASES),
+                "assignedNtConfidence": cells.confidence,
+                "sign": pd.arrays.IntegerArray(cells.sign.astype(np.int64), cells.sign == 0),
+                "outcome": pd.Categorical.from_codes(cells.outcome, OUTCOMES),
+            }
+        )
+
+    @cached_property
+    def against(self) -> pd.DataFrame | None:
+        """How the signs of each basis fare on the `responses`, beside the commoner response."""
+        if self.responses is None:
+            return None
+        return responses.score(self.table, self.responses, BASES)
 
     @property
     def balance(self) -> pd.DataFrame:
@@ -128,8 +160,9 @@ class Polarity:
         if not len(found):
             raise InputError(f"There is no connection from {pre} to {post} in this result.")
         row = self.rows(found)
-        if self.cell_signs:
+        if self.method == "transmitter":
             row["cellTransmitter"] = self.cell_signs.transmitter[sender]
+            row["transmitterBasis"] = self.transmitters["assignedNtBasis"][sender]
             row["outcome"] = OUTCOMES[self.cell_signs.outcome[sender]]
         if not expression:
             return row
@@ -137,12 +170,17 @@ class Polarity:
         terms = self.rules.drop(columns="connections").assign(level=levels)[levels > 0]
         terms["vote"] = terms["level"] * terms["curated"].astype(float)
         terms["contribution"] = terms["level"] * terms["learned"]
+        terms = terms[(terms[["vote", "contribution"]].fillna(0) != 0).any(axis=1)]
         return row.merge(terms, how="cross") if len(terms) else row
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = {"signs": self.table, "balance": self.balance}
         if len(self.rules):
             tables["rules"] = self.rules
+        if (self.cell_signs.basis >= 0).any():
+            tables["transmitters"] = self.transmitters
+        if self.against is not None:
+            tables["against"] = self.against
         if self.fit and self.fit.calibration:
             curve = self.fit.calibration.curve
             columns = {"rank": curve.rank, "score": curve.score, "precision": curve.precision}
@@ -172,7 +210,13 @@ class Polarity:
             "uncalibrated": fit.problem if fit else None,
             "agreement": self._agreement(),
         }
-        if self.cell_signs:
+        if self.against is not None:
+            rows = self.against.astype(object).where(self.against.notna(), None)
+            summary["against"] = rows.to_dict("records")
+            summary["unconnected_responses"] = self.unconnected_responses
+        if self.method == "transmitter":
+            by_basis = np.bincount(self.cell_signs.basis + 1, minlength=len(NT_BASES) + 1).tolist()
+            summary["transmitter_basis"] = dict(zip(NT_BASES, by_basis[1:], strict=True))
             cells = np.bincount(self.cell_signs.outcome, minlength=len(OUTCOMES)).tolist()
             summary["transmitter_rule"] = dict(self.cell_signs.rule)
             summary["cells"] = dict(zip(OUTCOMES, cells, strict=True))
@@ -189,7 +233,8 @@ class Polarity:
         if not (self.fit and (calibration := self.fit.calibration)):
             return None
         curve, (right, signed) = calibration.curve, calibration.held_out
-        threshold = None if self.fit.problem else self.fit.threshold
+        used = (self.basis >= BASES.index("model")).any()
+        threshold = self.fit.threshold if used and not self.fit.problem else None
         correct, rank = curve.above(threshold or np.inf)
         calibrated = threshold and self.options.threshold is None
         return {
@@ -211,7 +256,7 @@ class Polarity:
         """How the methods that learn nothing fare on the signs that outrank them."""
         known = self.known
         comparisons = [("rules", "measured signs", known.by_rules, known.measured)]
-        if self.cell_signs:
+        if self.method == "transmitter":
             guess = self.cell_signs.sign[known.wiring.pre]
             comparisons.append(("transmitters", "measured signs", guess, known.measured))
             comparisons.append(("transmitters", "rules' signs", guess, known.by_rules))

@@ -1,0 +1,1 @@
+"""What a run returns: its tables, its balance of excitation and inhibition, and its summary."""
