@@ -19,6 +19,7 @@ from bouton.analytics.polarity import (
     spa,
 )
 from bouton.analytics.polarity.known import KnownSigns
+from bouton.analytics.polarity.products import float_matrix
 from bouton.loaders.transmitters import canonical
 from tests.analytics.polarity.support import worm_evidence
 
@@ -80,7 +81,7 @@ def on_a_fly() -> None:
 
     every = np.where(transmitter == "ACh", 1, -1).astype(np.int8)[pre]
     for signs in known, every:
-        matrix = wiring.matrix(signs).copy()
+        matrix = float_matrix(wiring, signs).copy()
         matrix.eliminate_zeros()
         transposed = matrix.T.tocsr()
         sample = np.random.default_rng(0).choice(wiring.size, SAMPLE, replace=False)

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from bouton.analytics.polarity.results.polarity import Polarity
+    from bouton.analytics.polarity.result import Polarity
     from bouton.analytics.recovery.result import Recovery
     from bouton.analytics.strengths.result import Strengths
     from bouton.jobs.cavities import Cavities

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.polarity import Annotations, Expression, Predictions
+from bouton.analytics.polarity.methods.transmitter import FAST
 from bouton.cypher import statement
 from bouton.errors import InputError
 from bouton.loaders import transmitters
@@ -46,11 +47,17 @@ def predictions(cells: pd.DataFrame) -> Predictions:
         if key in cells:
             probabilities[name] = np.fmax(probabilities.get(name, np.nan), numbers(key))
     return Predictions(
-        np.array([*map(transmitters.named, texts), None], object)[codes],
+        np.array([*map(_predicted, texts), None], object)[codes],
         numbers("predictedNtConfidence"),
         numbers("predictedNtMargin"),
         probabilities,
     )
+
+
+def _predicted(text: str) -> str | None:
+    """The transmitter that a prediction names. Of several, the fast ones count."""
+    names = [name for name, is_present in transmitters.listed(text).items() if is_present]
+    return " + ".join([name for name in names if name in FAST] or names) or None
 
 
 def annotations(graph: Graph, cells: pd.DataFrame, corrections: pd.DataFrame) -> Annotations:
@@ -83,7 +90,7 @@ def corrected(names: Iterable[str], corrections: pd.DataFrame) -> Masks:
     """The transmitters that people gave cells. A later row of a cell replaces an earlier one."""
     latest = corrections.drop_duplicates("name", keep="last").set_index("name")
     codes, texts = _distinct(latest.reindex(names), "transmitter")
-    masks = {"any": codes >= 0} if texts else {}  # so that "unknown" is a correction too
+    masks = {"unknown": codes >= 0} if texts else {}  # a correction may name no transmitter
     _mark(masks, {}, codes, texts)
     return masks
 
@@ -108,7 +115,9 @@ def _mark(present: Masks, absent: Masks, codes: np.ndarray, texts: list[str]) ->
         masks[name] = masks.get(name, False) | marked
 
 
-def expression(graph: Graph, names: pd.Series, *, learning: bool, ligands: str) -> Expression | None:
+def expression(
+    graph: Graph, names: pd.Series, *, learning: bool, ligands: str
+) -> Expression | None:
     """The levels of transmitters and receptors, and the rules between them.
 
     Receptors with no rule are read only if there are measured signs for `learning` about them.

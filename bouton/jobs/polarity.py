@@ -45,7 +45,7 @@ _ON_CELLS = ("assignedNt", "assignedNtBasis", "assignedNtConfidence")
 @dataclass(frozen=True, kw_only=True)
 class Parameters(Selector, Options):
     ligands: Literal["auto", "known", "any"] = "auto"
-    """Whether learned rules keep to each receptor's known ligand. auto does with a transcriptome."""
+    """Whether learned rules keep to receptors' known ligands. auto does with a transcriptome."""
     against: str | None = None
     """Score the signs on this table of pre, post, and a sign or response. It is not kept."""
 
@@ -154,7 +154,9 @@ def _overruled(inputs: Inputs, parameters: Parameters) -> dict[str, str | None]:
     others = _evidence.corrected(evidence.names, inputs.corrections[~by_hand])
     evidence = replace(evidence, annotations=replace(evidence.annotations, corrected=others))
     assigned = dict(zip(evidence.names, sign_cells(evidence, parameters).transmitter, strict=True))
-    return {name: assigned[name] for name in inputs.corrections["name"][by_hand] if name in assigned}
+    return {
+        name: assigned[name] for name in inputs.corrections["name"][by_hand] if name in assigned
+    }
 
 
 def afterwards(result: Polarity, against: str) -> Polarity:
@@ -185,7 +187,9 @@ def elements(result: Polarity) -> list[Element]:
     links = [Links("LearnedRule", "Transmitter", "Receptor", pd.DataFrame(learned))]
     cells = result.transmitters[["name", *_ON_CELLS]].dropna(subset="assignedNtBasis")
     overruled = cells["name"].isin(result.overruled)
-    cells.loc[overruled, "assignedNt"] = [result.overruled[name] for name in cells["name"][overruled]]
+    cells.loc[overruled, "assignedNt"] = [
+        result.overruled[name] for name in cells["name"][overruled]
+    ]
     return [*signs, *([OnCells(cells)] if len(cells) else []), *(links if len(rules) else [])]
 
 

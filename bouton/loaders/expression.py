@@ -6,21 +6,29 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from bouton.errors import InputError
 from bouton.loaders import transmitters, worm
 from bouton.loaders.columns import groups, names, properties, values
-from bouton.loaders.containers.table import Batch, Table
+from bouton.loaders.containers.table import Batch, Table, listing
 from bouton.loaders.output import Output
 
 Expressed = Literal["transmitters", "receptors"]
 
+CELL = (
+    *("cell", "neuron", "name", "root_id", "bodyId", "neuron_id", "cell_id", "id"),
+    *("type", "cell_type", "neuron_type", "class", "neuron_class", "cell_class"),
+)
 TRANSMITTER = ("transmitter", "nt", "neurotransmitter", "transmitters", "neurotransmitters")
 RECEPTOR = ("receptor", "receptors", "receptor_gene", "gene", "gene_name")
 
 
 def _transmitters(cell: str) -> list[str]:
-    parts = [] if transmitters.named(cell) is None else re.split(r"[,;|+/]", cell)
-    return [names.checked(name) for part in parts if (name := transmitters.named(part))]
+    return [
+        names.checked(name) + ("" if is_present else transmitters.NEGATIVE)
+        for name, is_present in transmitters.listed(cell).items()
+    ]
 
 
 def _receptors(cell: str) -> list[str]:
@@ -43,8 +51,12 @@ def read(
     expressed: str,
     level: str | None = None,
     others: Iterable[str] = (),
+    receptors: str | None = None,
 ) -> None:
-    """Read rows that each name a cell and what it expresses, which may be a list."""
+    """Read rows that each name a cell and what it expresses, which may be a list.
+
+    `receptors` lists the genes that the user calls receptors, with commas between them.
+    """
     what = kind.removesuffix("s")
     cells = out.names.read(batch, cell)
     levels = values.amounts(batch, level, "level") if level else np.ones(len(batch))
@@ -62,6 +74,19 @@ def read(
     )
     extra = properties.read(batch, others, columns, out.notes)
     columns |= {name: column.take(source) for name, column in extra.items()}
+    if kind == "receptors" and receptors:
+        named = _receptors(receptors)
+        if missing := set(named).difference(*parsed):
+            raise InputError(
+                f"--receptors names {min(missing)}, which no cell of {batch.table.where} expresses."
+            )
+        columns["namedReceptor"] = pc.if_else(pc.is_in(columns[what], pa.array(named)), True, None)
+    elif kind == "transmitters":
+        found = {name.removesuffix(transmitters.NEGATIVE) for each in parsed for name in each}
+        if unknown := sorted(name for name in found if not transmitters.known(name)):
+            out.notes.append(
+                f"Kept {listing(unknown, 5)} as peptides or the like, which give no sign of their own."
+            )
     if len(source):
         rows = batch.rows[source]
         out.write(kind, groups.unique(columns, ["cell", what], batch.table, rows, out.notes))

@@ -19,6 +19,9 @@ _SIDES = {
 }
 _NOT_NEURONS = ("notaneuron", "nonneuronal", "glia", "trachea", "muscle", "fragment")
 
+# A source's own counts of a cell's input and output synapses, under neuPrint's names.
+_TOTALS = {"upstream": ("input_connections",), "downstream": ("output_connections", "pre_con2")}
+
 
 def side(cell: str) -> str | None:
     """left, right or center. Anything else, such as "left,right", stays as it is."""
@@ -66,12 +69,19 @@ PROPERTIES: dict[str, tuple[Callable[[Batch, str], pa.Array], tuple[str, ...]]] 
             "top_nt",
             "Predicted NT type",
             "neurotransmitter_predicted",
+            "neurotransmitter_predicted_v2",
+            "conf_nt",
             "nt",
         ),
     ),
     "predictedNtConfidence": (
         _doubles,
-        ("predictedNtConfidence", "nt_type_score", "top_nt_conf", "neurotransmitter_score"),
+        (
+            *("predictedNtConfidence", "predictedNtProb", "predictedNtScore"),  # neuPrint
+            *("nt_type_score", "top_nt_conf", "top_nt_p", "conf_nt_p"),  # FlyWire
+            *("neurotransmitter_score", "neurotransmitter_score_v2"),  # BANC
+            *("nt_confidence", "nt_conf", "nt_prob", "nt_score", "neurotransmitter_confidence"),
+        ),
     ),
     "predictedNtMargin": (_doubles, ("predictedNtMargin",)),
 }
@@ -102,23 +112,54 @@ def read(
             columns[name] = parse(batch, column)
             used.append(column)
             out.explain({column: name})
+    if "predictedNtConfidence" in columns and "predictedNt" not in columns:
+        # A transmitter that comes with a confidence was predicted, whatever its column is called.
+        if column := table.find("transmitter", "neurotransmitter"):
+            columns["predictedNt"] = _transmitters(batch, column)
+            used.append(column)
     if "predictedNt" in columns:
         _add_certainty(batch, columns)
     columns = {name: cells for name, cells in columns.items() if cells.null_count < len(cells)}
     taken = ["name", "neuron", "bodyId", *PROPERTIES]
-    columns |= properties.read(batch, table.others(*used), taken, out.notes)
+    others = properties.read(batch, table.others(*used), taken, out.notes)
+    columns |= _under_usual_names(others)
 
     out.explain(
         {id_column: "cell"} | dict.fromkeys(table.others(id_column), "property of the cell")
     )
     hint = "Keep one row a cell. If these are connections, name the columns with --pre and --post."
     cells = groups.unique(columns, ["name"], table, batch.rows, out.notes, hint)
-    if others := len(cells) - pc.sum(cells["neuron"]).as_py():
-        out.notes.append(f"The table marks {others:,} of {len(cells):,} cells as not neurons.")
+    if marked := len(cells) - pc.sum(cells["neuron"]).as_py():
+        out.notes.append(f"The table marks {marked:,} of {len(cells):,} cells as not neurons.")
     if complete and (flag or neuron.any()):
         out.write("neurons", cells)
     else:
         out.describe(cells)
+
+
+def _under_usual_names(columns: dict[str, pa.Array]) -> dict[str, pa.Array]:
+    """The columns, with a copy of each that analyses or queries look for under another name."""
+    usual = {
+        key(name): name
+        for name in (*transmitters.KNOWN_PROPERTIES, *transmitters.CONSENSUS_PROPERTIES)
+    }
+    usual |= {key(alias): name for name, aliases in _TOTALS.items() for alias in (name, *aliases)}
+    probability = {nt: name for name, nt in reversed(transmitters.PROBABILITY_PROPERTIES.items())}
+    read_as_it_is = {
+        *transmitters.KNOWN_PROPERTIES,
+        *transmitters.CONSENSUS_PROPERTIES,
+        *transmitters.PROBABILITY_PROPERTIES,
+    }
+    result = dict(columns)
+    for column, cells in columns.items():
+        name = usual.get(key(column))
+        if pa.types.is_floating(cells.type):
+            name = name or probability.get(transmitters.of_probability(column) or "")
+        if name and column not in read_as_it_is:
+            if name.casefold() == column.casefold():  # two properties may not differ only in case
+                del result[column]
+            result.setdefault(name, cells)
+    return result
 
 
 def has_flags(table: Table, column: str) -> bool:

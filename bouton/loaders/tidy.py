@@ -29,6 +29,7 @@ COLUMNS: dict[Kind, tuple[str, ...]] = {
     # One row a synapse; positions are doubles. `confidence` and `region` are optional.
     "synapses": ("pre", "post", "preX", "preY", "preZ", "postX", "postY", "postZ"),
     # `cell` is a neuron's name, a type or a class. `level` is above 0, and 1 if none is given.
+    # A transmitter such as `GABA-negative` is one that the cell was found not to have.
     "transmitters": ("cell", "transmitter", "level"),
     "receptors": ("cell", "receptor", "level"),
     "rules": ("transmitter", "receptor", "sign"),
@@ -67,6 +68,8 @@ class Options:
     """The column of weights, or of expression levels."""
     id: str | None = None
     """The column that names the cells of a neuron or expression table."""
+    receptors: str | None = None
+    """More genes of a transcriptome to keep as receptors. Separate several with commas."""
     only: str | None = None
     """Read only the rows with a value, given as COLUMN=VALUE. Separate several with commas."""
     electrical: str | None = None

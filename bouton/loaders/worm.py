@@ -26,10 +26,31 @@ _OTHER_CELLS = {
 
 
 @cache
+def _hermaphrodite() -> dict[str, dict[str, str]]:
+    text = files("bouton").joinpath("data/worm/neurons.csv").read_text(encoding="utf-8")
+    return {row["neuron"]: row for row in csv.DictReader(text.splitlines())}
+
+
+@cache
 def classes() -> dict[str, str]:
     """The class of each of the hermaphrodite's 302 neurons."""
-    text = files("bouton").joinpath("data/worm/neurons.csv").read_text(encoding="utf-8")
-    return {row["neuron"]: row["type"] for row in csv.DictReader(text.splitlines())}
+    return {name: row["type"] for name, row in _hermaphrodite().items()}
+
+
+def class_and_side(name: str) -> tuple[str | None, str | None]:
+    """A neuron's class and side, in either sex. An unpaired neuron has no side.
+
+    Examples
+    --------
+    >>> class_and_side("RMDVL"), class_and_side("CEMDR"), class_and_side("dBWML1")
+    (('RMD', 'left'), ('CEM', 'right'), (None, None))
+    """
+    if row := _hermaphrodite().get(name):
+        return row["type"], row["side"] or None
+    if _MALE_NEURONS.fullmatch(name):
+        stem = re.sub(r"(?<=CEM)[DV][LR]$|(?<=...)[LR]$|\d$", "", name)
+        return stem, {"L": "left", "R": "right"}.get(name[-1])
+    return (name if name in _names() else None), None
 
 
 @cache

@@ -18,7 +18,7 @@ from bouton.analytics.polarity.methods.transmitter import (
 )
 from bouton.analytics.polarity.options import Options
 from bouton.analytics.polarity.results.polarity import BASES, Polarity
-from bouton.analytics.polarity.wiring import Wiring
+from bouton.subgraph import Wiring
 
 __all__ = [
     "BASES",

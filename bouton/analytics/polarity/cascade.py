@@ -16,14 +16,14 @@ from bouton.analytics.polarity.calibration.thresholds import (
 )
 from bouton.analytics.polarity.choice import choose
 from bouton.analytics.polarity.evidence import Evidence
-from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.expression import COMPLEX, KNOWN
+from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.methods.models import LEARNERS, Model
 from bouton.analytics.polarity.methods.threads import one_thread
 from bouton.analytics.polarity.methods.transmitter import (
+    NT_BASES,
     SPECIES_RULES,
     CellSigns,
-    NT_BASES,
     transmitter_rule,
 )
 from bouton.analytics.polarity.options import Options
@@ -107,7 +107,18 @@ def infer(evidence: Evidence, options: Options | None = None) -> Polarity:
             z[manual] = np.nan
 
     return Polarity(
-        method, reason, options, evidence.names, known, cell_signs, signs, basis, scores, z, fit, evidence.annotations.types
+        method,
+        reason,
+        options,
+        evidence.names,
+        known,
+        cell_signs,
+        signs,
+        basis,
+        scores,
+        z,
+        fit,
+        evidence.annotations.types,
     )
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bouton.analytics.polarity.expression import Expression
-from bouton.analytics.polarity.wiring import Wiring
 from bouton.errors import InputError
+from bouton.subgraph import Wiring
 
 Masks = Mapping[str, np.ndarray]
 """For each transmitter, a boolean for each cell."""

@@ -6,8 +6,9 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.polarity.wiring import Wiring, round_scores
+from bouton.analytics.polarity.products import dots, round_scores
 from bouton.errors import InputError
+from bouton.subgraph import Wiring
 
 CLASSES = ("known", "complex", "unknown")
 LEFT_OUT, KNOWN, COMPLEX, UNKNOWN = -1, 0, 1, 2
@@ -28,7 +29,7 @@ class Expression:
     ligands: np.ndarray | None = None
     """Transmitters × receptors: true where one is known to act on the other.
 
-    Learned rules keep to these. With None, as in the paper, any transmitter may act on any receptor.
+    Learned rules keep to these. With None, as in the paper, any transmitter may act on any of them.
     """
 
     def __post_init__(self) -> None:
@@ -52,7 +53,7 @@ class Expression:
 
     def score(self, pairs: Wiring, rules: np.ndarray) -> np.ndarray:
         """`X rules Yᵀ` at the pairs."""
-        return round_scores(pairs.dots(self.releases, self.expresses @ rules.T))
+        return round_scores(dots(pairs, self.releases, self.expresses @ rules.T))
 
     def informative(self, measured: Wiring) -> "Expression":
         """Keep the receptors that have a rule, or that a measured sign can teach about."""
@@ -89,7 +90,7 @@ class Expression:
 def connectome_model(wiring: Wiring, expression: Expression) -> tuple[np.ndarray, np.ndarray]:
     """Each connection's score `X O Yᵀ`, and its class as a position in `CLASSES` or -1."""
     excite, inhibit = (
-        wiring.dots(expression.releases, expression.expresses @ (expression.rules == sign).T)
+        dots(wiring, expression.releases, expression.expresses @ (expression.rules == sign).T)
         for sign in (1, -1)
     )
     matched = (excite > 0).view(np.int8) + (inhibit > 0)

@@ -6,9 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from bouton.analytics.polarity.evidence import Evidence
-from bouton.analytics.polarity.expression import COMPLEX, KNOWN, LEFT_OUT, Expression, connectome_model
+from bouton.analytics.polarity.expression import (
+    COMPLEX,
+    KNOWN,
+    LEFT_OUT,
+    Expression,
+    connectome_model,
+)
 from bouton.analytics.polarity.methods.ligands import learnable
-from bouton.analytics.polarity.wiring import Wiring
+from bouton.subgraph import Wiring
 
 
 @dataclass(frozen=True, eq=False)

@@ -231,10 +231,10 @@ def test_any_small_case_gives_a_consistent_result_or_a_clear_error(method, seed)
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"precision": 95}, "such as 0.95"),
-        ({"alpha": float("nan")}, "above 0"),
-        ({"method": "svm"}, "or transmitter"),
-        ({"folds": 1}, "at least 2"),
+        ({"precision": 95}, "precision must be less than or equal to 1"),
+        ({"alpha": float("nan")}, "alpha must be a finite number"),
+        ({"method": "svm"}, "or 'transmitter'"),
+        ({"folds": 1}, "greater than or equal to 2"),
         ({"search": True, "alpha": 1}, "one of the two"),
         ({"transmitter_signs": ("Glu",)}, "NAME=1"),
         ({"method": "spa", "alpha": 1}, "alpha does not apply to the method spa"),
@@ -289,7 +289,7 @@ def test_the_papers_cascade_imports_nothing_slow(data):
 import pathlib, sys
 from bouton.jobs import polarity
 from tests.analytics.polarity.support import worm_evidence
-inputs = worm_evidence(pathlib.Path({str(data)!r})), None
+inputs = polarity.Inputs(worm_evidence(pathlib.Path({str(data)!r})))
 result = polarity.compute(inputs, polarity.Parameters(method="scm"))
 str(result), polarity.elements(result)
 print(sorted({{"numba", "sklearn", "scipy.stats", "scipy.linalg"}} & set(sys.modules)))

@@ -27,6 +27,7 @@ from bouton.analytics.polarity.calibration.significance import (
 )
 from bouton.analytics.polarity.methods import kernels, paths
 from bouton.analytics.polarity.methods.ensemble import cell_logistic, ensemble
+from bouton.analytics.polarity.products import dots
 from bouton.errors import InputError, TooLargeError
 from tests.analytics.polarity.support import dense, random_case
 
@@ -59,7 +60,7 @@ def test_paths_in_many_pieces(monkeypatch):
     a, at = dense(wiring, signs), (wiring.pre, wiring.post)
     assert (sl3(wiring, signs) == (a @ a.T @ a)[at]).all()
     assert (sl2(wiring, signs) == (a @ a.T + a.T @ a)[at]).all()
-    assert wiring.dots(a, a) == pytest.approx((a @ a.T)[at])
+    assert dots(wiring, a, a) == pytest.approx((a @ a.T)[at])
 
 
 @given(seeds)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from bouton.analytics.parallel import spread
-from bouton.analytics.polarity.wiring import Wiring
+from bouton.subgraph import Wiring
 
 Scorer = Callable[[Wiring, np.ndarray], np.ndarray]
 """From the known signs to a score for each connection."""

@@ -32,6 +32,8 @@ def score(inferred: pd.DataFrame, responses: pd.DataFrame, bases: Sequence[str])
         if name != "unsigned":
             row |= {"agree": right.sum(), "accuracy": right.mean()}
             if len(set(response)) == 2:
-                row["balancedAccuracy"] = (right[response > 0].mean() + right[response < 0].mean()) / 2
+                row["balancedAccuracy"] = (
+                    right[response > 0].mean() + right[response < 0].mean()
+                ) / 2
         rows.append(row)
     return pd.DataFrame(rows, columns=COLUMNS).astype({"agree": "Int64"})

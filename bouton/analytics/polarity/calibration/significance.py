@@ -9,7 +9,7 @@ import numpy as np
 from bouton.analytics.parallel import spread
 from bouton.analytics.polarity.expression import Expression
 from bouton.analytics.polarity.methods.models import Model
-from bouton.analytics.polarity.wiring import Wiring
+from bouton.subgraph import Wiring
 
 Draw = Callable[[np.random.Generator], np.ndarray]
 """One random outcome: a score for each connection."""

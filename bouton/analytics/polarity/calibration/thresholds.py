@@ -11,7 +11,7 @@ from bouton.analytics.polarity.calibration.curve import Curve, precision_curve
 from bouton.analytics.polarity.calibration.folds import assign_folds, out_of_fold
 from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.methods.models import ALPHAS, LEARNERS, Model
-from bouton.analytics.polarity.wiring import Wiring
+from bouton.subgraph import Wiring
 
 MIN_PAIRS = 20
 """The fewest connections that can calibrate a threshold."""

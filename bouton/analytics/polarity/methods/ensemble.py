@@ -18,14 +18,15 @@ from bouton.analytics.polarity.calibration.folds import assign_folds
 from bouton.analytics.polarity.methods.kernels import MAX_TRAINING, kernel_ridge, leading_components
 from bouton.analytics.polarity.methods.network import sl3, spa
 from bouton.analytics.polarity.methods.threads import one_thread
-from bouton.analytics.polarity.wiring import Wiring, round_scores
+from bouton.analytics.polarity.products import connected_cells, dots, float_matrix, round_scores
+from bouton.subgraph import Wiring
 
 _FOLDS = 5
 
 
 def ensemble(wiring: Wiring, signs: np.ndarray, seed: int = 0) -> np.ndarray:
     """The mean of the members' scores, each divided by its spread on held-out known signs."""
-    wiring, _ = wiring.compact()
+    wiring, _ = connected_cells(wiring)
     known = np.flatnonzero(signs)
     fold = assign_folds(np.arange(len(known)), _FOLDS, seed)
     hidden = [known[fold == number] for number in range(_FOLDS)]
@@ -47,7 +48,7 @@ class Profiles:
     @classmethod
     @one_thread()
     def of(cls, wiring: Wiring) -> "Profiles":
-        weights = wiring.matrix(np.log1p(wiring.weight))
+        weights = float_matrix(wiring, np.log1p(wiring.weight))
         return cls(
             leading_components(_unit_rows(weights), 16),
             leading_components(_unit_rows(weights.T), 32),
@@ -77,22 +78,22 @@ def _members(
 
 def cell_logistic(wiring: Wiring, signs: np.ndarray, rank: int) -> np.ndarray:
     """Log odds from a term for each presynaptic and postsynaptic cell, plus a low-rank product."""
-    (known, cells), truth = wiring.select(signs != 0).compact(), signs[signs != 0]
+    (known, cells), truth = connected_cells(wiring.select(signs != 0)), signs[signs != 0]
     vectors = np.zeros((2, known.size, 1 + rank))  # pre and post; a cell's own term comes first
     if rank:
-        matrix = known.matrix(truth)
+        matrix = float_matrix(known, truth)
         left = leading_components(matrix, rank)
         values = np.linalg.norm(left, axis=0)
         vectors[:, :, 1 : 1 + len(values)] = left / values**0.5, matrix.T @ left / values**1.5
     penalty = np.array([1] + [2] * rank)
 
     def log_odds(pairs: Wiring, pre: np.ndarray, post: np.ndarray) -> np.ndarray:
-        return pre[pairs.pre, 0] + post[pairs.post, 0] + pairs.dots(pre[:, 1:], post[:, 1:])
+        return pre[pairs.pre, 0] + post[pairs.post, 0] + dots(pairs, pre[:, 1:], post[:, 1:])
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         ends = flat.reshape(vectors.shape)
         margins = truth * log_odds(known, *ends)
-        slopes = known.matrix(-truth * expit(-margins))
+        slopes = float_matrix(known, -truth * expit(-margins))
         partners = ends.copy()
         partners[:, :, 0] = 1
         gradient = np.stack([slopes @ partners[1], slopes.T @ partners[0]]) + penalty * ends
@@ -119,7 +120,7 @@ def similar_senders(wiring: Wiring, signs: np.ndarray, profiles: Profiles) -> np
     """
     inputs = np.bincount(wiring.post)[wiring.post]
     states = [
-        wiring.matrix(state - np.bincount(wiring.post, state)[wiring.post] / inputs)
+        float_matrix(wiring, state - np.bincount(wiring.post, state)[wiring.post] / inputs)
         for state in (signs > 0, signs < 0, signs == 0)
     ]
     kind = leading_components(_unit_rows(hstack(states)), 4)

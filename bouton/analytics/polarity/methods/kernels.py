@@ -7,7 +7,8 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array, sparray
 
 from bouton.analytics.polarity.methods.threads import one_thread
-from bouton.analytics.polarity.wiring import Wiring
+from bouton.analytics.polarity.products import dots, float_matrix
+from bouton.subgraph import Wiring
 
 MAX_TRAINING = 4000
 """The most known signs that kernel ridge takes: its system has a row and a column for each."""
@@ -53,15 +54,17 @@ def kernel_ridge(
         product *= _likeness(right, known.post)
         system += product
     factor = cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)
-    dual = known.matrix(cho_solve(factor, signs[signs != 0].astype(float), check_finite=False))
+    dual = float_matrix(
+        known, cho_solve(factor, signs[signs != 0].astype(float), check_finite=False)
+    )
     scores = np.zeros(len(wiring))
     for left, right in terms:
         if left is None:
-            scores += wiring.dots(dual @ right, np.asarray(right))
+            scores += dots(wiring, dual @ right, np.asarray(right))
         elif right is None:
-            scores += wiring.dots(left, dual.T @ left)
+            scores += dots(wiring, left, dual.T @ left)
         else:
-            scores += wiring.dots(left @ (left.T @ (dual @ right)), right)
+            scores += dots(wiring, left @ (left.T @ (dual @ right)), right)
     return scores
 
 

@@ -8,8 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from bouton.analytics.polarity.calibration.folds import assign_folds
-from bouton.analytics.polarity.wiring import Wiring
+from bouton.analytics.polarity.products import connected_cells, dots, float_matrix
 from bouton.errors import BoutonError, TooLargeError
+from bouton.subgraph import Wiring
 
 PAPER_ALPHA = 31.92
 LOGISTIC_ALPHA = 0.001  # C = 1000
@@ -27,7 +28,7 @@ def gram(
         )
     present = (left != 0).astype(np.float32)
     first, second = np.nonzero(np.triu(present.T @ present))
-    received = known.matrix(weights).T @ (left[:, first] * left[:, second])
+    received = float_matrix(known, weights).T @ (left[:, first] * left[:, second])
     places = [slice(*ends) for ends in pairwise(np.append(0, allowed.sum(axis=1).cumsum()))]
     receptors = [right if row.all() else right[:, row] for row in allowed]
     system = np.zeros((count, count))
@@ -39,7 +40,7 @@ def gram(
 
 def moment(known: Wiring, values: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """`Kᵀ values` for the same K, in the shape of the rules."""
-    return (known.matrix(values).T @ left).T @ right
+    return (float_matrix(known, values).T @ left).T @ right
 
 
 def ridge_rules(
@@ -112,7 +113,8 @@ def logistic_rules(
     Examples
     --------
     >>> wiring = Wiring(2, np.array([0, 1]), np.array([1, 0]), np.ones(2))
-    >>> np.sign(logistic_rules(wiring, np.array([1, -1]), np.eye(2), np.eye(2))).astype(int).tolist()
+    >>> rules = logistic_rules(wiring, np.array([1, -1]), np.eye(2), np.eye(2))
+    >>> np.sign(rules).astype(int).tolist()
     [[0, 1], [-1, 0]]
     """
     known, truth = wiring.select(signs != 0), signs[signs != 0]
@@ -125,7 +127,7 @@ def logistic_rules(
         total = losses.sum() + alpha * np.square(rules).sum() / 2
         if np.vdot(step, descent) <= 1e-14 * total:
             return rules + step
-        change = truth * known.dots(left, right @ step.T)
+        change = truth * dots(known, left, right @ step.T)
         for length in 0.5 ** np.arange(40):
             losses = np.logaddexp(0, -margins - length * change)
             penalty = alpha * np.square(rules + length * step).sum() / 2
@@ -136,21 +138,26 @@ def logistic_rules(
 
 
 def logistic_alpha(
-    wiring: Wiring, signs: np.ndarray, left: np.ndarray, right: np.ndarray, seed: int = 0, allowed: np.ndarray | None = None
+    wiring: Wiring,
+    signs: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    seed: int = 0,
+    allowed: np.ndarray | None = None,
 ) -> float:
     """The least α that predicts held-out postsynaptic cells' known signs about as well as any.
 
     Signs that follow from rules need almost no penalty. Noisy measurements need much more.
     """
     sample = np.sort(np.random.default_rng(seed).permutation(np.flatnonzero(signs))[:5000])
-    (known, cells), truth = wiring.select(sample).compact(), signs[sample]
+    (known, cells), truth = connected_cells(wiring.select(sample)), signs[sample]
     left, right, fold = left[cells], right[cells], assign_folds(known.post, 5, seed)
 
     def loss(alpha: float) -> float:
         margins = np.zeros(len(known))
         for number in np.unique(fold):
             rules = logistic_rules(known, truth * (fold != number), left, right, alpha, allowed)
-            margins += (fold == number) * truth * known.dots(left, right @ rules.T)
+            margins += (fold == number) * truth * dots(known, left, right @ rules.T)
         return np.logaddexp(0, -margins).mean()
 
     losses = {alpha: loss(alpha) for alpha in (LOGISTIC_ALPHA, 0.01, 0.1, 1.0, 10.0)}

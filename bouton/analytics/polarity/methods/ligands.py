@@ -3,7 +3,7 @@
 import numpy as np
 
 from bouton.analytics.polarity.expression import Expression
-from bouton.analytics.polarity.wiring import Wiring
+from bouton.subgraph import Wiring
 
 _STANDARD_ERRORS = 4  # about one false finding in 15,000 pairs
 

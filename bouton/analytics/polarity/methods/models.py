@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.expression import Expression
+from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.methods.learning import (
     LOGISTIC_ALPHA,
     PAPER_ALPHA,
@@ -16,7 +16,7 @@ from bouton.analytics.polarity.methods.learning import (
     ridge_rules,
 )
 from bouton.analytics.polarity.methods.network import GCM_ALPHA, gcm, sl2, sl3, spa
-from bouton.analytics.polarity.wiring import Wiring
+from bouton.subgraph import Wiring
 
 LEARNERS = {"scm": ridge_rules, "logistic": logistic_rules}
 """The methods that learn rules from expression."""

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from bouton.analytics.polarity.methods.learning import ridge_rules
-from bouton.analytics.polarity.wiring import Wiring, round_scores
+from bouton.analytics.polarity.products import dots, float_matrix, round_scores
+from bouton.subgraph import Wiring
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -22,7 +23,7 @@ GCM_ALPHA = 9025.0
 def signed_matrix(wiring: Wiring, signs: np.ndarray) -> csr_array:
     """A: the known signs, with a row for each presynaptic cell."""
     known = signs != 0
-    return wiring.select(known).matrix(signs[known])
+    return float_matrix(wiring.select(known), signs[known])
 
 
 def spa(wiring: Wiring, signs: np.ndarray) -> np.ndarray:
@@ -32,7 +33,7 @@ def spa(wiring: Wiring, signs: np.ndarray) -> np.ndarray:
         counts = np.bincount(ends * np.int64(3) + signs + 1, minlength=3 * wiring.size)
         return counts.reshape(-1, 3)[:, ::2]
 
-    return wiring.dots(degrees(wiring.pre) * [-1, 1], degrees(wiring.post))
+    return dots(wiring, degrees(wiring.pre) * [-1, 1], degrees(wiring.post))
 
 
 def sl2(
@@ -78,4 +79,4 @@ def gcm(wiring: Wiring, signs: np.ndarray, alpha: float = GCM_ALPHA) -> np.ndarr
     right = known.T @ (left / np.linalg.norm(left, axis=0))
     if few:
         return round_scores(kernel_ridge(wiring, signs, [(left, right)], alpha))
-    return round_scores(wiring.dots(left @ ridge_rules(wiring, signs, left, right, alpha), right))
+    return round_scores(dots(wiring, left @ ridge_rules(wiring, signs, left, right, alpha), right))

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, sparray
 
 from bouton.analytics.compiled import kernel
-from bouton.analytics.polarity.wiring import Wiring
+from bouton.subgraph import Wiring
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]
 """A sparse matrix: where each row starts, and each entry's column and value."""

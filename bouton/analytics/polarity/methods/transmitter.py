@@ -106,7 +106,11 @@ def transmitter_rule(
     missing = np.full(size, np.nan)
     predictions = evidence.predictions or Predictions(missing, missing, missing)
     predicted = _one_hot(predictions.transmitter)
-    released = dict(zip(expression.transmitters, expression.releases.T > 0, strict=True)) if expression else {}
+    released = (
+        dict(zip(expression.transmitters, expression.releases.T > 0, strict=True))
+        if expression
+        else {}
+    )
     names = sorted({*FAST, *MODULATORS, *rule, *predicted, *predictions.probabilities})
     signs = np.array([rule.get(name, 0) for name in names], np.int8)
     fast = np.isin(names, FAST)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.polarity.wiring import Wiring
+from bouton.subgraph import Wiring
 
 KINDS = ("inhibitory", "unsigned", "excitatory")  # in the order of their signs
 

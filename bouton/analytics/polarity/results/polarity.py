@@ -8,20 +8,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.polarity.results.balance import balance, cell_balance
 from bouton.analytics.polarity.calibration import responses
 from bouton.analytics.polarity.calibration.thresholds import Calibration
 from bouton.analytics.polarity.calibration.validation import Validation
-from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.expression import CLASSES
+from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.methods.learning import moment
 from bouton.analytics.polarity.methods.models import Model
 from bouton.analytics.polarity.methods.transmitter import NT_BASES, OUTCOMES, CellSigns
 from bouton.analytics.polarity.options import Options
+from bouton.analytics.polarity.results.balance import balance, cell_balance
 from bouton.analytics.polarity.results.wording import describe
 from bouton.errors import InputError
+from bouton.notebook import Shown
 
-BASES = ("manual", "measured", "rule", "majority", "weighted vote", "model", "transmitter", "network")
+BASES = (
+    "manual",
+    "measured",
+    "rule",
+    "majority",
+    "weighted vote",
+    "model",
+    "transmitter",
+    "network",
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +48,7 @@ class Fit:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Polarity:
+class Polarity(Shown):
     """Signs with what each rests on. The arrays have one value a connection of `known.wiring`."""
 
     method: str
@@ -105,7 +115,9 @@ class Polarity:
         present = expression.releases > 0, expression.expresses > 0
         support = moment(self.known.wiring, self.known.signs != 0, *present).ravel().astype(int)
         learned = np.full(len(support), np.nan)
-        learnable = (support > 0) & (True if expression.ligands is None else expression.ligands.ravel())
+        learnable = (support > 0) & (
+            True if expression.ligands is None else expression.ligands.ravel()
+        )
         if self.fit and self.fit.rules is not None:
             learned = np.where(learnable, self.fit.rules.ravel().round(12), np.nan)
         curated = expression.rules.ravel().astype(np.int64)
@@ -120,7 +132,7 @@ class Polarity:
 
     @property
     def transmitters(self) -> pd.DataFrame:
-        """A row a cell: its transmitter, what that rests on, and the sign that it gives or why not."""
+        """A row a cell: its transmitter, what that rests on, and its sign or why it has none."""
         cells = self.cell_signs
         return pd.DataFrame(
             {
@@ -268,5 +280,3 @@ class Polarity:
 
     def __str__(self) -> str:
         return describe(self.summary())
-
-    __repr__ = __str__

@@ -33,7 +33,15 @@ _TITLES = {
 
 
 def describe(summary: dict[str, Any]) -> str:
-    return "\n".join([*_signs(summary), *_confidence(summary), *_transmitters(summary), *_against(summary), *_validation(summary)])
+    return "\n".join(
+        [
+            *_signs(summary),
+            *_confidence(summary),
+            *_transmitters(summary),
+            *_against(summary),
+            *_validation(summary),
+        ]
+    )
 
 
 def _signs(summary: dict[str, Any]) -> Iterator[str]:
@@ -101,7 +109,9 @@ def _transmitters(summary: dict[str, Any]) -> Iterator[str]:
         signs = [f"{name} {sign:+}" if sign else f"{name} none" for name, sign in rule.items()]
         yield f"Rule: {', '.join(signs)}. It is a convention, and no precision is claimed."
         sources = [
-            f"{count:,} {_NT_BASES[basis]}" for basis, count in summary["transmitter_basis"].items() if count
+            f"{count:,} {_NT_BASES[basis]}"
+            for basis, count in summary["transmitter_basis"].items()
+            if count
         ]
         if sources:
             yield f"Cells' transmitters: {'; '.join(sources)}."
@@ -114,7 +124,9 @@ def _transmitters(summary: dict[str, Any]) -> Iterator[str]:
 def _against(summary: dict[str, Any]) -> Iterator[str]:
     if rows := summary.get("against"):
         yield "\nThe signs against the measured responses (baseline: always the commoner sign)"
-        shares = [[round(v, 3) if isinstance(v, float) else v for v in row.values()] for row in rows]
+        shares = [
+            [round(v, 3) if isinstance(v, float) else v for v in row.values()] for row in rows
+        ]
         yield to_table(list(rows[0]), shares)
         if count := summary["unconnected_responses"]:
             yield f"{count:,} more responses match no connection."

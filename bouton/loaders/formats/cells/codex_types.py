@@ -10,6 +10,7 @@ READS = Table
 
 def claims(table: Table, options: Options) -> bool:
     types = table.has("primary_type", "additional_type(s)") or table.has("family", "subsystem")
+    types = types or bool(table.find("column_id", "connectivity_tag", "processed_labels"))
     return options.kind is None and table.has("root_id") and types and not table.has("super_class")
 
 

@@ -1,4 +1,7 @@
-"""The larva's annotations (Winding et al. 2023): a row for each left and right pair of neurons."""
+"""The larva's annotations (Winding et al. 2023): a row for each left and right pair of neurons.
+
+They omit 346 of the 2,952 neurons, so they are no census.
+"""
 
 import numpy as np
 import pyarrow as pa
@@ -13,13 +16,19 @@ READS = Table
 
 
 def claims(table: Table, options: Options) -> bool:
-    return (
-        table.has("left_id", "right_id") and options.kind in (None, "neurons") and not options.pre
-    )
+    by_cell = table.has("id", "additional_annotations", "level_7_cluster")
+    paired = table.has("left_id", "right_id")
+    return (paired or by_cell) and options.kind in (None, "neurons", "cells") and not options.pre
 
 
 def read(table: Table, options: Options, out: Output) -> None:
     out.identify("Winding 2023 annotations", "fly")
+    out.notes.append(
+        "This table lists only annotated neurons, so it makes no other cell a fragment."
+    )
+    if not table.has("left_id", "right_id"):
+        neurons.read(table, table.need("id"), out, complete=False)
+        return
     batch = table.whole()
     columns = {side: table.need(f"{side}_id") for side in ("left", "right")}
     parts, rows = [], []
@@ -34,5 +43,8 @@ def read(table: Table, options: Options, out: Output) -> None:
     if parts:
         both = pa.concat_tables(parts), np.concatenate(rows)
         neurons.read(
-            Table.of(table.where, *both, typed=table.typed, delimiter=table.delimiter), "ID", out
+            Table.of(table.where, *both, typed=table.typed, delimiter=table.delimiter),
+            "ID",
+            out,
+            complete=False,
         )

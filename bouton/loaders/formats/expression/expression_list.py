@@ -8,13 +8,11 @@ from bouton.loaders.tidy import Options
 READS = Table
 RANK = 3
 
-_CELLS = ("cell", "neuron", "name", "root_id", "bodyId", "neuron_id", "cell_id", "id")
-_GROUPS = ("type", "cell_type", "neuron_type", "class", "neuron_class", "cell_class")
 _LEVELS = ("level", "expression", "expression_level", "tpm", "value")
 
 
 def _cell(table: Table, options: Options) -> str | None:
-    return table.find(options.id) if options.id else table.find(*_CELLS, *_GROUPS)
+    return table.find(options.id) if options.id else table.find(*expression.CELL)
 
 
 def _expressed(table: Table, options: Options) -> dict[expression.Expressed, str]:
@@ -45,4 +43,13 @@ def read(table: Table, options: Options, out: Output) -> None:
     level = table.need(options.weight) if options.weight else table.find(*_LEVELS)
     batch, others = table.whole(), table.others(cell, level, *found.values())
     for kind, column in found.items():
-        expression.read(batch, kind, out, cell=cell, expressed=column, level=level, others=others)
+        expression.read(
+            batch,
+            kind,
+            out,
+            cell=cell,
+            expressed=column,
+            level=level,
+            others=others,
+            receptors=options.receptors,
+        )

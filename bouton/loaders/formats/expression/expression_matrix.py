@@ -93,7 +93,15 @@ def read(table: Table, options: Options, out: Output) -> None:
     cell, expressed = (label, "(header)") if rows_are_cells else ("(header)", label)
     kind = _kind(table, options) or "receptors"
     if len(found.row):
-        expression.read(long.whole(), kind, out, cell=cell, expressed=expressed, level="(level)")
+        expression.read(
+            long.whole(),
+            kind,
+            out,
+            cell=cell,
+            expressed=expressed,
+            level="(level)",
+            receptors=options.receptors,
+        )
 
 
 def _one_awc(found: matrices.Entries, on: int, off: int, joined: int) -> matrices.Entries:

@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 
+import pyarrow as pa
+
 from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, NEURON, SEGMENT, ElementType
+from bouton.loaders import worm
 from bouton.pipeline.load.manifest import Source
 from bouton.pipeline.load.tidy import Tidy
 from bouton.sql import name
@@ -40,11 +43,20 @@ def tables(
     if not names:
         return {}
 
+    all_names = f"(SELECT DISTINCT name FROM ({' UNION ALL '.join(names)}))"
+    if any(source.species == "worm" for source in tidy.sources):
+        joined["worm"] = _worm_classes(tidy, all_names)
+        for key in "type", "side":
+            if given := givers.get(key):
+                values[given[0][0]] = f"coalesce({_first_of(given)}::VARCHAR, worm.{key})"
+            else:
+                values[key] = f"worm.{key}"
+
     listing = len(tidy.having("neurons"))
     flags = [f"t{place}.neuron" for place in range(listing or len(described))]
     neuron = f"coalesce(least({', '.join(flags or ['NULL'])}), {not listing})"
     joins = " ".join(f"LEFT JOIN {t} AS {a} ON {a}.name = n.name" for a, t in joined.items())
-    rows = f"FROM (SELECT DISTINCT name FROM ({' UNION ALL '.join(names)})) n {joins}"
+    rows = f"FROM {all_names} n {joins}"
     for given in givers.values():
         if len(given) > 1:
             _note_disagreement(tidy, given, rows)
@@ -56,16 +68,32 @@ def tables(
     columns = ", ".join(f"{value} AS {name(key)}" for key, value in sorted(values.items()))
     file = tidy.save(f"SELECT n.name, {columns} {rows}", 1)
     if listing and any(source.tables.keys() - CHEMISTRY for source in fresh):
-        _note_fragments(tidy, tidy.scan(file))
+        _note_fragments(tidy, tidy.scan(file), wiring.get(CONNECTS_TO))
     return {SEGMENT: file}
 
 
-def _note_fragments(tidy: Tidy, cells: str) -> None:
+def _worm_classes(tidy: Tidy, names: str) -> str:
+    """A table of the `type` and `side` that each cell's name tells."""
+    rows = [(cell, *worm.class_and_side(cell)) for (cell,) in tidy.db.sql(names).fetchall()]
+    columns = [pa.array([row[place] for row in rows], "str") for place in range(3)]
+    tidy.db.register("worm_classes", pa.table(columns, ["name", "type", "side"]))
+    return "worm_classes"
+
+
+def _note_fragments(tidy: Tidy, cells: str, connections: str | None) -> None:
     fragments, total = tidy.one(f"SELECT count_if(NOT {name(NEURON)}), count(*) FROM {cells}")
     if fragments:
+        touching = ""
+        if connections:
+            others = f"(SELECT name FROM {cells} WHERE NOT {name(NEURON)})"
+            theirs, synapses = tidy.one(
+                f"SELECT coalesce(sum(weight) FILTER (pre IN {others} OR post IN {others}), 0), "
+                f"sum(weight) FROM {tidy.scan(connections)}"
+            )
+            touching = f"They are at an end of {theirs:,.0f} of the {synapses:,.0f} synapses. "
         tidy.notes.append(
             f"No neuron table lists {fragments:,} of the {total:,} cells as neurons, so they are "
-            ":Segment without :Neuron. A table loaded --as cells only adds properties."
+            f":Segment without :Neuron. {touching}A table loaded --as cells only adds properties."
         )
 
 

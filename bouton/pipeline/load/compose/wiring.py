@@ -1,4 +1,4 @@
-"""Connections and gap junctions, with their measured signs."""
+"""Connections and gap junctions."""
 
 import json
 from collections import Counter, defaultdict
@@ -16,15 +16,6 @@ def tables(tidy: Tidy) -> dict[ElementType, str]:
             files[shape] = given[0][0].tables[kind]
         elif given:
             files[shape] = tidy.save(_merged_pairs(tidy, kind), 2)
-    if signs := tidy.union("signs", "pre, post, sign"):
-        signs = f"(SELECT DISTINCT pre, post, sign::BIGINT AS measuredSign FROM {signs})"
-        unmatched = f"SELECT count(*) FROM {signs}"
-        if CONNECTS_TO in files:
-            wiring = tidy.scan(files[CONNECTS_TO])
-            unmatched += f" ANTI JOIN {wiring} USING (pre, post)"
-            files[CONNECTS_TO] = tidy.save(f"FROM {wiring} LEFT JOIN {signs} USING (pre, post)", 2)
-        if count := tidy.one(unmatched)[0]:
-            tidy.notes.append(f"{count:,} measured signs match no connection. They are kept.")
     return files
 
 
