@@ -1,9 +1,11 @@
 """The query library: each .cypher file here is a query that users can run by name.
 
-A file starts with comment lines: what the query answers, a line for each parameter, and an
-example.
+A file starts with comment lines: what the query answers, a line for each parameter, what
+it needs in order to have an answer (see `graph.read.needs`), and an example.
 
-    // $name: text = "AVAL"  the neuron
+    // $name: text  the neuron
+    // $limit: integer = 100  the most rows
+    // Needs: complex cavities
     // Example: name=AVAR
 """
 
@@ -54,6 +56,7 @@ class Query:
     parameters: list[Parameter]
     example: str
     cypher: str
+    needs: tuple[str, ...] = ()
 
     def bind(self, given: dict[str, Any]) -> dict[str, Any]:
         """Every parameter's value."""
@@ -92,7 +95,9 @@ def find(name: str) -> Query:
     description, *lines = re.findall(r"^// ?(.*)", text, re.MULTILINE)
     parameters = [_parameter(line) for line in lines if line.startswith("$")]
     example = next((line[8:].strip() for line in lines if line.startswith("Example:")), "")
-    return Query(name, description, parameters, example, re.sub(r"\A(//.*\n)+", "", text).strip())
+    needs = [need for line in lines if line.startswith("Needs: ") for need in line[7:].split(", ")]
+    cypher = re.sub(r"\A(//.*\n)+", "", text).strip()
+    return Query(name, description, parameters, example, cypher, tuple(needs))
 
 
 def _parameter(line: str) -> Parameter:

@@ -1,6 +1,7 @@
 // Recovered drive that no connection or gap junction explains, with any two-step path that might.
 // $name: text = null  only drive from or to this neuron
 // $limit: integer = 100  the most rows
+// Needs: recordings, run recover, supported-recovery
 // Example: limit=20
 CALL () {
   MATCH (:Segment {name: $name})-[drive:Drives]-() RETURN drive

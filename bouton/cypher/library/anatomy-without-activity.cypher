@@ -2,6 +2,7 @@
 // $name: text = null  only connections from or to this neuron
 // $min_weight: number = 1  the fewest synapses
 // $limit: integer = 100  the most rows
+// Needs: recordings, run recover, supported-recovery
 // Example: min_weight=10
 MATCH (recovery:Recovery) WHERE recovery.verdict <> 'unsupported'
 CALL (recovery) { MATCH (recovery)-[pooled:Pooled]->() RETURN collect(pooled.neurons) AS recorded }

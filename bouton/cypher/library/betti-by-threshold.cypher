@@ -1,5 +1,6 @@
 // Cliques and holes at each least weight of `bouton topology --thresholds`
 // $complex: text = null  a complex's key or description; by default the latest with thresholds
+// Needs: thresholds
 // Example:
 MATCH (complex:Complex)-[:FromRun]->(run:Run)
 WHERE complex.thresholds IS NOT NULL

@@ -1,5 +1,6 @@
 // Cliques and holes of each order, beside random networks if `bouton topology` drew any
 // $complex: text = null  a complex's key or description; by default that of the latest run
+// Needs: complex topology
 // Example: complex=defaults
 MATCH (complex:Complex)-[:FromRun]->(run:Run)
 WHERE complex.key = $complex

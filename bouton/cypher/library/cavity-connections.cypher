@@ -3,6 +3,7 @@
 // $order: integer = null  its order; by default the highest
 // $rank: integer = 1  its place in that order, shortest first
 // $complex: text = null  a complex's key or description; by default that of the latest run
+// Needs: complex cavities, cavity
 // Example: order=2 rank=1
 CALL {
   MATCH (cavity:Cavity {key: $key})<-[:HasCavity]-(complex:Complex)

@@ -2,6 +2,7 @@
 // $order: integer = 2  the order; 2 is triangles
 // $complex: text = null  a complex's key or description; by default that of the latest run
 // $limit: integer = 20  the most rows
+// Needs: complex topology
 // Example: order=5
 MATCH (complex:Complex)-[:FromRun]->(run:Run)
 WHERE complex.key = $complex

@@ -1,4 +1,5 @@
 // Every stored complex, with its selection, clique counts and Betti numbers
+// Needs: any-complex
 // Example:
 MATCH (complex:Complex)-[:FromRun]->(run:Run)
 RETURN complex.key AS key, complex.analysis AS analysis, complex.description AS description,

@@ -3,6 +3,7 @@
 // $side: text = null  only the group on this side
 // $direction: text = "outputs"  outputs or inputs
 // $population: text = null  only neurons, neurons without laterals, all, or all without laterals
+// Needs: group
 // Example: type=AVA population=neurons
 MATCH (g:CellGroup {type: $type})-[:HasCutoff]->(c:Cutoff)
 WHERE g.direction = $direction AND ($side IS NULL OR g.side = $side)

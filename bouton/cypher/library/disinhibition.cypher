@@ -2,6 +2,7 @@
 // $name: text  the neuron
 // $partners: integer = 20  how many of its inhibitory outputs to follow
 // $limit: integer = 100  the most rows, by the weaker of the two connections
+// Needs: run polarity
 // Example: name=AWCL
 MATCH (n:Segment {name: $name})-[first:ConnectsTo {sign: -1}]->(via) WHERE via <> n
 WITH n, first, via ORDER BY first.weight DESC, via.name LIMIT $partners

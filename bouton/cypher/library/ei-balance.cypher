@@ -1,4 +1,5 @@
 // The balance of excitation and inhibition in the whole connectome, by connection and by synapse.
+// Needs: run polarity
 // Example:
 MATCH ()-[c:ConnectsTo]->()
 WITH c.sign AS sign, count(*) AS connections, sum(c.weight) AS synapses

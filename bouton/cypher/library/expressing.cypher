@@ -1,5 +1,6 @@
 // The neurons that express a receptor or release a transmitter.
 // $molecule: text  the receptor or transmitter
+// Needs: molecule
 // Example: molecule=glr-1
 CALL () {
   MATCH (:Receptor {name: $molecule})<-[e:Expresses]-(n) RETURN n, e

@@ -2,6 +2,7 @@
 // $order: integer = null  only this order
 // $complex: text = null  a complex's key or description; by default that of the latest run
 // $limit: integer = 20  the most rows
+// Needs: complex cliques
 // Example: limit=5
 MATCH (complex:Complex {analysis: 'cliques'})-[:FromRun]->(run:Run)
 WHERE $complex IS NULL OR $complex IN [complex.key, complex.description]

@@ -1,5 +1,6 @@
 // The rules that the polarity model learned, strongest first, beside the curated ones.
 // $limit: integer = 200  the most rows
+// Needs: rules
 // Example: limit=10
 MATCH (t:Transmitter)-[:Rule|LearnedRule]->(r:Receptor)
 WITH DISTINCT t, r

@@ -1,8 +1,9 @@
 // The cavities through a neuron, with their excitatory and inhibitory connections
-// $name: text = "AVAL"  the neuron
+// $name: text  the neuron
 // $order: integer = null  only this order
 // $complex: text = null  a complex's key or description; by default that of the latest run
 // $limit: integer = 100  the most rows, highest order first and then shortest
+// Needs: complex cavities
 // Example: name=AVAL order=2
 MATCH (n:Segment {name: $name})-[:InComplex]->(complex:Complex)-[:FromRun]->(run:Run)
 USING INDEX n:Segment(name)

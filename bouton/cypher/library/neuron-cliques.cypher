@@ -1,8 +1,9 @@
 // The heaviest stored cliques that hold a neuron, with the signs of all connections within each
-// $name: text = "AVAL"  the neuron
+// $name: text  the neuron
 // $order: integer = null  only this order
 // $complex: text = null  a complex's key or description; by default that of the latest run
 // $limit: integer = 20  the most rows
+// Needs: complex cliques
 // Example: name=AVAL limit=5
 MATCH (n:Segment {name: $name})-[:InComplex]->(complex:Complex)-[:FromRun]->(run:Run)
 USING INDEX n:Segment(name)

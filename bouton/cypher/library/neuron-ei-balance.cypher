@@ -1,5 +1,6 @@
 // The balance of excitation and inhibition among a neuron's inputs and among its outputs.
 // $name: text  the neuron
+// Needs: run polarity
 // Example: name=AVAL
 MATCH (n:Segment {name: $name})
 CALL (n) {

@@ -1,5 +1,6 @@
 // How many cliques and cavities of each order hold a neuron, in every stored complex
-// $name: text = "AVAL"  the neuron
+// $name: text  the neuron
+// Needs: any-complex
 // Example: name=AVAL
 MATCH (n:Segment {name: $name})-[member:InComplex]->(complex:Complex)
 USING INDEX n:Segment(name)

@@ -7,4 +7,5 @@ CALL (n) { MATCH (n)-[c:ConnectsTo]->() RETURN count(c) AS outputs, sum(c.weight
 RETURN n.name AS name, n.type AS type, n.side AS side, inputs, inputSynapses, outputs,
        outputSynapses, n.predictedNt AS predictedNt,
        COLLECT { MATCH (n)-[:Releases]->(t) RETURN t.name ORDER BY t.name } AS releases,
-       COLLECT { MATCH (n)-[:Expresses]->(r) RETURN r.name ORDER BY r.name } AS expresses
+       COLLECT { MATCH (n)-[:Expresses]->(r) RETURN r.name ORDER BY r.name } AS expresses,
+       n.assignedNt AS transmitter, n.assignedNtBasis AS transmitterBasis

@@ -1,6 +1,7 @@
 // Pairs of recorded neurons that no recording saw together: their weights are unknown, not zero.
 // $name: text = null  only this neuron's pairs
 // $limit: integer = 1000  the most rows
+// Needs: recordings
 // Example: limit=20
 CALL () {
   MATCH (recording:Recording) WITH recording

@@ -2,6 +2,7 @@
 // $name: text  the neuron
 // $region: text  the region
 // $limit: integer = 100  the most rows
+// Needs: regions
 // Example: name=720575940632403986 region=AL_R
 MATCH (n:Segment {name: $name})
 WITH n, '"' + $region + '":' AS key

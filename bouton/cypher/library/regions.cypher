@@ -1,5 +1,6 @@
 // A neuron's input and output synapses in each region. Where regions nest, do not add the rows.
 // $name: text  the neuron
+// Needs: regions
 // Example: name=720575940632403986
 MATCH (n:Segment {name: $name})
 CALL (n) {

@@ -1,5 +1,6 @@
 // The run that made a result node, such as a cavity or a cutoff.
 // $key: text  the node's key
+// Needs: key
 // Example: key=cavities-4dd0f5256fbb
 CALL () {
   MATCH (x:CellGroup {key: $key}) RETURN x

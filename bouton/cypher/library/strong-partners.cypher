@@ -3,6 +3,7 @@
 // $side: text = null  only the group on this side
 // $direction: text = "outputs"  outputs or inputs
 // $limit: integer = 25  the most rows, largest sSum first
+// Needs: group
 // Example: type=AVA side=left
 MATCH (g:CellGroup {type: $type})
 WHERE g.direction = $direction AND ($side IS NULL OR g.side = $side)

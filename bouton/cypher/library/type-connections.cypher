@@ -7,5 +7,6 @@
 MATCH (a:Segment {type: $pre_type})-[c:ConnectsTo]->(b:Segment {type: $post_type})
 USING INDEX a:Segment(type) USING INDEX b:Segment(type) USING JOIN ON b
 WHERE c.weight >= $min_weight
-RETURN a.name AS pre, b.name AS post, c.weight AS weight, c.sign AS sign
+RETURN a.name AS pre, b.name AS post, c.weight AS weight, c.sign AS sign,
+       a.assignedNt AS transmitter
 ORDER BY weight DESC, pre, post LIMIT $limit

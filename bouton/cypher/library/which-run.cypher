@@ -1,5 +1,6 @@
 // The analyses that wrote a property, the files that gave it, and how many values people corrected.
 // $property: text  a property, such as sign, sMax or type
+// Needs: property
 // Example: property=sign
 WITH [end IN [',', ']'] | '"' + $property + '"' + end] AS listed
 CALL (listed) {

@@ -1,0 +1,2 @@
+WITH 1 AS one WHERE NOT EXISTS { ()-[:GapJunction]->() }
+RETURN 'No gap junctions are loaded.'

@@ -1,0 +1,1 @@
+RETURN 'No result has the key ' + $key + '.'

@@ -1,0 +1,1 @@
+RETURN 'No analysis, source or correction wrote the property ' + $property + '.'

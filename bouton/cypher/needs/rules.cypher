@@ -1,0 +1,1 @@
+RETURN 'No rules are loaded, and `bouton polarity` has learned none.'
