@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from bouton.analytics.polarity.result import Polarity
+    from bouton.analytics.polarity.results.polarity import Polarity
     from bouton.analytics.recovery.result import Recovery
     from bouton.analytics.strengths.result import Strengths
     from bouton.jobs.cavities import Cavities
@@ -36,6 +36,7 @@ class AnalysisMethods(ABC):
         min_weight: float = 0,
         sign: Literal[1, -1] | None = None,
         connections: Literal["chemical", "gap", "both"] = "chemical",
+        all_cells: bool = False,
         max_order: int | None = None,
         method: Literal["shortest", "spanning-tree"] = "shortest",
         effort: float = 1,
@@ -67,6 +68,9 @@ class AnalysisMethods(ABC):
             Only chemical connections of this sign: 1 or -1.
         connections
             Chemical connections, gap junctions (counted in each direction), or their sum.
+        all_cells
+            Also take muscles, glia and fragments. By default only neurons and cells in --names
+            count.
         max_order
             The highest order to map. All by default.
         method
@@ -106,6 +110,7 @@ class AnalysisMethods(ABC):
         min_weight: float = 0,
         sign: Literal[1, -1] | None = None,
         connections: Literal["chemical", "gap", "both"] = "chemical",
+        all_cells: bool = False,
         order: int | None = None,
         maximal: bool = False,
         store: int = 1000,
@@ -136,6 +141,9 @@ class AnalysisMethods(ABC):
             Only chemical connections of this sign: 1 or -1.
         connections
             Chemical connections, gap junctions (counted in each direction), or their sum.
+        all_cells
+            Also take muscles, glia and fragments. By default only neurons and cells in --names
+            count.
         order
             Only cliques of this order, which have one more cell than that. All by default.
         maximal
@@ -195,14 +203,17 @@ class AnalysisMethods(ABC):
         where: str | None = None,
         region: str | None = None,
         min_weight: float = 0,
+        ligands: Literal["auto", "known", "any"] = "auto",
+        against: str | None = None,
         write: bool = True,
         scheduler: str | None = None,
     ) -> Polarity:
         """Infer which connections excite and which inhibit.
 
-        Measured signs come first, then the rules between transmitters and receptors, then one
-        method for what those leave open. The method suits the data unless you name one. A
-        connection without enough evidence gets no sign. Each run replaces the earlier inference.
+        Signs that you set or measured come first, then the rules between transmitters and
+        receptors, then one method for what those leave open. The method suits the data unless
+        you name one. A connection without enough evidence gets no sign. Each run replaces the
+        earlier inference.
 
         Parameters
         ----------
@@ -221,7 +232,7 @@ class AnalysisMethods(ABC):
             Changes to the species' transmitter rule, each as Glu=-1, dopamine=1 or ACh=0 for no
             sign.
         min_confidence
-            The least confidence of a predicted transmitter that gives a sign.
+            The least confidence of a type's or a cell's predicted transmitter that gives a sign.
         min_margin
             The least lead of a predicted transmitter over the next one that gives a sign.
         validate
@@ -250,6 +261,11 @@ class AnalysisMethods(ABC):
             Only synapses in this region. A connection's weight is then its count there.
         min_weight
             Only connections of at least this weight.
+        ligands
+            Whether learned rules keep to receptors' known ligands. auto does with a
+            transcriptome.
+        against
+            Score the signs on this table of pre, post, and a sign or response. It is not kept.
         write
             Write the results to the graph, and list them in bouton.toml.
         scheduler
@@ -260,6 +276,17 @@ class AnalysisMethods(ABC):
         Polarity
             Signs with what each rests on. The arrays have one value a connection of
             `known.wiring`.
+
+        References
+        ----------
+        Harris, Wytock and Kovács 2022, Computational Inference of Synaptic Polarities in
+        Neuronal Networks.
+
+        Examples
+        --------
+        >>> result = worm.polarity(method="scm")
+        >>> result.summary()["signed"]
+        2255
         """
         return self._call("polarity", locals())
 
@@ -476,6 +503,7 @@ class AnalysisMethods(ABC):
         min_weight: float = 0,
         sign: Literal[1, -1] | None = None,
         connections: Literal["chemical", "gap", "both"] = "chemical",
+        all_cells: bool = False,
         max_order: int | None = None,
         directed: bool = False,
         thresholds: float | Iterable[float] = (),
@@ -508,6 +536,9 @@ class AnalysisMethods(ABC):
             Only chemical connections of this sign: 1 or -1.
         connections
             Chemical connections, gap junctions (counted in each direction), or their sum.
+        all_cells
+            Also take muscles, glia and fragments. By default only neurons and cells in --names
+            count.
         max_order
             Go to this order, however long it takes. By default, all that take some seconds.
         directed

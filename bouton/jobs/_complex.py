@@ -14,11 +14,19 @@ from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, Nodes
 from bouton.jobs._spelling import camel, digest
 from bouton.selector import Selector
+from bouton.subgraph import Subgraph
 
 if TYPE_CHECKING:
     from bouton.analytics.topology import Network, Survey
     from bouton.graph.client import Graph
-    from bouton.subgraph import Subgraph
+
+
+@dataclass(frozen=True, kw_only=True)
+class Population(Selector):
+    """A selection that takes only neurons, unless it is told otherwise."""
+
+    all_cells: bool = False
+    """Also take muscles, glia and fragments. By default only neurons and cells in --names count."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,8 @@ class Inputs:
     """The selection. Its cells have `name`, `type` and `kind`."""
     gaps: Subgraph | None = None
     """The gap junctions among the same cells, if the selection has any."""
+    other_cells: int = 0
+    """How many selected cells were left out, as not neurons."""
 
     @property
     def cells(self) -> pd.DataFrame:
@@ -57,18 +67,41 @@ class Inputs:
 
 
 def reads(parameters: Selector) -> set[str]:
-    return parameters.reads() | {"Segment.type", "Segment.kind"}
+    return parameters.reads() | {"Segment.type", "Segment.kind", "Neuron"}
 
 
-def pull(graph: Graph, parameters: Selector) -> Inputs:
+def pull(graph: Graph, parameters: Population) -> Inputs:
     subgraph = graph.subgraph(parameters, cell_properties=("type", "kind"))
-    if not len(subgraph.cells):
-        raise InputError(f"No cell is selected ({describe(parameters)}).")
+    cells = subgraph.cells
+    kept = (
+        cells["neuron"] | cells["name"].isin(parameters.names)
+    ).to_numpy() | parameters.all_cells
+    subgraph, others = _among(subgraph, kept), int(np.count_nonzero(~kept))
+    if not kept.any():
+        raise InputError(
+            " ".join([f"No cell is selected ({describe(parameters)}).", *left_out(others)])
+        )
     if parameters.connections != "both":
-        return Inputs(subgraph, subgraph if parameters.connections == "gap" else None)
+        return Inputs(subgraph, subgraph if parameters.connections == "gap" else None, others)
     selection = {field.name: getattr(parameters, field.name) for field in fields(Selector)}
     gaps = replace(Selector(**selection), connections="gap", min_weight=0, sign=None)
-    return Inputs(subgraph, graph.subgraph(gaps))
+    return Inputs(subgraph, _among(graph.subgraph(gaps), kept), others)
+
+
+def _among(subgraph: Subgraph, kept: np.ndarray) -> Subgraph:
+    """The cells that a mask keeps, and the connections among them."""
+    if kept.all():
+        return subgraph
+    row = (np.cumsum(kept) - 1).astype(subgraph.pre.dtype)
+    inner = subgraph.select(kept[subgraph.pre] & kept[subgraph.post])
+    cells = subgraph.cells[kept].reset_index(drop=True)
+    return Subgraph(cells, row[inner.pre], row[inner.post], inner.weight)
+
+
+def left_out(other_cells: int) -> list[str]:
+    """The line of a summary that counts the cells that are not neurons, if there are any."""
+    cells = "cell that is not a neuron" if other_cells == 1 else "cells that are not neurons"
+    return [f"Left out {other_cells:,} {cells}. --all-cells takes all."] if other_cells else []
 
 
 def describe(parameters: Selector) -> str:

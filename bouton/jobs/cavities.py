@@ -25,7 +25,6 @@ from bouton.jobs._complex import Inputs, pull, reads, slot
 from bouton.jobs._spelling import digest
 from bouton.notebook import Shown
 from bouton.options import NotNegative, Range
-from bouton.selector import Selector
 from bouton.text import to_table
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ EXAMPLE = """
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parameters(Selector):
+class Parameters(_complex.Population):
     max_order: Annotated[int, Range(ge=1)] | None = None
     """The highest order to map. All by default."""
     method: Literal["shortest", "spanning-tree"] = "shortest"
@@ -61,6 +60,8 @@ class Cavities(Shown):
     map: CavityMap
     arcs: list[np.ndarray]
     """For each row of `table`, the selected connections along its edges, as pairs of nodes."""
+    other_cells: int = 0
+    """How many selected cells were left out, as not neurons."""
 
     @cached_property
     def names(self) -> np.ndarray:
@@ -144,6 +145,7 @@ class Cavities(Shown):
     def summary(self) -> dict[str, Any]:
         return {
             **_complex.selection_summary("cavities", self.parameters),
+            "other_cells_left_out": self.other_cells,
             "method": self.parameters.method,
             "cliques": self.map.cliques,
             "betti": self.map.betti,
@@ -159,6 +161,7 @@ class Cavities(Shown):
             f"{count:,} {'cavity' if count == 1 else 'cavities'} among {len(self.cells):,} cells "
             f"({slot(self.parameters)})"
         )
+        title = "\n".join([title, *_complex.left_out(self.other_cells)])
         if not count:
             return title
         rows = [
@@ -205,7 +208,9 @@ def compute(inputs: Inputs, parameters: Parameters) -> Cavities:
         for basis in found.cavities
         for each in basis
     ]
-    return Cavities(parameters, inputs.cells[["name", "type", "kind"]], found, arcs)
+    return Cavities(
+        parameters, inputs.cells[["name", "type", "kind"]], found, arcs, inputs.other_cells
+    )
 
 
 def elements(result: Cavities) -> Iterator[Element]:

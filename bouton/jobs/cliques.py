@@ -23,7 +23,6 @@ from bouton.jobs import _complex
 from bouton.jobs._complex import Inputs, pull, reads, slot
 from bouton.notebook import Shown
 from bouton.options import Count
-from bouton.selector import Selector
 from bouton.text import to_table
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ EXAMPLE = """
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parameters(Selector):
+class Parameters(_complex.Population):
     order: Count | None = None
     """Only cliques of this order, which have one more cell than that. All by default."""
     maximal: bool = False
@@ -69,6 +68,8 @@ class Cliques(Shown):
     """The complex that they are part of."""
     members: np.ndarray
     """How many of that complex's cliques hold each cell (a row), of each order (a column)."""
+    other_cells: int = 0
+    """How many selected cells were left out, as not neurons."""
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -95,6 +96,7 @@ class Cliques(Shown):
     def summary(self) -> dict[str, Any]:
         return {
             **_complex.selection_summary("cliques", self.parameters),
+            "other_cells_left_out": self.other_cells,
             "found": len(self.found),
             "stored": len(self.stored),
             "by_order": np.bincount(self.found.orders).tolist(),
@@ -109,6 +111,7 @@ class Cliques(Shown):
             f"{count:,} {'maximal ' * self.parameters.maximal}clique{'s' * (count != 1)} "
             f"among {len(self.names):,} cells ({slot(self.parameters)})"
         )
+        title = "\n".join([title, *_complex.left_out(self.other_cells)])
         if not count:
             highest = f"\nThe highest order is {len(self.survey.cliques) - 1}."
             return title + highest * self.survey.all_cliques
@@ -140,7 +143,7 @@ def compute(inputs: Inputs, parameters: Parameters) -> Cliques:
     lister = topology.maximal_cliques if parameters.maximal else topology.cliques
     found, survey = lister(network, parameters.order), topology.survey(network)
     members = topology.participation_in(network, survey.cliques)
-    return Cliques(parameters, inputs.subgraph.names, found, survey, members)
+    return Cliques(parameters, inputs.subgraph.names, found, survey, members, inputs.other_cells)
 
 
 def elements(result: Cliques) -> Iterator[Element]:

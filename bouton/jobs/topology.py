@@ -23,7 +23,6 @@ from bouton.jobs import _complex
 from bouton.jobs._complex import Inputs, pull, reads, slot
 from bouton.notebook import Shown
 from bouton.options import Count
-from bouton.selector import Selector
 from bouton.text import to_table
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ EXAMPLE = """
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parameters(Selector):
+class Parameters(_complex.Population):
     max_order: Count | None = None
     """Go to this order, however long it takes. By default, all that take some seconds."""
     directed: bool = False
@@ -78,6 +77,8 @@ class Topology(Shown):
     surveys: dict[float, Survey]
     """The survey at each threshold."""
     contrasts: list[Contrast]
+    other_cells: int = 0
+    """How many selected cells were left out, as not neurons."""
 
     @property
     def cliques(self) -> list[int]:
@@ -122,6 +123,7 @@ class Topology(Shown):
     def summary(self) -> dict[str, Any]:
         return {
             **_complex.selection_summary("topology", self.parameters),
+            "other_cells_left_out": self.other_cells,
             "directed": self.parameters.directed,
             **_figures(self.survey),
             "thresholds": [
@@ -133,6 +135,7 @@ class Topology(Shown):
     def __str__(self) -> str:
         kind = "Directed flag complex" if self.parameters.directed else "Flag complex"
         lines = [f"{kind} of {len(self.cells):,} cells ({slot(self.parameters)})"]
+        lines += _complex.left_out(self.other_cells)
         lines.append(to_table(["order", "cliques", "betti"], _orders(self.survey)))
         if self.euler is not None:
             lines.append(f"Euler characteristic: {self.euler:,}")
@@ -171,6 +174,7 @@ def compute(inputs: Inputs, parameters: Parameters) -> Topology:
         topology.participation_in(network, survey.cliques),
         dict(zip(thresholds, topology.sweep(network, thresholds, order), strict=True)),
         topology.contrasts(survey, random),
+        inputs.other_cells,
     )
 
 

@@ -36,7 +36,9 @@ def members(labels: Sequence[str], cells: pd.DataFrame) -> pd.DataFrame:
     return found.loc[nearest, ["label", "name"]].reset_index(drop=True)
 
 
-def match_pairs(db: duckdb.DuckDBPyConnection, signs: str, wiring: str, cells: pd.DataFrame) -> None:
+def match_pairs(
+    db: duckdb.DuckDBPyConnection, signs: str, wiring: str, cells: pd.DataFrame
+) -> None:
     """Fill the table `sign_matches` with the connections that each row of `signs` stands for.
 
     `signs` and `wiring` are tables in `db`. `PAIR_SIGNS` and `UNMATCHED` read the outcome.
@@ -66,12 +68,16 @@ def _matches(labels: Sequence[str], cells: pd.DataFrame) -> pd.DataFrame:
     rows = [
         (label, name, rank)
         for name, cell_type in zip(cells["name"].tolist(), cells["type"].tolist(), strict=True)
-        for rank, options in enumerate(_labels(name, cell_type if isinstance(cell_type, str) else None))
+        for rank, options in enumerate(
+            _labels(name, cell_type if isinstance(cell_type, str) else None)
+        )
         for option in options
         for label in given.get(option, ())
     ]
     found = pd.DataFrame(sorted(rows), columns=["label", "name", "rank"])
-    return found.astype({"label": "str", "name": "str", "rank": int}).drop_duplicates(["label", "name"])
+    return found.astype({"label": "str", "name": "str", "rank": int}).drop_duplicates(
+        ["label", "name"]
+    )
 
 
 def _labels(name: str, cell_type: str | None) -> list[list[str]]:

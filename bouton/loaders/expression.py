@@ -85,7 +85,7 @@ def read(
         found = {name.removesuffix(transmitters.NEGATIVE) for each in parsed for name in each}
         if unknown := sorted(name for name in found if not transmitters.known(name)):
             out.notes.append(
-                f"Kept {listing(unknown, 5)} as peptides or the like, which give no sign of their own."
+                f"Kept {listing(unknown, 5)} as peptides or the like, which give no sign."
             )
     if len(source):
         rows = batch.rows[source]

@@ -112,11 +112,11 @@ def read(
             columns[name] = parse(batch, column)
             used.append(column)
             out.explain({column: name})
-    if "predictedNtConfidence" in columns and "predictedNt" not in columns:
-        # A transmitter that comes with a confidence was predicted, whatever its column is called.
-        if column := table.find("transmitter", "neurotransmitter"):
-            columns["predictedNt"] = _transmitters(batch, column)
-            used.append(column)
+    # A transmitter that comes with a confidence was predicted, whatever its column is called.
+    unclaimed = "predictedNtConfidence" in columns and "predictedNt" not in columns
+    if unclaimed and (column := table.find("transmitter", "neurotransmitter")):
+        columns["predictedNt"] = _transmitters(batch, column)
+        used.append(column)
     if "predictedNt" in columns:
         _add_certainty(batch, columns)
     columns = {name: cells for name, cells in columns.items() if cells.null_count < len(cells)}

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from annotated_types import Ge, Interval
-
 from bouton.errors import InputError
-from bouton.options import Checked, Count, Positive, Share
+from bouton.options import Checked, Count, Positive, Range, Share
 
 MethodName = Literal[
     "auto",
@@ -37,7 +35,7 @@ class Options(Checked):
     """The penalty: by default 31.92 for scm, 9025 for gcm, and cross-validated for logistic."""
     search: bool = False
     """Take the alpha with the largest reach, as the paper does."""
-    precision: Annotated[float, Interval(gt=0.5, le=1)] = 0.95
+    precision: Annotated[float, Range(gt=0.5, le=1)] = 0.95
     """The precision that a score's threshold must reach, as a fraction."""
     threshold: Positive | None = None
     """Sign every score of at least this size, in place of a calibrated threshold."""
@@ -49,13 +47,13 @@ class Options(Checked):
     """The least lead of a predicted transmitter over the next one that gives a sign."""
     validate: bool = False
     """Also compare the methods, cross-validate them, and vary alpha and the training share."""
-    folds: Annotated[int, Ge(2)] = 10
+    folds: Annotated[int, Range(ge=2)] = 10
     """The number of folds in cross-validation."""
-    shares: tuple[Annotated[float, Interval(gt=0, le=1)], ...] = (0.05, 0.1, 0.25, 0.5, 0.75)
+    shares: tuple[Annotated[float, Range(gt=0, le=1)], ...] = (0.05, 0.1, 0.25, 0.5, 0.75)
     """The fractions of the known signs that validation trains on."""
     null: Null | None = None
     """Give each score a z-score, against the same signed degrees or against shuffled expression."""
-    draws: Annotated[int, Ge(2)] | None = None
+    draws: Annotated[int, Range(ge=2)] | None = None
     """The random draws for z-scores (by default 100) and for each training share (up to 20)."""
     seed: Count = 0
     """The seed of folds and draws."""

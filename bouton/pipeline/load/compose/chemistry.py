@@ -58,7 +58,9 @@ def _receptors(tidy: Tidy, rules: str | None, fresh: list[Source]) -> str:
         if len(listed := genes(table)) > receptors.TRANSCRIPTOME:
             transcriptomes.append((source, listed))
             listed = {gene for gene in listed if receptors.ligands(gene) is not None}
-            listed |= genes(table, "namedReceptor") if "namedReceptor" in tidy.columns(table) else set()
+            listed |= (
+                genes(table, "namedReceptor") if "namedReceptor" in tidy.columns(table) else set()
+            )
         named |= listed
     for source, listed in transcriptomes:
         if source in fresh:
