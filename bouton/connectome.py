@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack, cast
 
 from bouton import jobs
 from bouton.cypher import library
@@ -226,9 +226,12 @@ class Connectome(AnalysisMethods):
             if positional[0] in parameters:
                 raise InputError(f"{name} was given {positional[0]} twice.")
             parameters[positional[0]] = arguments if arguments[1:] else arguments[0]
+        job = jobs.find(name)
+        asked = {key: parameters.pop(key, None) for key in getattr(job, "NOT_STORED", ())}
         analysis = Analysis.parse(self.workspace, name, parameters)
         with cluster.using(scheduler):
-            return running.run(analysis, write=write)
+            result = running.run(analysis, write=write)
+        return cast("Any", job).afterwards(result, **asked) if any(asked.values()) else result
 
     def results(self, name: str | None = None) -> list[tuple[Any, Any]]:
         """The results that the graph holds, without computing any that is current.

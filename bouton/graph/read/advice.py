@@ -8,7 +8,7 @@ from typing import Any
 from bouton.cypher.library import Query
 from bouton.errors import TooLargeError
 from bouton.graph.connection import Connection
-from bouton.graph.read import naming
+from bouton.graph.read import naming, needs
 from bouton.progress import log
 
 RESOLVERS = {
@@ -51,6 +51,7 @@ def answer(
         keys, found = graph.ask(query.cypher, values, timeout=timeout)
         rows += [(*chosen, *row) for row in found] if several else found
         cut |= "limit" not in given and len(found) == bound.get("limit")
+    needs.check(graph, query, values, len(rows))
     if cut:
         log.warning(
             "These are the first %d rows%s. The parameter limit gives more.",

@@ -31,3 +31,11 @@ def check(graph: Connection, query: Query, parameters: Mapping[str, Any], rows: 
                 log.warning("%s", problem)
             elif problem:
                 raise InputError(problem)
+
+
+def require_properties(graph: Connection, predicate: str) -> None:
+    """Raise if a Cypher predicate on `n` reads a property that no cell has."""
+    code = re.sub(r"'[^']*'|\"[^\"]*\"", "", predicate)
+    for plain, quoted in re.findall(r"\bn\.(?:(\w+)|`([^`]+)`)", code):
+        if not graph.rows(statement("needs/cell-property"), key=plain or quoted)[0][0]:
+            raise InputError(f"No cell is selected, since none has the property {plain or quoted}.")

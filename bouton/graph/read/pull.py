@@ -15,7 +15,7 @@ from bouton.cypher import quote
 from bouton.errors import BusyError, InputError, TooLargeError
 from bouton.graph.connection import Connection
 from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, ElementType
-from bouton.graph.read import naming, scan
+from bouton.graph.read import naming, needs, scan
 from bouton.graph.read.values import series
 from bouton.selector import Selector
 from bouton.subgraph import Subgraph
@@ -224,6 +224,8 @@ def _select(graph: Graph, selector: Selector) -> np.ndarray:
     def find() -> dict[str, np.ndarray]:
         cypher = f"{match} WHERE {' AND '.join(conditions) or 'true'} RETURN collect(id(n))"
         _, [[ids]] = graph.ask(cypher, {"side": selector.side, "names": names})
+        if selector.where and not ids:
+            needs.require_properties(graph, selector.where)
         return {"ids": np.unique(np.array(ids, np.int64))}
 
     everything = names is None and not conditions

@@ -231,10 +231,10 @@ def test_any_small_case_gives_a_consistent_result_or_a_clear_error(method, seed)
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"precision": 95}, "precision must be less than or equal to 1"),
+        ({"precision": 95}, "precision must be at most 1"),
         ({"alpha": float("nan")}, "alpha must be a finite number"),
         ({"method": "svm"}, "or 'transmitter'"),
-        ({"folds": 1}, "greater than or equal to 2"),
+        ({"folds": 1}, "at least 2"),
         ({"search": True, "alpha": 1}, "one of the two"),
         ({"transmitter_signs": ("Glu",)}, "NAME=1"),
         ({"method": "spa", "alpha": 1}, "alpha does not apply to the method spa"),

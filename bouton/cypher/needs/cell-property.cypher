@@ -1,0 +1,1 @@
+RETURN EXISTS { (n:Segment) WHERE n[$key] IS NOT NULL }
