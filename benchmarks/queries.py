@@ -67,10 +67,9 @@ def main(workspace: str) -> None:
                 if keys & (OF_CELLS | OF_TYPES):
                     given = {key: values[key] for key in keys}
                     try:
-                        query.bind(given)
+                        times[query.name] = timed(connectome, query.name, given)
                     except bouton.InputError:  # it needs something else as well
                         continue
-                    times[query.name] = timed(connectome, query.name, given)
             slowest = sorted(times, key=times.__getitem__, reverse=True)
             report(f"Median of {len(times)} queries, {case}", statistics.median(times.values()))
             for name in [slowest[0], *(each for each in slowest[1:] if times[each] > 0.1)]:

@@ -61,8 +61,8 @@ class Job(Protocol):
     """
 
     # Optional: `INDEXES`, a list of (label, property) by which queries find its result nodes;
-    # and for the method's docstring, `EXAMPLE`, a doctest on the demo's `worm`, and `PAPER`. Parameters
-    # named in `NOT_STORED` only ask about the result, and go to `afterwards(result, **those)`.
+    # and for the method's docstring, `EXAMPLE`, a doctest on the demo's `worm`, and `PAPER`.
+    # Parameters in `NOT_STORED` only ask about a result, and go to `afterwards(result, **those)`.
 
     def reads(self, parameters: Any) -> set[str]:
         """Name what `pull` reads. It is run after the analyses that write any of it.

@@ -106,7 +106,11 @@ def read(
         neuron = _unmarked(batch) & (is_neuron(batch) if is_neuron else True)
     columns["neuron"] = pa.array(neuron)
 
-    used = [id_column, flag, *_copies(batch, columns["name"])]
+    # An export has what polarity assigned. That is no source's value, and is worked out again.
+    assigned = (
+        table.matching("assignednt(basis|confidence)?") if table.has("assignedNtBasis") else []
+    )
+    used = [id_column, flag, *_copies(batch, columns["name"]), *assigned]
     for name, (parse, aliases) in PROPERTIES.items():
         if (column := table.find(*aliases)) and column not in used:
             columns[name] = parse(batch, column)
@@ -120,7 +124,7 @@ def read(
     if "predictedNt" in columns:
         _add_certainty(batch, columns)
     columns = {name: cells for name, cells in columns.items() if cells.null_count < len(cells)}
-    taken = ["name", "neuron", "bodyId", *PROPERTIES]
+    taken = ["name", "neuron", "bodyId", "assignedNt", *PROPERTIES]
     others = properties.read(batch, table.others(*used), taken, out.notes)
     columns |= _under_usual_names(others)
 

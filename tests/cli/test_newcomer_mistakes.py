@@ -13,7 +13,7 @@ def test_near_misses_work_or_say_why(connectome, cli):
     assert "1 of the 3 cells" in str(connectome.load(wiring, cells))
 
     asked = cli(connectome, "query", "outputs", "name=a", "-p", "limit=1", "--format", "csv")
-    assert asked.out.splitlines()[1:] == ["b,B,3,0.75,"]
+    assert asked.out.splitlines()[1:] == ["b,B,3,0.75,,1.0"]
     assert "KEY=VALUE" in cli(connectome, "query", "outputs", "a").err
     assert "No option takes cm." in cli(connectome, "polarity", "cm").err
 

@@ -10,6 +10,7 @@ import pytest
 
 from bouton import demo
 from bouton.cypher import browser, library
+from bouton.errors import InputError
 from tests.support import value
 
 ALL = {"limit": 10**6}
@@ -68,6 +69,7 @@ def test_finding_cells(worm):
             *(len(sent), sent["synapses"].sum(), None),
             sorted(releases.query("neuron == 'AVAL'")["nt"]),
             sorted(expresses.query("neuron == 'AVAL'")["receptor"]),
+            *(None, None),
         )
     ]
     for molecule, found in (
@@ -86,22 +88,30 @@ def test_finding_cells(worm):
 
 def test_partners(worm, wiring):
     types = nx.get_node_attributes(wiring, "type")
+    released = published("nt_expression").sort_values("nt").groupby("neuron")["nt"].agg(" + ".join)
     for word, partners in (("input", wiring.pred), ("output", wiring.succ)):
         for name in CELLS:
             links = partners[name]
             total = sum(link["weight"] for link in links.values())
             assert rows(worm, f"{word}s", name=name, min_weight=3) == [
-                (p, types[p], links[p]["weight"], links[p]["weight"] / total, links[p]["sign"])
+                (p, types[p], links[p]["weight"], links[p]["weight"] / total, links[p]["sign"], 1)
                 for p in strongest(links, None, None)
                 if links[p]["weight"] >= 3
             ]
 
-        def by_type(names, partners=partners):
+        def by_type(names, partners=partners, word=word):
             found = pd.DataFrame(
-                [(types[p], p, link["weight"]) for n in names for p, link in partners[n].items()]
+                (types[p], p, link["weight"], link["sign"] or 0, p if word == "input" else n)
+                for n in names
+                for p, link in partners[n].items()
             )
             sums = found.groupby(0).agg({1: "nunique", 2: "sum"})
-            sums = sums.assign(share=sums[2] / found[2].sum())
+            sums = sums.assign(share=sums[2] / found[2].sum(), loaded=1)
+            for sign in 1, -1, 0:
+                sums[str(sign)] = (found[2] * (found[3] == sign)).groupby(found[0]).sum()
+            senders = found[4].map(released).groupby(found[0])
+            joined = [", ".join(sorted(set(each.dropna()))) or None for _, each in senders]
+            sums["transmitter"] = pd.Series(joined, sums.index, object)
             return list(sums.sort_values(2, ascending=False, kind="stable").itertuples(name=None))
 
         assert rows(worm, f"{word}-shares", name="AVAL") == by_type(["AVAL"])
@@ -139,7 +149,8 @@ def test_partners(worm, wiring):
     chosen = ["RMD", "RIA", "SMD"]
     among = edges.query("pre in @chosen and post in @chosen and weight >= 2")
     matrix = among.groupby(["pre", "post"], as_index=False)["weight"].agg(["size", "sum"])
-    assert rows(worm, "type-matrix", types=[*chosen, "RIA"], min_weight=2) == list(
+    columns = ("pre", "post", "connections", "weight")
+    assert rows(worm, "type-matrix", *columns, types=[*chosen, "RIA"], min_weight=2) == list(
         matrix.itertuples(index=False, name=None)
     )
     for pre, post in (("RIA", "RMD"), ("RMD", "RMD")):
@@ -257,7 +268,8 @@ def test_regions_as_neuprint_writes_them(connectome):
     assert rows(connectome, "region-partners", name="b", region="a'L(R)") == [
         ("input", "a", None, 2)
     ]
-    assert rows(connectome, "region-partners", name="b", region="L(R)") == []
+    with pytest.raises(InputError, match="No connection has the region"):
+        connectome.query("region-partners", name="b", region="L(R)")
 
 
 def test_gap_junctions_of_cook(connectome, data):
@@ -285,7 +297,8 @@ def test_which_run_made_a_value(worm):
     assert rows(worm, "which-run", "run", property="sMax") == [(ids["strengths"],)]
     [(analysis, source)] = rows(worm, "which-run", "analysis", "source", property="source_name")
     assert (analysis, source) == ("load", "data/neurons.csv")
-    assert rows(worm, "which-run", property="signB") == []
+    with pytest.raises(InputError, match="wrote the property signB"):
+        worm.query("which-run", property="signB")
     for label in ("CellGroup", "Cutoff"):
         key = value(worm, f"MATCH (x:{label}) RETURN min(x.key)")
         assert rows(worm, "result-run", "label", "run", key=key) == [(label, ids["strengths"])]
@@ -296,7 +309,7 @@ def test_mistyped_names_and_cut_rows_are_pointed_out(worm, cli):
     assert "the type AVZ" in cli(worm, "query", "type-matrix", "-p", "types=AVA,AVZ").err
     assert "first 20 rows" in cli(worm, "query", "hubs").err
     assert cli(worm, "query", "hubs", "-p", "limit=20").err == ""
-    assert cli(worm, "query", "gap-junctions", "-p", "name=AVAL").err == ""
+    assert cli(worm, "query", "inputs", "name=AVAL", "min_weight=999").err == ""
 
 
 def operators(plan):

@@ -194,7 +194,7 @@ def test_larva_annotations(load, data):
         for side in ("left", "right")
         if row[f"{side}_id"] != "no pair"
     }
-    assert {(c["name"], c["side"], c["type"]) for c in load(path)["neurons"]} == expected
+    assert {(c["name"], c["side"], c["type"]) for c in load(path)["cells"]} == expected
     assert len(expected) == 372
 
 

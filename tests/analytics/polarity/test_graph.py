@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bouton.errors import InputError
 from tests.analytics.polarity.support import read
 from tests.support import contents, explain, table, value
 
@@ -60,7 +59,9 @@ def test_the_worm_and_its_queries(data, worm):
     for _, row in expected.groupby(["class", "sign"]).head(1).iterrows():
         why = worm.query("why-sign", pre=row["pre"], post=row["post"])
         assert why["vote"].sum() == row["cm"]
-        assert why["contribution"].sum() == pytest.approx(row["scm"])
+        assert why["contribution"].sum() == pytest.approx(0 if row["cm"] else row["scm"])
+        assert len(why) <= 9
+        assert why["reason"][0].endswith(".")
         assert why["basis"][0].startswith("none") == (row["sign"] == 0)
 
 
@@ -79,7 +80,7 @@ def test_another_run_replaces_the_inference_whole(worm, cli):
     worm.polarity(method="cm")
     assert contents(worm) == rules_only
     assert cli(worm, "polarity", "--sign", "1").code == 2
-    with pytest.raises(InputError, match="sign"):
+    with pytest.raises(TypeError, match="sign"):
         worm.polarity(sign=1)
 
 
@@ -129,7 +130,7 @@ def test_predicted_transmitters(connectome, cli):
     }
     why = connectome.query("why-sign", pre="3", post="4")
     assert why[["basis", "transmitter", "confidence"]].to_numpy().tolist() == [
-        ["none", "GABA", 0.3]
+        ["none: the prediction is not used", "GABA", 0.3]
     ]
     assert "Gul, which no cell" in cli(connectome, "polarity", "--transmitter-signs", "Gul=1").err
     cli(connectome, "polarity", "--transmitter-signs", "glutamate=+1", "ACh=0", "DA=-1")

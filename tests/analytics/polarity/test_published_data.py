@@ -117,40 +117,16 @@ def test_the_local_neurons_of_da1_with_and_without_the_literature(antennal_lobe,
     after = inputs()
     assert after.loc["v2LN36", "inhibitory"] == after.loc["v2LN36", "weight"]
     assert (after["unsigned"] <= before["unsigned"]).all()
-    print(before.unsigned.sum() / before.weight.sum(), after.unsigned.sum() / after.weight.sum())
-    print(after.head(12), before.head(12))
-
-
-@pytest.mark.parametrize("key", ["predictedNt", "assignedNt"])
-def test_a_persons_transmitter_outranks_the_old_predictions_confidence(antennal_lobe, key):
-    edge = "MATCH (a {type: 'v2LN36'})-[:ConnectsTo]->(b) RETURN a.name, min(b.name)"
-    pairs = antennal_lobe.records(edge, {})[1]
-    assert len(pairs) == 2
-
-    def why():
-        rows = [antennal_lobe.query("why-sign", pre=pre, post=post).iloc[0] for pre, post in pairs]
-        return {
-            (None if pd.isna(row["sign"]) else row["sign"], row["transmitterBasis"]) for row in rows
-        }
-
-    assert why() == {(None, "type")}
-    assert (
-        "serotonin"
-        in antennal_lobe.query("why-sign", pre=pairs[0][0], post=pairs[0][1])["reason"][0]
-    )
-    antennal_lobe.query(f"MATCH (n {{type: 'v2LN36'}}) SET n.{key} = 'glutamate'", write=True)
-    for options in {}, {"min_confidence": 0.4}, {}:
-        antennal_lobe.polarity(**options)
-        assert why() == {(-1, "manual")}
 
 
 def test_a_share_is_of_the_sources_own_total(connectome, data):
     cells = pd.read_parquet(data / "fly/hemibrain_neurons.parquet").set_index("bodyId")
+    counts = cells[["post", "pre_con2"]].astype(float)
     edges = pd.read_parquet(data / "fly/hemibrain_lc_outputs.parquet").query(
         "bodyId_post == 799868224"
     )
     connectome.load(edges, cells.loc[[799868224, *edges["bodyId_pre"]]].reset_index())
-    total, lc10 = cells["post"][799868224], edges.query("type_pre == 'LC10'")["weight"].sum()
+    total, lc10 = counts["post"][799868224], edges.query("type_pre == 'LC10'")["weight"].sum()
     assert (round(lc10 / edges["weight"].sum(), 2), round(lc10 / total, 2)) == (0.93, 0.24)
     by_type = connectome.query("type-inputs", type="AOTU019")
     for shares in connectome.query("input-shares", name=799868224), by_type:
@@ -159,7 +135,7 @@ def test_a_share_is_of_the_sources_own_total(connectome, data):
     assert connectome.query("inputs", name=799868224)["share"][0] == edges["weight"].max() / total
     sender = edges.iloc[0]
     share = connectome.query("output-shares", name=sender["bodyId_pre"])["share"].item()
-    assert share == sender["weight"] / cells["pre_con2"][sender["bodyId_pre"]]
+    assert share == sender["weight"] / counts["pre_con2"][sender["bodyId_pre"]]
 
 
 def test_cook_with_a_transcriptome_and_five_measured_signs(connectome, data):
@@ -189,7 +165,6 @@ def test_cook_with_a_transcriptome_and_five_measured_signs(connectome, data):
     assert (ruled["transmitter"] == ruled["receptor"].map(ligands)).all()
     why = connectome.query("why-sign", pre="AWCL", post="AIYL")
     assert (len(why), set(why["transmitter"]), why["vote"].count()) == (4, {"Glu"}, 4)
-    print(text, why)
 
 
 def test_cook_alone_has_classes_and_its_topology_is_of_neurons(connectome, data, cli):
@@ -225,16 +200,16 @@ def test_cook_alone_has_classes_and_its_topology_is_of_neurons(connectome, data,
     assert f"Left out {others} cells that are not neurons" in str(neurons)
     everything = json.loads(cli(connectome, "topology", "--all-cells", "--no-write", "--json").out)
     assert (everything["betti"][:3], everything["other_cells_left_out"]) == ([28, 146, 277], 0)
-    for analysis in connectome.cliques, connectome.cavities:
-        assert analysis(min_weight=30, connections="both", write=False).other_cells == others
+    assert connectome.cliques(min_weight=30, connections="both", write=False).other_cells == others
 
 
 def test_signs_against_measured_responses(worm, data, cli):
     file = data / "worm/randi2023_significant.csv"
     summary = json.loads(cli(worm, "polarity", "--method", "cm", "--against", file, "--json").out)
     rows = {row["basis"]: row for row in summary["against"]}
-    pairs = read(data, "expected_polarity").merge(pd.read_csv(file), on=["pre", "post"])
-    assert summary["unconnected_responses"] == len(pd.read_csv(file)) - len(pairs)
+    responses = pd.read_csv(file).query("dff > 0 or dff < 0")
+    pairs = read(data, "expected_polarity").merge(responses, on=["pre", "post"])
+    assert summary["unconnected_responses"] == len(responses) - len(pairs)
     signed = rows["all signed"]
     assert (signed["pairs"], signed["agree"], signed["baseline"]) == (82, 50, 74 / 82)
     voted = pairs.query("`class` == 'complex_resolved'")

@@ -72,6 +72,8 @@ def test_unsupported_estimates_stay_out_of_the_graph(connectome, tmp_path):
     assert weights(connectome, "Drives") == {}
     assert value(connectome, "MATCH (r:Recovery) RETURN r.verdict") == "unsupported"
     assert pairs(connectome.query("never-recorded-together")) == [("A", "B")]
+    with pytest.raises(InputError, match="did not support a recovery"):
+        connectome.query("anatomy-without-activity")
 
 
 def test_files_of_one_name_in_different_folders(connectome):

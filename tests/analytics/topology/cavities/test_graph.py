@@ -5,9 +5,11 @@ from collections import Counter
 from itertools import permutations
 
 import pandas as pd
+import pytest
 
 from bouton import demo
 from bouton.cypher import library
+from bouton.errors import InputError
 from tests.analytics.topology.cavities.checker import Checker, graph_of
 from tests.support import explain, table, value
 
@@ -124,7 +126,8 @@ def test_queries_show_only_the_selected_connections(connectome):
     empty = connectome.cavities(min_weight=2)
     assert str(empty) == "0 cavities among 4 cells (min_weight=2)"
     assert not any(len(each) for name, each in empty.tables().items() if name != "orders")
-    assert connectome.query("cavity").empty
+    with pytest.raises(InputError, match="No stored cavity"):
+        connectome.query("cavity")
 
     both = connectome.cavities(min_weight=2, connections="both")
     assert both.table[["length", "weight"]].to_numpy().tolist() == [[4, 13]]
