@@ -88,7 +88,33 @@ class Expression:
 
 
 def connectome_model(wiring: Wiring, expression: Expression) -> tuple[np.ndarray, np.ndarray]:
-    """Each connection's score `X O Yᵀ`, and its class as a position in `CLASSES` or -1."""
+    """Add up, for each connection, the rules that match its transmitters and receptors.
+
+    This is the connectome model `X O Yᵀ` of Fenyves et al. 2020, as Harris et al. 2022 write it.
+
+    Parameters
+    ----------
+    wiring
+        The connections.
+    expression
+        What their cells release and express, and the rules.
+
+    Returns
+    -------
+    scores : numpy.ndarray
+        The sum of the matching rules' signs, each times its two levels.
+    classes : numpy.ndarray
+        A position in `CLASSES`, or -1 without a transmitter or a receptor.
+
+    Examples
+    --------
+    >>> wiring = Wiring(2, np.array([0]), np.array([1]), np.ones(1))
+    >>> releases, expresses = np.array([[1], [0]]), np.array([[0, 0], [1, 3]])
+    >>> cells = Expression(releases, expresses, np.array([[1, -1]]), ("Glu",), ("glr-1", "glc-3"))
+    >>> scores, classes = connectome_model(wiring, cells)
+    >>> float(scores[0]), CLASSES[classes[0]]
+    (-2.0, 'complex')
+    """
     excite, inhibit = (
         dots(wiring, expression.releases, expression.expresses @ (expression.rules == sign).T)
         for sign in (1, -1)

@@ -238,3 +238,26 @@ def test_only_a_census_makes_fragments(connectome, data):
     assert (
         f"{weights[unlisted.any(axis=1)].sum():,.0f} of the {weights.sum():,.0f} synapses" in notes
     )
+
+
+@pytest.mark.parametrize("key", ["predictedNt", "assignedNt"])
+def test_a_persons_transmitter_outranks_the_old_predictions_confidence(antennal_lobe, key):
+    edge = "MATCH (a {type: 'v2LN36'})-[:ConnectsTo]->(b) RETURN a.name, min(b.name)"
+    pairs = antennal_lobe.records(edge, {})[1]
+    assert len(pairs) == 2
+
+    def why():
+        rows = [antennal_lobe.query("why-sign", pre=pre, post=post).iloc[0] for pre, post in pairs]
+        return {
+            (None if pd.isna(row["sign"]) else row["sign"], row["transmitterBasis"]) for row in rows
+        }
+
+    assert why() == {(None, "type")}
+    assert (
+        "serotonin"
+        in antennal_lobe.query("why-sign", pre=pairs[0][0], post=pairs[0][1])["reason"][0]
+    )
+    antennal_lobe.query(f"MATCH (n {{type: 'v2LN36'}}) SET n.{key} = 'glutamate'", write=True)
+    for options in {}, {"min_confidence": 0.4}, {}:
+        antennal_lobe.polarity(**options)
+        assert why() == {(-1, "manual")}

@@ -60,7 +60,25 @@ class Curve:
 
 
 def precision_curve(scores: np.ndarray, truth: np.ndarray) -> Curve:
-    """Rank the `scores` of connections whose signs are `truth`."""
+    """Rank connections of known sign by |score|, and count the right signs down to each rank.
+
+    Parameters
+    ----------
+    scores
+        A method's score of each connection. With 0 it abstains.
+    truth
+        Each one's sign, 1 or -1.
+
+    Returns
+    -------
+    Curve
+        The precision at each distinct |score|.
+
+    Examples
+    --------
+    >>> precision_curve(np.array([3, -2, 1, 0]), np.array([1, -1, -1, 1])).reach(0.95)
+    2
+    """
     score, count = np.unique(np.abs(scores[scores != 0]), return_counts=True)
     right = np.sort(np.abs(scores[scores * truth > 0]))
     correct = len(right) - np.searchsorted(right, score)

@@ -27,7 +27,33 @@ def signed_matrix(wiring: Wiring, signs: np.ndarray) -> csr_array:
 
 
 def spa(wiring: Wiring, signs: np.ndarray) -> np.ndarray:
-    """Signed preferential attachment: the excitatory degrees' product minus the inhibitory's."""
+    """Score i→j by signed preferential attachment.
+
+    That is i's excitatory outputs times j's excitatory inputs, less the same for inhibition.
+
+    Parameters
+    ----------
+    wiring, signs
+        The connections, and each one's known sign or 0.
+
+    Returns
+    -------
+    numpy.ndarray
+        A score a connection. A positive one suggests excitation, and 0 says nothing.
+
+    Examples
+    --------
+    Cells 0 and 1 both inhibit cell 2, and cell 0 also inhibits cell 3. What does 1 do to 3?
+
+    >>> wiring = Wiring(4, np.array([0, 0, 1, 1]), np.array([2, 3, 2, 3]), np.ones(4))
+    >>> float(spa(wiring, np.array([-1, -1, -1, 0]))[-1])
+    -1.0
+
+    References
+    ----------
+    Harris, Wytock and Kovács 2022, Computational Inference of Synaptic Polarities in Neuronal
+    Networks.
+    """
 
     def degrees(ends: np.ndarray) -> np.ndarray:
         counts = np.bincount(ends * np.int64(3) + signs + 1, minlength=3 * wiring.size)
@@ -39,7 +65,33 @@ def spa(wiring: Wiring, signs: np.ndarray) -> np.ndarray:
 def sl2(
     wiring: Wiring, signs: np.ndarray, shared: Literal["outputs", "inputs", "both"] = "both"
 ) -> np.ndarray:
-    """Signed paths of length 2: shared outputs `A Aᵀ`, shared inputs `Aᵀ A`, or their sum."""
+    """Score i→j by summing the sign products of the paths i→k←j (`A Aᵀ`) and i←k→j (`Aᵀ A`).
+
+    Parameters
+    ----------
+    wiring, signs
+        The connections, and each one's known sign or 0.
+    shared
+        Whether to count the outputs that i and j share, their inputs, or both.
+
+    Returns
+    -------
+    numpy.ndarray
+        A score a connection. A positive one suggests excitation, and 0 says nothing.
+
+    Examples
+    --------
+    Cells 0 and 1 both inhibit cell 2, and cell 0 also inhibits cell 3. What does 1 do to 3?
+
+    >>> wiring = Wiring(4, np.array([0, 0, 1, 1]), np.array([2, 3, 2, 3]), np.ones(4))
+    >>> float(sl2(wiring, np.array([-1, -1, -1, 0]))[-1])  # they share no partner
+    0.0
+
+    References
+    ----------
+    Harris, Wytock and Kovács 2022, Computational Inference of Synaptic Polarities in Neuronal
+    Networks.
+    """
     from bouton.analytics.polarity.methods.paths import two_steps
 
     known = signed_matrix(wiring, signs)
@@ -48,9 +100,32 @@ def sl2(
 
 
 def sl3(wiring: Wiring, signs: np.ndarray, *, normalised: bool = False) -> np.ndarray:
-    """Signed paths of length 3, `A Aᵀ A`.
+    """Score i→j by summing the sign products of the paths i→k←l→j, which is `A Aᵀ A`.
 
-    `normalised` divides each path by the square root of its two inner cells' degrees.
+    Parameters
+    ----------
+    wiring, signs
+        The connections, and each one's known sign or 0.
+    normalised
+        Divide each path by the square root of the degrees of k and l.
+
+    Returns
+    -------
+    numpy.ndarray
+        A score a connection. A positive one suggests excitation, and 0 says nothing.
+
+    Examples
+    --------
+    Cells 0 and 1 both inhibit cell 2, and cell 0 also inhibits cell 3. What does 1 do to 3?
+
+    >>> wiring = Wiring(4, np.array([0, 0, 1, 1]), np.array([2, 3, 2, 3]), np.ones(4))
+    >>> float(sl3(wiring, np.array([-1, -1, -1, 0]))[-1])
+    -1.0
+
+    References
+    ----------
+    Harris, Wytock and Kovács 2022, Computational Inference of Synaptic Polarities in Neuronal
+    Networks.
     """
     from bouton.analytics.polarity.methods.paths import three_steps
 
@@ -62,10 +137,35 @@ def sl3(wiring: Wiring, signs: np.ndarray, *, normalised: bool = False) -> np.nd
 
 
 def gcm(wiring: Wiring, signs: np.ndarray, alpha: float = GCM_ALPHA) -> np.ndarray:
-    """The generalised connectome model `A W A`, with W by ridge on the known signs.
+    """Score by the generalised connectome model `A W A`, with W by ridge on the known signs.
 
     That is the SCM with `X = U Σ` and `Y = V Σ` from the singular value decomposition of A. It is
     exact for up to 4,000 known signs from up to 1,000 cells, and of rank 32 beyond.
+
+    Parameters
+    ----------
+    wiring, signs
+        The connections, and each one's known sign or 0.
+    alpha
+        The penalty on the size of W.
+
+    Returns
+    -------
+    numpy.ndarray
+        A score a connection. A positive one suggests excitation, and 0 says nothing.
+
+    Examples
+    --------
+    Cells 0 and 1 both inhibit cell 2, and cell 0 also inhibits cell 3. What does 1 do to 3?
+
+    >>> wiring = Wiring(4, np.array([0, 0, 1, 1]), np.array([2, 3, 2, 3]), np.ones(4))
+    >>> bool(gcm(wiring, np.array([-1, -1, -1, 0]))[-1] < 0)
+    True
+
+    References
+    ----------
+    Harris, Wytock and Kovács 2022, Computational Inference of Synaptic Polarities in Neuronal
+    Networks.
     """
     from bouton.analytics.polarity.methods.kernels import (
         MAX_TRAINING,
