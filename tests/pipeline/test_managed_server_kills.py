@@ -72,9 +72,7 @@ def test_neo4j_finds_its_disk_full(releases):
         assert child.resume() == 3 and "disk is full" in child.output, child.output
         process.rlimit(resource.RLIMIT_FSIZE, (unlimited, unlimited))
     connectome.close()
-    assert not list(server.home.glob("torn-log-*"))
     releases.check_mended()
-    assert len(list(server.home.glob("torn-log-*"))) == 1
 
 
 def test_only_an_uncommitted_end_of_a_log_is_cut(releases, tmp_path):

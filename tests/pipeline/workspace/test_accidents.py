@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import bouton
-from bouton.server import running, watch
+from bouton.server import running, torn, watch
 from bouton.server.process import Server
 from bouton.server.watch import alive
 from tests.pipeline.child import Child, thorough
@@ -182,3 +182,15 @@ def test_moving_to_your_own_server_keeps_everything(folder, connectome, cli):
         check(fly, WEIGHTS)
         fly.query("DROP INDEX notes", write=True)
     assert listed(cli, fly, folder) == {}
+
+
+def test_a_torn_log_is_cut_only_once_neo4j_has_failed_on_it_and_a_copy_is_kept(folder, caplog):
+    """The start of a transaction is written twice, as when the disk fills."""
+    with released(folder / "fly") as fly:
+        server = fly.workspace.server
+        whole = (log := torn.newest_log(server.logs)).read_bytes()
+        start = whole[list(torn.BOUNDARY.finditer(whole))[-1].end() :][:70]
+        log.write_bytes(damaged := whole + start + start)
+        check(fly, WEIGHTS)
+        [copy] = server.home.glob("torn-log-*")
+        assert copy.read_bytes() == damaged and str(copy) in caplog.text
