@@ -14,7 +14,7 @@ from urllib.parse import quote, urlencode
 from bouton.cli._common import Json, connectome
 from bouton.cli.query import Param, parameters_of
 from bouton.cypher import browser, library
-from bouton.files import write_atomically
+from bouton.files import ORDINARY, write_atomically
 from bouton.text import to_json
 
 if TYPE_CHECKING:
@@ -77,6 +77,6 @@ def _address(info: dict[str, Any], first: str) -> dict[str, Any]:
 def _files(opened: Connectome) -> dict[str, Any]:
     folder = opened.workspace.root / "browser"
     files = {"style": folder / "bouton.grass", "queries": folder / "bouton-queries.zip"}
-    write_atomically(files["style"], browser.STYLE.read_bytes(), 0o644)
-    write_atomically(files["queries"], browser.favourites(), 0o644)
+    write_atomically(files["style"], browser.STYLE.read_bytes(), ORDINARY)
+    write_atomically(files["queries"], browser.favourites(), ORDINARY)
     return files

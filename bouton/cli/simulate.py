@@ -15,7 +15,7 @@ from cyclopts import Parameter
 from bouton.analytics.recovery import Protocol, simulate, synaptic_weights
 from bouton.cli._common import Flag, Json, connectome, show
 from bouton.errors import InputError, RefusedError
-from bouton.files import write_atomically
+from bouton.files import ORDINARY, write_atomically
 from bouton.progress import log
 from bouton.selector import Selector
 
@@ -65,6 +65,6 @@ def command(
 
     content = io.BytesIO()
     np.savez(content, allow_pickle=False, **simulation.arrays())
-    write_atomically(file, content.getvalue(), mode=0o644)
+    write_atomically(file, content.getvalue(), mode=ORDINARY)
     show(simulation, json)
     log.info("Wrote %s. Load it with `bouton load`, then run `bouton recover`.", file)

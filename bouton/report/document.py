@@ -15,7 +15,7 @@ from bouton import jobs
 from bouton.cypher import library
 from bouton.datasets.catalogue import credits_for
 from bouton.errors import InputError, RefusedError
-from bouton.files import write_atomically
+from bouton.files import ORDINARY, write_atomically
 from bouton.graph.client import Graph
 from bouton.graph.runs import Run
 from bouton.report import page
@@ -57,7 +57,7 @@ class Report:
         paths = []
         for key, chart in self.figures.items():
             paths.append(Path(folder, f"{key}.{format}").expanduser())
-            write_atomically(paths[-1], _image(chart, format), 0o644)
+            write_atomically(paths[-1], _image(chart, format), ORDINARY)
         return paths
 
     def _repr_html_(self) -> str:
@@ -104,7 +104,7 @@ def write(
         seen[run.analysis] += 1
         key = run.analysis + (str(seen[run.analysis]) if seen[run.analysis] > 1 else "")
         sections.append(_section(key, run, result, around))
-    write_atomically(path, page.render(title, _facts(graph), sections), 0o644)
+    write_atomically(path, page.render(title, _facts(graph), sections), ORDINARY)
     return Report(path, sections)
 
 

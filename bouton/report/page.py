@@ -16,7 +16,7 @@ import altair as alt
 import jinja2
 
 from bouton import __version__
-from bouton.files import write_atomically
+from bouton.files import ORDINARY, write_atomically
 from bouton.progress import log
 from bouton.report.section import Section
 from bouton.server import jars
@@ -89,5 +89,5 @@ def _vega() -> str:
 
     script = vl_convert.javascript_bundle(vl_version=VEGA_LITE)  # type: ignore[call-arg]
     with suppress(OSError):
-        write_atomically(file, script, 0o644)
+        write_atomically(file, script, ORDINARY)
     return script

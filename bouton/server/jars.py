@@ -23,7 +23,7 @@ def install() -> list[Path]:
     """Download the jars that are missing, and return them all."""
     from filelock import FileLock
 
-    pins = dict(line.split() for line in PINS.read_text().splitlines())
+    pins = dict(line.split() for line in PINS.read_text(encoding="utf-8").splitlines())
     folder = cache()
     jars = {path: folder / "lib" / Path(path).name for path in pins}
     if not all(jar.exists() for jar in jars.values()):
