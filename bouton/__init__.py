@@ -21,6 +21,7 @@ _MODULES = {
     "Address": "bouton.graph.address",
     "Cavities": "bouton.jobs.cavities",
     "Cliques": "bouton.jobs.cliques",
+    "Comparison": "bouton.analytics.compare",
     "Connectome": "bouton.connectome",
     "Polarity": "bouton.analytics.polarity",
     "Recovery": "bouton.analytics.recovery",
@@ -30,6 +31,7 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from bouton.analytics.compare import Comparison
     from bouton.analytics.polarity import Polarity
     from bouton.analytics.recovery import Recovery
     from bouton.analytics.strengths import Strengths
@@ -57,6 +59,7 @@ __all__ = [
     "BusyError",
     "Cavities",
     "Cliques",
+    "Comparison",
     "Connectome",
     "InputError",
     "Polarity",

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
+    from bouton.analytics.compare.result import Comparison
     from bouton.analytics.polarity.results.polarity import Polarity
     from bouton.analytics.recovery.result import Recovery
     from bouton.analytics.strengths.result import Strengths
@@ -166,6 +167,79 @@ class AnalysisMethods(ABC):
         ['RIAR', 'RMDDR', 'RMDVL']
         """
         return self._call("cliques", locals())
+
+    def compare(
+        self,
+        others: str | int | Iterable[str | int] = (),
+        *more_others: str | int,
+        by: Literal["name", "type"] | None = None,
+        ages: float | Iterable[float] = (),
+        min_weight: float = 0,
+        fdr: float = 0.05,
+        topology: bool | None = None,
+        max_order: int = 2,
+        sides: bool = False,
+        match: str | None = None,
+        labels: str | int | Iterable[str | int] = (),
+        write: bool = True,
+        scheduler: str | None = None,
+    ) -> Comparison:
+        """Compare this connectome with others, or its left side with its right.
+
+        Each other is a workspace, a file or a dataset's name. Join the files of one with a plus,
+        and name a sheet after a hash: edges.xlsx#male+neurons.csv. Others are kept as tables,
+        and never mix with this graph's connections. Only the cells that two connectomes share
+        are compared, at one threshold. Comparisons with different others stand side by side.
+
+        Parameters
+        ----------
+        others
+            The connectomes to compare with: workspaces, files or names of datasets.
+        *more_others
+            Further others, one by one.
+        by
+            Match cells by name or by type. By default by name if the connectomes share their
+            names.
+        ages
+            The age of each animal, this one's first. Connections then get a stability.
+        min_weight
+            Only connections of at least this weight between two cells, in every connectome.
+        fdr
+            The false discovery rate among the connections that are said to differ.
+        topology
+            Also compare cliques and cavities. By default, if there are at most 20,000
+            connections.
+        max_order
+            The highest order of the cliques, Betti numbers and cavities that are compared.
+        sides
+            Compare this connectome's left side with its right.
+        match
+            A file of the names or types that correspond, with a column for each connectome in
+            order.
+        labels
+            What to call each connectome, this one first. By default `here` and the files' names.
+        write
+            Write the results to the graph, and list them in bouton.toml.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Comparison
+            Connectomes side by side. `table` has a row a chemical connection, the most different
+            first.
+
+        References
+        ----------
+        Witvliet et al. 2021, Nature 596: 257. Schlegel et al. 2024, Nature 634: 139.
+
+        Examples
+        --------
+        >>> found = worm.compare(sides=True, topology=False, write=False)
+        >>> sorted(found.table["found"].unique())
+        ['both', 'left', 'right']
+        """
+        return self._call("compare", locals())
 
     def polarity(
         self,

@@ -36,6 +36,8 @@ class Run:
     """The labels, relationship types and properties that the analysis declared as its inputs."""
     tables: dict[str, str] | None = None
     """For each label and relationship type, the workspace's file of what the analysis wrote."""
+    others: dict[str, Any] | None = None
+    """For each other connectome that it read, a checksum and the workspace's tables of it."""
     summary: dict[str, Any] = field(default_factory=dict)
     plan: dict[str, Any] | None = None
     """For a load that has not finished, the manifest that it is bringing about."""
@@ -57,7 +59,7 @@ class Run:
         return self.status in ("running", "stale") and self.error is None
 
 
-AS_JSON = ("parameters", "owns", "summary", "plan", "reads", "tables")
+AS_JSON = ("parameters", "owns", "summary", "plan", "reads", "tables", "others")
 
 
 def _read(graph: Graph, clauses: str, **parameters: Any) -> list[Run]:

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from bouton.errors import InputError
-from bouton.graph import meta
+from bouton.graph import meta, runs
 from bouton.pipeline.load import sources
 from bouton.pipeline.load.manifest import Manifest, Source
 from bouton.pipeline.run import checksums
+from bouton.pipeline.run.others import changed_other
 from bouton.pipeline.stamp import Watch
 from bouton.pipeline.summary import AnalysisStep, Summary, source_steps
 from bouton.pipeline.workspace import config, listing
@@ -29,7 +30,8 @@ def refresh(workspace: Workspace, *, force: bool = False, dry_run: bool = False)
             found.require_ours()
             old = Manifest.of(found)
         same = (old.sources, old.code) == (read, checksums.of_package())
-        if same and Watch(workspace).is_idle:
+        idle = same and Watch(workspace).is_idle
+        if idle and not any(changed_other(workspace, run) for run in runs.live(workspace.graph)):
             names = [name for name in config.read(workspace.config) if name != "sources"]
             summary = Summary(analyses=[AnalysisStep(name, "current") for name in names])
         else:

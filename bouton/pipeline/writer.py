@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from bouton.errors import InputError, RefusedError, TooLargeError
 from bouton.graph import lock, meta, runs
 from bouton.pipeline.load.manifest import Manifest
-from bouton.pipeline.run import checksums
+from bouton.pipeline.run import checksums, others
 from bouton.pipeline.stamp import Stamp, Watch, of_config
 from bouton.pipeline.workspace import listing, tables
 from bouton.pipeline.workspace.folder import Workspace, patience
@@ -90,7 +90,7 @@ def _tidy_up(workspace: Workspace) -> None:
     needed = Manifest.of(meta.read(workspace.graph)).files()
     for run in live:
         needed |= {workspace.result(run.id).name, *(run.tables or {}).values()}
-        needed |= Manifest.from_dict(run.plan or {}).files()
+        needed |= Manifest.from_dict(run.plan or {}).files() | others.tables_of(run)
     tables.prune(workspace.tables, needed)
     tables.link(workspace.tables)
     for file in workspace.result("").parent.glob("*"):

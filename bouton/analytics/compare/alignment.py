@@ -92,7 +92,7 @@ def align(
 def thresholds(
     weights: Sequence[np.ndarray], min_weight: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each connectome's weight of one synapse, its own threshold, and the common one in its terms."""
+    """For each connectome: the weight of a synapse, its own threshold, and the common one."""
     units = np.array([_unit(weight) for weight in weights])
     counts = [weight / unit for weight, unit in zip(weights, units, strict=True)]
     own = np.array([recognise_threshold(each) for each in counts])

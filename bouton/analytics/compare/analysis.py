@@ -169,14 +169,16 @@ def _comparison(
     if (uneven := _uneven(matching, len(labels))).any():
         table["cell_counts_differ"] = uneven[aligned.pre] | uneven[aligned.post]
         notes.append(
-            f"{uneven.sum():,} of the matched types have over twice as many cells in one connectome "
-            "as in another, which may be a matter of labels: see cell_counts_differ."
+            f"{uneven.sum():,} of the matched types have over twice as many cells in one "
+            "connectome as in another, perhaps a matter of labels: see cell_counts_differ."
         )
     if options.ages:
         table["stability"] = _stability(connectomes[0], matching, aligned, options)
     curves = {labels[test.other]: recurrence(test.own, test.theirs) for test in tests}
     shared = np.sum([each.present for each in covered], axis=0) > 1
-    cliques, cavities = _topology(aligned, covered, matching, labels, options, notes)
+    whole = np.all([each.inputs & each.outputs for each in covered], axis=0)
+    whole &= matching.cell_counts(0, connectomes[0].neurons) > 0
+    cliques, cavities = _topology(aligned, whole, matching, labels, options, notes)
     own_groups = matching.groups[0] if sides is None else np.maximum(*matching.groups)
     members = pd.DataFrame({"name": connectomes[0].cells["name"], "group": own_groups})
     members = members[np.append(shared, False)[own_groups]].reset_index(drop=True)
@@ -275,7 +277,7 @@ def _gap_table(
 
 def _topology(
     aligned: Aligned,
-    covered: Sequence[Coverage],
+    shared: np.ndarray,
     matching: Matching,
     labels: Sequence[str],
     options: Options,
@@ -288,9 +290,8 @@ def _topology(
         return None, None
     from bouton.analytics.compare.holes import side_by_side  # with numba
 
-    shared = np.all([each.inputs & each.outputs for each in covered], axis=0)
     if not shared.any():
-        notes.append("Cliques and cavities are not compared: no cell is covered whole in all.")
+        notes.append("Cliques and cavities are not compared: no neuron is whole in all.")
         return None, None
     try:
         return side_by_side(aligned, shared, matching.names, labels, options.max_order)

@@ -57,7 +57,7 @@ def coverages(
 
 def _lists_more_than_it_wires(connectome: Reconstruction) -> bool:
     whole = (connectome.inputs > 0) & (connectome.outputs > 0)
-    neurons = np.asarray(connectome.cells.get("neuron", np.ones(len(whole))), bool)
+    neurons = connectome.neurons
     return bool(whole[neurons].sum() < WHOLE_NEURONS * neurons.sum())
 
 

@@ -16,7 +16,7 @@ def side_by_side(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The cliques and Betti numbers of each connectome, and the first one's cavities in the others.
 
-    `shared` marks the groups whose inputs and outputs every connectome covers.
+    `shared` marks the groups of neurons whose inputs and outputs every connectome covers.
     """
     pairs = aligned.select(shared[aligned.pre] & shared[aligned.post] & ~aligned.crossing)
     node, size = np.cumsum(shared) - 1, int(shared.sum())
@@ -77,7 +77,7 @@ def fates(cavities: Sequence[Cavity], network: topology.Network) -> list[str]:
 
 
 def _reduced(cliques: Iterable[int], boundaries: dict[int, int]) -> int:
-    """A set of cliques as bits, less all that the `boundaries`, by their highest bit, can cancel."""
+    """A set of cliques as bits, less what the `boundaries`, by their highest bit, can cancel."""
     chain = sum(1 << clique for clique in cliques)
     while boundary := boundaries.get(chain.bit_length()):
         chain ^= boundary

@@ -67,6 +67,11 @@ class Reconstruction:
     def inputs(self) -> np.ndarray:
         return np.bincount(self.chemical.post, self.chemical.weight, self.chemical.size)
 
+    @property
+    def neurons(self) -> np.ndarray:
+        """Whether each cell is a neuron, and no muscle, glial cell or fragment."""
+        return np.asarray(self.cells.get("neuron", np.ones(len(self.cells))), bool)
+
     @cached_property
     def wired(self) -> np.ndarray:
         """Whether each cell has any connection. One that is only listed was not reconstructed."""

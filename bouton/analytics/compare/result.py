@@ -125,8 +125,8 @@ class Comparison(Shown):
             if row.partial:
                 notes.append(
                     f"{row.connectome} lacks the inputs or outputs of many cells, as a partial "
-                    f"download or a newborn does. It is compared on the outputs of {row.outputs_covered:,} and "
-                    f"the inputs of {row.inputs_covered:,} {groups}."
+                    f"download or a newborn does. It is compared on the outputs of "
+                    f"{row.outputs_covered:,} and the inputs of {row.inputs_covered:,} {groups}."
                 )
         header = ["", "cells matched", f"{groups} matched", "weight compared", "threshold"]
         return "\n".join([to_table(header, rows), *notes])

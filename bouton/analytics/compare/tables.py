@@ -145,7 +145,9 @@ def _found(present: np.ndarray, labels: Sequence[str]) -> pd.Index:
     rows = packed.view(f"S{packed.shape[1]}").ravel()
     _, first, pattern = np.unique(rows, return_index=True, return_inverse=True)
     everywhere = "both" if len(labels) == 2 else "all"
-    words = [everywhere if has.all() else ", ".join(np.array(labels)[has]) for has in present[first]]
+    words = [
+        everywhere if has.all() else ", ".join(np.array(labels)[has]) for has in present[first]
+    ]
     return pd.Index(words).take(pattern)
 
 

@@ -11,6 +11,7 @@ from bouton.graph import corrections as records
 from bouton.graph.runs import Run
 from bouton.pipeline.corrections import is_sign
 from bouton.pipeline.run import checksums, stored
+from bouton.pipeline.run.others import Others, changed_other
 from bouton.pipeline.workspace import config
 from bouton.pipeline.workspace.folder import Workspace
 
@@ -66,7 +67,15 @@ class Analysis:
     def inputs(self) -> Any:
         if "ConnectsTo.sign" in self.writes:
             _require_signs(records.recorded(self.workspace.graph))
-        return self.job.pull(self.workspace.graph, self.parameters)
+        outside = [self.others.found] if self.others else []
+        return self.job.pull(self.workspace.graph, self.parameters, *outside)
+
+    @cached_property
+    def others(self) -> Others | None:
+        """What it reads from outside the graph, if its job has options for that."""
+        if not hasattr(self.job, "OTHERS"):
+            return None
+        return Others(self.workspace, self.job, self.parameters)
 
     @cached_property
     def checksum(self) -> str:
@@ -74,7 +83,7 @@ class Analysis:
 
     def forget_inputs(self) -> None:
         """Free their memory, and read them again when they are next needed."""
-        for name in ("inputs", "checksum"):
+        for name in ("inputs", "checksum", "others"):
             vars(self).pop(name, None)
 
     def earlier(self, live: list[Run]) -> list[Run]:
@@ -92,6 +101,8 @@ class Analysis:
             return "it was cut short"
         if run.parameters != config.plain(self.parameters):
             return "its parameters changed"
+        if other := changed_other(self.workspace, run):
+            return f"{other} changed"
         if unchecked or run.status != "finished":
             if run.code != checksums.of_analysis(self.name):
                 return "its code changed"

@@ -7,7 +7,7 @@ from bouton import jobs
 from bouton.errors import InputError
 from bouton.graph import runs
 from bouton.pipeline.reading import before_reading
-from bouton.pipeline.run import freshness
+from bouton.pipeline.run import freshness, others
 from bouton.pipeline.run.analysis import Analysis
 from bouton.pipeline.stamp import Watch
 from bouton.pipeline.workspace.folder import Workspace
@@ -17,6 +17,7 @@ from bouton.progress import log
 
 def run(analysis: Analysis, *, write: bool) -> jobs.Result:
     workspace = analysis.workspace
+    analysis.parameters = others.located(workspace, analysis.job, analysis.parameters)
     before_reading(
         workspace, "" if write else " ".join(analysis.reads).replace("Correction", "sign")
     )

@@ -53,6 +53,7 @@ def store(watch: Watch, analysis: Analysis, same: Run | None, *, listing: bool) 
         summary=result.summary(),
     )
     run.reads, run.tables = sorted(analysis.reads), _keep_tables(workspace, wanted)
+    run.others = analysis.others.keep() if analysis.others else None
     if not same:
         analysis.keep(run, result)
     if listing:

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import math
+import os
 import re
 import tomllib
 from datetime import date, time
@@ -118,6 +119,8 @@ def parse(kind: type[T], given: Entry, where: str) -> T:
     _require_known(given, options, f"{where} has an option")
     values = {}
     for key, value in given.items():
+        if isinstance(value, os.PathLike):
+            value = os.fspath(value)
         if hasattr(value, "tolist"):
             value = value.tolist()
         if get_origin(hints[key]) is tuple and isinstance(value, str | int | float):
