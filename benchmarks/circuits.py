@@ -12,15 +12,16 @@ import subprocess
 import time
 import tracemalloc
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
-from itertools import islice, pairwise
+from itertools import islice, pairwise, product
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy.sparse import identity
-from scipy.sparse.linalg import bicgstab, eigs
+from scipy.sparse import csr_array, identity
+from scipy.sparse.linalg import bicgstab, eigs, gmres
 from threadpoolctl import threadpool_limits
 
 import bouton
@@ -31,7 +32,7 @@ from bouton.analytics.circuits.circuit import Circuit
 from bouton.analytics.circuits.neuron import Neuron
 from bouton.analytics.circuits.paths import strongest_paths
 from bouton.analytics.circuits.spiking import Network, given_events, poisson_events
-from bouton.analytics.circuits.steady_state import stable_scale, steady_influence
+from bouton.analytics.circuits.steady_state import steady_influence
 
 EDGES, NEURONS = (
     DATA / f"fly/flywire783_{name}.parquet" for name in ("same_side_edges", "neurons")
@@ -95,24 +96,33 @@ def paths(seed: int) -> None:
 def steady(seed: int) -> None:
     """SciPy solves for the unsigned total alone, and bouton for its three parts."""
     circuit = flywire()[1]
-    counts = circuit.matrix(circuit.weight).T.tocsr()
+    counts, one = circuit.matrix.T.tocsr(), identity(circuit.size, format="csr")
+
+    def system() -> csr_array:
+        return one - counts * (0.99 / abs(eigs(counts, 1)[0][0]))
+
+    def scipy(start: np.ndarray, **tolerance: float) -> np.ndarray:
+        return bicgstab(system(), start, **tolerance)[0] - start
+
+    def ours(start: np.ndarray, first: bool) -> np.ndarray:
+        wiring = replace(circuit) if first else circuit  # which remembers its spectral radius
+        return steady_influence(wiring, start, wiring.stable_scale).sum(0)
+
     for source, _ in questions(seed, 3):
         start = np.isin(np.arange(circuit.size), cells_of(source)) * 1.0
-
-        def ours(start: np.ndarray = start) -> np.ndarray:
-            return steady_influence(circuit, start, stable_scale(circuit)).sum(0)
-
-        def scipy(start: np.ndarray = start, **tolerance: float) -> np.ndarray:
-            scaled = counts * (0.99 / abs(eigs(counts, 1)[0][0]))
-            system = identity(circuit.size, format="csr") - scaled
-            return bicgstab(system, start, **tolerance)[0] - start
-
-        exact, time_taken = scipy(rtol=1e-14), seconds(ours, 4)
-        for peer, solve in {"defaults": scipy, "rtol=1e-10": partial(scipy, rtol=1e-10)}.items():
-            errors = [abs(each() - exact).max() / exact.max() for each in (ours, solve)]
-            case = f"steady state from {source} (error {errors[0]:.0e})"
-            peer = f"SciPy, {peer} (error {errors[1]:.0e})"
-            report(case, time_taken, peer, seconds(solve, 3), "2×")
+        exact = gmres(system(), start, rtol=1e-13, restart=60)[0] - start
+        solvers = {
+            "first question": partial(ours, start, True),
+            "later question": partial(ours, start, False),
+            "SciPy's defaults": partial(scipy, start),
+            "SciPy, rtol=1e-10": partial(scipy, start, rtol=1e-10),
+        }
+        rows = [
+            (f"{name} (error {abs(solve() - exact).max() / exact.max():.0e})", seconds(solve, 2))
+            for name, solve in solvers.items()
+        ]
+        for (case, taken), peer in product(rows[:2], rows[2:]):
+            report(f"steady state from {source}, {case}", taken, *peer, "2×")
 
 
 def spiking(seed: int) -> None:
@@ -125,7 +135,6 @@ def spiking(seed: int) -> None:
         "olfactory": (neurons["class"] == "olfactory", "5×"),
     }
     signed = circuit.sign != 0
-    pre = np.arange(circuit.size).repeat(np.diff(circuit.starts))
     for name, (rows, target) in cases.items():
         network = Network.of(circuit, Neuron(), np.flatnonzero(rows))
         events = poisson_events(network.stimulated, 0.015, np.random.default_rng(seed))(0, 10_000)
@@ -143,7 +152,7 @@ def spiking(seed: int) -> None:
         np.savez(
             folder / "case.npz",
             size=circuit.size,
-            pre=pre[signed],
+            pre=circuit.pre[signed],
             post=circuit.post[signed],
             effect=network.effect[signed],
             stimulated=network.stimulated,
@@ -186,7 +195,7 @@ def commands(seed: int, connections: int = 0) -> None:
             case = f"{name}: `{words.format('X', 'Y')}`, median (slowest {max(times):.2f} s)"
             report(case, float(np.median(times)), target=target)
         brain.influence(source=asked[0][1])
-        times = [seconds(partial(brain.influence, source=source)) for source, _ in asked]
+        times = [seconds(lambda s=source: brain.influence(source=s).table) for source, _ in asked]
         case = f"{name}: five steps in a Python session, median (slowest {max(times):.3f} s)"
         report(case, float(np.median(times)), target="" if connections else "0.1 s")
         brain.stop()

@@ -23,8 +23,11 @@ _MODULES = {
     "Cliques": "bouton.jobs.cliques",
     "Comparison": "bouton.analytics.compare",
     "Connectome": "bouton.connectome",
+    "Influence": "bouton.jobs.influence",
+    "Paths": "bouton.jobs.paths",
     "Polarity": "bouton.analytics.polarity",
     "Recovery": "bouton.analytics.recovery",
+    "Stimulation": "bouton.jobs.stimulate",
     "Strengths": "bouton.analytics.strengths",
     "Subgraph": "bouton.subgraph",
     "Topology": "bouton.jobs.topology",
@@ -39,6 +42,9 @@ if TYPE_CHECKING:
     from bouton.graph.address import Address
     from bouton.jobs.cavities import Cavities
     from bouton.jobs.cliques import Cliques
+    from bouton.jobs.influence import Influence
+    from bouton.jobs.paths import Paths
+    from bouton.jobs.stimulate import Stimulation
     from bouton.jobs.topology import Topology
     from bouton.subgraph import Subgraph
 else:
@@ -61,11 +67,14 @@ __all__ = [
     "Cliques",
     "Comparison",
     "Connectome",
+    "Influence",
     "InputError",
+    "Paths",
     "Polarity",
     "Recovery",
     "RefusedError",
     "ServerError",
+    "Stimulation",
     "Strengths",
     "Subgraph",
     "TimeLimitError",

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack, cast
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, cast
 
 from bouton import jobs
 from bouton.cypher import library
@@ -214,23 +214,32 @@ class Connectome(AnalysisMethods):
         >>> worm.analyse("cliques", order=2, min_weight=10, write=False).table["order"].max()
         np.int64(2)
         """
+        job, write_file = jobs.find(name), None
+        if jobs.is_question(job):
+            write &= parameters.get("save") is not None
+            out, force = parameters.pop("out", None), parameters.pop("force", False)
+            if out is not None:
+                from bouton import answers
+
+                write_file = answers.writer(name, Path(out).expanduser(), force)
         if write:
             self.workspace.require_writable("An analysis needs write=False.")
         from bouton.pipeline.run import running
         from bouton.pipeline.run.analysis import Analysis
 
         if arguments:
-            positional = jobs.find(name).Parameters.__match_args__
+            positional = job.Parameters.__match_args__
             if not positional:
                 raise InputError(f"{name} takes its options by keyword.")
             if positional[0] in parameters:
                 raise InputError(f"{name} was given {positional[0]} twice.")
             parameters[positional[0]] = arguments if arguments[1:] else arguments[0]
-        job = jobs.find(name)
         asked = {key: parameters.pop(key, None) for key in getattr(job, "NOT_STORED", ())}
         analysis = Analysis.parse(self.workspace, name, parameters)
         with cluster.using(scheduler):
             result = running.run(analysis, write=write)
+        if write_file:
+            write_file(result)
         return cast("Any", job).afterwards(result, **asked) if any(asked.values()) else result
 
     def results(self, name: str | None = None) -> list[tuple[Any, Any]]:
@@ -298,6 +307,7 @@ class Connectome(AnalysisMethods):
         table: str | None = None,
         query: str | None = None,
         parameters: dict[str, Any] | None = None,
+        by: Literal["cell", "type"] = "cell",
         unsigned: int = 0,
         force: bool = False,
         **selection: Unpack[Selection],
@@ -312,6 +322,8 @@ class Connectome(AnalysisMethods):
             The analysis, or the start of a run's id, and which of its `tables()`.
         query, parameters
             Cypher or a query of the library, and the values of its `$parameters`.
+        by
+            With "type", write the signed table of the selection's connections from type to type.
         unsigned
             In .npz, the sign of a connection that has none: 0, 1 or -1.
         force
@@ -333,7 +345,10 @@ class Connectome(AnalysisMethods):
 
         export = Export(Path(file).expanduser(), force, unsigned)
         selector = config.parse(ExportSelector, dict(selection), "export")
-        if (result is not None) + (query is not None) + (selector != ExportSelector()) > 1:
+        if by not in ("cell", "type"):
+            raise InputError(f"by must be cell or type, not {by!r}.")
+        selects = selector != ExportSelector() or by == "type"
+        if (result is not None) + (query is not None) + selects > 1:
             raise InputError("Export one thing at a time: a result, a query or a selection.")
         if (table and not result) or (parameters and not query):
             raise InputError("A table goes with a result, and parameters go with a query.")
@@ -346,6 +361,10 @@ class Connectome(AnalysisMethods):
             return export.frame(frame(*self.records(query, parameters or {})))
         before_reading(self.workspace, "sign")
         with nullcontext() if self.workspace.read_only else self.workspace.locked():
+            if by == "type":
+                from bouton.export.type_table import type_table
+
+                return export.frame(type_table(self.workspace.graph, selector))
             return export.selection(self.workspace.graph, selector)
 
     def refresh(

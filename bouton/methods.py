@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from bouton.analytics.strengths.result import Strengths
     from bouton.jobs.cavities import Cavities
     from bouton.jobs.cliques import Cliques
+    from bouton.jobs.influence import Influence
+    from bouton.jobs.paths import Paths
+    from bouton.jobs.stimulate import Stimulation
     from bouton.jobs.topology import Topology
 
 
@@ -241,6 +245,189 @@ class AnalysisMethods(ABC):
         """
         return self._call("compare", locals())
 
+    def influence(
+        self,
+        *,
+        types: str | int | Iterable[str | int] = (),
+        names: str | int | Iterable[str | int] = (),
+        side: str | None = None,
+        where: str | None = None,
+        region: str | None = None,
+        min_weight: float = 0,
+        sign: Literal[1, -1] | None = None,
+        connections: Literal["chemical", "gap", "both"] = "chemical",
+        save: str | None = None,
+        source: str | int | Iterable[str | int] = (),
+        source_side: str | None = None,
+        target: str | int | Iterable[str | int] = (),
+        target_side: str | None = None,
+        steps: int | None = None,
+        steady_state: bool = False,
+        silence: str | int | Iterable[str | int] = (),
+        by: Literal["cell", "type"] = "cell",
+        out: str | PathLike[str] | None = None,
+        force: bool = False,
+        write: bool = True,
+        scheduler: str | None = None,
+    ) -> Influence:
+        """Sum the excitation, inhibition and unsigned influence of a set of cells on all others.
+
+        Influence is the sum, over all walks from the sources, of the product of each step's
+        share of its target's input. With only --target, it is the influence of every cell
+        upstream on that set. The measure is linear: in a real brain, inhibiting a silent cell
+        does nothing.
+
+        Parameters
+        ----------
+        types
+            Only cells of these types or worm classes. * stands for any text, as in LC10*.
+        names
+            Only these cells: names or ids, or else as in types.
+        side
+            Only cells on this side: left, right or center.
+        where
+            Only cells for which this Cypher predicate on `n` holds.
+        region
+            Only synapses in this region. A connection's weight is then its count there.
+        min_weight
+            Only connections of at least this weight.
+        sign
+            Only chemical connections of this sign: 1 or -1.
+        connections
+            Chemical connections, gap junctions (counted in each direction), or their sum.
+        save
+            Keep the answer under this name: in the graph, bouton.toml and the report, and
+            current.
+        source
+            Where the signal starts: names, ids, types, worm classes or wildcards such as LC10*.
+        source_side
+            Only the sources on this side.
+        target
+            Only the influence on these cells. With no source, that of all cells on them.
+        target_side
+            Only the targets on this side.
+        steps
+            Sum the walks of up to this many connections. By default 5.
+        steady_state
+            Sum the walks of every length, with synapse counts scaled to a spectral radius of
+            0.99.
+        silence
+            Cells that pass nothing on. The change that this makes is given too.
+        by
+            Give a row for each cell, or for each type.
+        out
+            Write the table to a .csv, .csv.gz or .parquet file, or the figures to .svg or .png.
+        force
+            Replace that file if it exists.
+        write
+            Without this, not even an answer with `save` is stored.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Influence
+            The influence on each cell or type, or that of each on the targets, largest first.
+
+        Examples
+        --------
+        >>> worm.influence(source="ASH", target="AVA").table["name"].tolist()
+        ['AVAR', 'AVAL']
+        """
+        return self._call("influence", locals())
+
+    def paths(
+        self,
+        *,
+        types: str | int | Iterable[str | int] = (),
+        names: str | int | Iterable[str | int] = (),
+        side: str | None = None,
+        where: str | None = None,
+        region: str | None = None,
+        min_weight: float = 0,
+        sign: Literal[1, -1] | None = None,
+        connections: Literal["chemical", "gap", "both"] = "chemical",
+        save: str | None = None,
+        source: str | int | Iterable[str | int] = (),
+        source_side: str | None = None,
+        target: str | int | Iterable[str | int] = (),
+        target_side: str | None = None,
+        top: int = 20,
+        max_steps: int | None = None,
+        by: Literal["cell", "type"] = "cell",
+        avoid: str | int | Iterable[str | int] = (),
+        through: str | int | Iterable[str | int] = (),
+        out: str | PathLike[str] | None = None,
+        force: bool = False,
+        write: bool = True,
+        scheduler: str | None = None,
+    ) -> Paths:
+        """Find the strongest paths from one set of cells to another, each with its net sign.
+
+        A path's strength is the product of its steps' shares: each connection's weight over all
+        the input synapses of its target. Its sign is the product of their signs, or none if a
+        step has none.
+
+        Parameters
+        ----------
+        types
+            Only cells of these types or worm classes. * stands for any text, as in LC10*.
+        names
+            Only these cells: names or ids, or else as in types.
+        side
+            Only cells on this side: left, right or center.
+        where
+            Only cells for which this Cypher predicate on `n` holds.
+        region
+            Only synapses in this region. A connection's weight is then its count there.
+        min_weight
+            Only connections of at least this weight.
+        sign
+            Only chemical connections of this sign: 1 or -1.
+        connections
+            Chemical connections, gap junctions (counted in each direction), or their sum.
+        save
+            Keep the answer under this name: in the graph, bouton.toml and the report, and
+            current.
+        source
+            Where the signal starts: names, ids, types, worm classes or wildcards such as LC10*.
+        source_side
+            Only the sources on this side.
+        target
+            Where the paths end, named as the sources are.
+        target_side
+            Only the targets on this side.
+        top
+            How many paths to give.
+        max_steps
+            The most connections in a path. By default, any number.
+        by
+            Go from cell to cell, or pool each type's cells and go from type to type.
+        avoid
+            Cells that no path may visit.
+        through
+            Cells of which every path must visit at least one.
+        out
+            Write the table to a .csv, .csv.gz or .parquet file, or the figures to .svg or .png.
+        force
+            Replace that file if it exists.
+        write
+            Without this, not even an answer with `save` is stored.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Paths
+            The strongest paths, strongest first, with the weight, share and sign of each step.
+
+        Examples
+        --------
+        >>> worm.paths(source="ASH", target="VA8", top=3).table["cells"][0]
+        ['ASHR', 'AVAR', 'VA8']
+        """
+        return self._call("paths", locals())
+
     def polarity(
         self,
         *,
@@ -464,6 +651,124 @@ class AnalysisMethods(ABC):
         >>> worm.recover(signed=True).table  # doctest: +SKIP
         """
         return self._call("recover", locals())
+
+    def stimulate(
+        self,
+        *,
+        types: str | int | Iterable[str | int] = (),
+        names: str | int | Iterable[str | int] = (),
+        side: str | None = None,
+        where: str | None = None,
+        region: str | None = None,
+        min_weight: float = 0,
+        sign: Literal[1, -1] | None = None,
+        connections: Literal["chemical", "gap", "both"] = "chemical",
+        save: str | None = None,
+        source: str | int | Iterable[str | int] = (),
+        source_side: str | None = None,
+        threshold: float = 7.0,
+        membrane_time: float = 20.0,
+        synapse_time: float = 5.0,
+        refractory: float = 2.2,
+        delay: float = 1.8,
+        synapse_weight: float = 0.275,
+        stimulus_weight: float = 68.75,
+        time_step: float = 0.1,
+        rate: float = 150.0,
+        seconds: float = 1.0,
+        trials: int = 30,
+        silence: str | int | Iterable[str | int] = (),
+        unsigned: Literal[0, 1, -1] = 0,
+        seed: int = 0,
+        out: str | PathLike[str] | None = None,
+        force: bool = False,
+        write: bool = True,
+        scheduler: str | None = None,
+    ) -> Stimulation:
+        """Stimulate and silence cells in a spiking model, and give each cell's firing rate.
+
+        Every cell is a leaky integrate-and-fire neuron, and a spike adds to its targets' input
+        in proportion to the signed number of synapses. The sources get Poisson events. The
+        default constants are the adult fly's.
+
+        Parameters
+        ----------
+        types
+            Only cells of these types or worm classes. * stands for any text, as in LC10*.
+        names
+            Only these cells: names or ids, or else as in types.
+        side
+            Only cells on this side: left, right or center.
+        where
+            Only cells for which this Cypher predicate on `n` holds.
+        region
+            Only synapses in this region. A connection's weight is then its count there.
+        min_weight
+            Only connections of at least this weight.
+        sign
+            Only chemical connections of this sign: 1 or -1.
+        connections
+            Chemical connections, gap junctions (counted in each direction), or their sum.
+        save
+            Keep the answer under this name: in the graph, bouton.toml and the report, and
+            current.
+        source
+            Where the signal starts: names, ids, types, worm classes or wildcards such as LC10*.
+        source_side
+            Only the sources on this side.
+        threshold
+            The potential above rest at which a cell spikes, in mV.
+        membrane_time
+            The membrane's time constant, in ms.
+        synapse_time
+            The time constant with which synaptic input decays, in ms.
+        refractory
+            How long after a spike a cell ignores its input, in ms.
+        delay
+            The time from a spike to its effect, in ms.
+        synapse_weight
+            What one synapse adds to its target's synaptic input, in mV.
+        stimulus_weight
+            What one Poisson event adds to a stimulated cell's potential, in mV.
+        time_step
+            The step of the simulation, in ms.
+        rate
+            The rate of the Poisson events that each source gets, in Hz.
+        seconds
+            The length of a trial.
+        trials
+            How many trials to run, each from rest and with events of its own.
+        silence
+            Cells whose spikes have no effect. The change that this makes is given too.
+        unsigned
+            The sign with which a connection that has none acts. With 0 it has no effect.
+        seed
+            The seed of the Poisson events.
+        out
+            Write the table to a .csv, .csv.gz or .parquet file, or the figures to .svg or .png.
+        force
+            Replace that file if it exists.
+        write
+            Without this, not even an answer with `save` is stored.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Stimulation
+            The firing rate of each cell that spiked, highest first.
+
+        References
+        ----------
+        Shiu et al. 2024, Nature 634: 210–219.
+
+        Examples
+        --------
+        >>> rates = worm.stimulate(source="ASH", trials=3).table
+        >>> sorted(rates["name"][rates["stimulated"]])
+        ['ASHL', 'ASHR']
+        """
+        return self._call("stimulate", locals())
 
     def strengths(
         self,

@@ -83,3 +83,20 @@ def test_flywire(follow, data):
         neurons[header].to_csv(f"{name}.csv.gz", index=False)
     follow("flywire")
     assert pd.read_parquet("partners.parquet")["partner"].str.len().eq(18).all()
+
+
+def test_looming(follow, connectome, data):
+    """The cells between the looming detectors and the giant fibre stand in for the brain."""
+    edges = pd.read_parquet(data / "fly/flywire783_same_side_edges.parquet")
+    neurons = pd.read_parquet(data / "fly/flywire783_neurons.parquet")
+    types = ["LC4", "LPLC2", "PVLP024", "PVLP122b", "DNp01", "DNp04"]
+    neurons = neurons[neurons["primary_type"].isin(types)]
+    ids = neurons["root_id"]
+    connectome.load(
+        edges[edges["pre_root_id"].isin(ids) & edges["post_root_id"].isin(ids)], neurons
+    )
+    connectome.polarity()
+    os.chdir(connectome.workspace.root)
+    follow("looming")
+    assert "PVLP024" in Path("routes.svg").read_text()
+    assert pd.read_parquet("rates.parquet").query("type == 'DNp01'")["rate"].min() > 0

@@ -7,7 +7,7 @@ Example: bouton export ring.graphml --types AVA AVB --min-weight 5
 """
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -24,6 +24,7 @@ def command(
     query: str | None = None,
     param: Param = None,
     selection: Annotated[ExportSelector | None, Parameter(name="*", consume_multiple=True)] = None,
+    by: Literal["cell", "type"] = "cell",
     unsigned: int = 0,
     force: Flag = False,
 ) -> None:
@@ -40,6 +41,8 @@ def command(
         Write the rows of this Cypher or library query instead.
     param
         A parameter of that query, as KEY=VALUE.
+    by
+        With type, write the signed table of chemical connections from type to type.
     unsigned
         In .npz, the sign of a connection that has none: 0, 1 or -1.
     force
@@ -52,6 +55,7 @@ def command(
             table=table,
             query=query,
             parameters=parameters_of(query or "", param),
+            by=by,
             unsigned=unsigned,
             force=force,
             **vars(selection or ExportSelector()),

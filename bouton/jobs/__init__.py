@@ -133,6 +133,11 @@ def names() -> list[str]:
     return [*built_in(), *installed()]
 
 
+def is_question(job: Job) -> bool:
+    """Whether a job's result is stored only when it is saved under a name: see `_question`."""
+    return hasattr(job.Parameters, "save")
+
+
 def find(name: str) -> Job:
     """Import the module of the analysis `name`."""
     if name in built_in():

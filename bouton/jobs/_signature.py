@@ -10,7 +10,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from docstring_parser import parse_from_object
 
-from bouton.jobs import Job, find
+from bouton.jobs import Job, find, is_question
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,6 +34,18 @@ RUN_OPTIONS = [
     ),
 ]
 """What every method takes beside its job's parameters. `Connectome.analyse` handles them."""
+QUESTION_OPTIONS = [
+    Option(
+        "out",
+        "str | PathLike[str] | None",
+        None,
+        "Write the table to a .csv, .csv.gz or .parquet file, or the figures to .svg or .png.",
+    ),
+    Option("force", "bool", False, "Replace that file if it exists."),
+    Option("write", "bool", True, "Without this, not even an answer with `save` is stored."),
+    RUN_OPTIONS[1],
+]
+"""What a question takes in their place."""
 
 
 def options(job: Job) -> list[Option]:
@@ -52,7 +64,8 @@ def options(job: Job) -> list[Option]:
         )
         for field in dataclasses.fields(job.Parameters)
     ]
-    return [*sorted(declared, key=lambda option: not option.positional), *RUN_OPTIONS]
+    common = QUESTION_OPTIONS if is_question(job) else RUN_OPTIONS
+    return [*sorted(declared, key=lambda option: not option.positional), *common]
 
 
 def result_type(job: Job) -> type | None:

@@ -1,11 +1,13 @@
 """The names of the worm's cells."""
 
-import csv
 import re
 import unicodedata
 from collections.abc import Collection
 from functools import cache
-from importlib.resources import files
+
+from bouton.worm_names import classes as classes
+from bouton.worm_names import hermaphrodite
+from bouton.worm_names import spelling as spelling
 
 _MALE_NEURONS = re.compile(
     r"CEM[DV][LR]|(MCM|PHD|PC[ABC]|SP[CDV]|R[1-9][AB])[LR]|HO[AB]|PV[VXYZ]|DV[EF]|(DX|EF)[1-4]"
@@ -25,18 +27,6 @@ _OTHER_CELLS = {
 }
 
 
-@cache
-def _hermaphrodite() -> dict[str, dict[str, str]]:
-    text = files("bouton").joinpath("data/worm/neurons.csv").read_text(encoding="utf-8")
-    return {row["neuron"]: row for row in csv.DictReader(text.splitlines())}
-
-
-@cache
-def classes() -> dict[str, str]:
-    """The class of each of the hermaphrodite's 302 neurons."""
-    return {name: row["type"] for name, row in _hermaphrodite().items()}
-
-
 def class_and_side(name: str) -> tuple[str | None, str | None]:
     """A neuron's class and side, in either sex. An unpaired neuron has no side.
 
@@ -45,7 +35,7 @@ def class_and_side(name: str) -> tuple[str | None, str | None]:
     >>> class_and_side("RMDVL"), class_and_side("CEMDR"), class_and_side("dBWML1")
     (('RMD', 'left'), ('CEM', 'right'), (None, None))
     """
-    if row := _hermaphrodite().get(name):
+    if row := hermaphrodite().get(name):
         return row["type"], row["side"] or None
     if _MALE_NEURONS.fullmatch(name):
         stem = re.sub(r"(?<=CEM)[DV][LR]$|(?<=...)[LR]$|\d$", "", name)
@@ -56,16 +46,6 @@ def class_and_side(name: str) -> tuple[str | None, str | None]:
 @cache
 def _names() -> frozenset[str]:
     return frozenset(classes()) | frozenset(classes().values())
-
-
-def spelling(name: str) -> str:
-    """A ventral cord neuron without its padding, `VB1` for `VB01`. Other names stay as they are.
-
-    `DB1/3` and `DB3/1`, two cells whose lineage varies, each go by their first number.
-    """
-    if name in ("DB1/3", "DB3/1"):
-        return name[:3]
-    return name[:2] + name[3] if re.fullmatch(r"(AS|D[ABD]|V[ABCD]|C[AP])0\d", name) else name
 
 
 def neuron(name: str) -> str | None:

@@ -57,7 +57,7 @@ class Report:
         paths = []
         for key, chart in self.figures.items():
             paths.append(Path(folder, f"{key}.{format}").expanduser())
-            write_atomically(paths[-1], _image(chart, format), ORDINARY)
+            write_atomically(paths[-1], image(chart, format), ORDINARY)
         return paths
 
     def _repr_html_(self) -> str:
@@ -74,7 +74,8 @@ class Report:
         return f"<Report of {len(self.figures)} figures in {self.path}>"
 
 
-def _image(chart: alt.TopLevelMixin, format: str) -> str | bytes:
+def image(chart: alt.TopLevelMixin, format: str) -> str | bytes:
+    """A chart as the content of an SVG or PNG file."""
     import vl_convert
 
     options: dict[str, Any] = {"vl_version": page.VEGA_LITE, "allowed_base_urls": []}

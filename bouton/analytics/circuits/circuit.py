@@ -10,22 +10,21 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from bouton.errors import InputError
+from bouton.subgraph import Wiring
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+
+    from bouton.analytics.circuits.steady_state import Rows
 
 AGREEMENT = 0.9
 """Pooled synapses have a sign if at least this share of them has that sign."""
 
 
 @dataclass(frozen=True)
-class Circuit:
-    """Cells numbered from 0, and their connections in the order of (pre, post)."""
+class Circuit(Wiring):
+    """Wiring with signs, and with the totals from which shares follow."""
 
-    starts: np.ndarray
-    """The outputs of cell `i` are the connections from `starts[i]` up to `starts[i + 1]`."""
-    post: np.ndarray
-    weight: np.ndarray
     sign: np.ndarray
     """1, -1, or 0 for a connection that has no sign."""
     total: np.ndarray
@@ -58,43 +57,50 @@ class Circuit:
         weight, sign, total = np.asarray(weight, float), np.asarray(sign), np.asarray(total, float)
         if len(weight) and not 0 <= weight.min() <= weight.max() < np.inf:
             raise InputError("A connection's weight is negative or not finite, so it has no share.")
-        starts = np.searchsorted(pre, np.arange(len(total) + 1, dtype=np.int32)).astype(np.int32)
         signs = (sign > 0).astype(np.int8) - (sign < 0)
-        return cls(
-            starts, post, weight, signs, np.fmax(total, np.bincount(post, weight, len(total)))
-        )
-
-    @property
-    def size(self) -> int:
-        """The number of cells."""
-        return len(self.total)
-
-    def matrix(self, values: np.ndarray) -> csr_array:
-        """Arrange a value for each connection with a row for each presynaptic cell."""
-        return csr_array((values, self.post, self.starts), shape=(self.size, self.size))
+        total = np.fmax(total, np.bincount(post, weight, len(total)))
+        return cls(len(total), pre, post, weight, signs, total)
 
     @cached_property
     def shares(self) -> csr_array:
         """Each weight over its target's total, with a row for each presynaptic cell."""
-        return self.matrix(self.weight / np.where(self.total > 0, self.total, 1)[self.post])
+        return self.matrix_of(self.weight / np.where(self.total > 0, self.total, 1)[self.post])
 
     @cached_property
-    def input_shares(self) -> csr_array:
+    def shares_by_target(self) -> csr_array:
         """The shares, with a row for each postsynaptic cell."""
         return self.shares.T.tocsr()
 
     @cached_property
     def shares_by_sign(self) -> list[csr_array]:
         """The shares of the excitatory, the inhibitory and the unsigned connections."""
-        return self._by_sign(self.shares.data)
-
-    def _by_sign(self, values: np.ndarray) -> list[csr_array]:
-        parts = []
+        values, parts = self.shares.data, []
         for sign in (1, -1, 0):
             kept = np.flatnonzero(self.sign == sign)
             starts = np.searchsorted(kept, self.starts).astype(np.int32)
             parts.append(csr_array((values[kept], self.post[kept], starts), (self.size,) * 2))
         return parts
+
+    @cached_property
+    def input_rows(self) -> tuple[np.ndarray, Rows]:
+        """Each cell's inputs, arranged for the steady state."""
+        from bouton.analytics.circuits.steady_state import arranged
+
+        return arranged(self.size, self.post, self.pre, self.weight, self.sign)
+
+    @cached_property
+    def output_rows(self) -> tuple[np.ndarray, Rows]:
+        """Each cell's outputs, arranged in the same way."""
+        from bouton.analytics.circuits.steady_state import arranged
+
+        return arranged(self.size, self.pre, self.post, self.weight, self.sign)
+
+    @cached_property
+    def stable_scale(self) -> float:
+        """What the weights are multiplied by, so that a steady state exists."""
+        from bouton.analytics.circuits.steady_state import stable_scale
+
+        return stable_scale(self)
 
     def connection(self, pre: int, post: int) -> int:
         """The place of the connection between two cells, which must exist."""

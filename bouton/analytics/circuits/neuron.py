@@ -5,6 +5,9 @@ from dataclasses import dataclass, fields
 
 from bouton.errors import InputError
 
+MOST_RECORDED = 1_000_000
+"""A trial keeps the times of this many spikes, and only counts the rest."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Neuron:

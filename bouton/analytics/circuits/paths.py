@@ -251,7 +251,7 @@ class _Search:
     def _step_back(
         self, state: np.ndarray, strength: np.ndarray, ways: np.ndarray, floor: float
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        inputs, cell = self.circuit.input_shares, state % self.size
+        inputs, cell = self.circuit.shares_by_target, state % self.size
         places, owner = in_rows(inputs.indptr, cell)
         self._spend(len(places) + WORK_OF_A_STEP)
         shares = inputs.data[places]

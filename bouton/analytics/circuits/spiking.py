@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bouton.analytics import parallel
+from bouton.analytics.circuits.neuron import MOST_RECORDED
 from bouton.analytics.compiled import inlined, kernel
 
 if TYPE_CHECKING:
@@ -30,8 +31,6 @@ if TYPE_CHECKING:
 Events = Callable[[int, int], tuple[np.ndarray, np.ndarray]]
 """Gives the events from one step up to another: their steps, in order, and their cells."""
 
-MOST_RECORDED = 1_000_000
-"""A trial keeps the times of this many spikes, and only counts the rest."""
 ROOM = 8_000_000
 """A trial goes in stretches so short that no more spikes than this can happen in one."""
 MOST_THREADS = 16

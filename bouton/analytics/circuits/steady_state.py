@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,9 @@ from bouton.errors import InputError, TooLargeError
 if TYPE_CHECKING:
     from bouton.analytics.circuits.circuit import Circuit
     from bouton.analytics.circuits.paths import Cells
+
+Rows = tuple[np.ndarray, ...]
+"""Where each cell's connections start, and their other cells, weights and signs."""
 
 RADIUS = 0.99
 """The spectral radius to which the synapse counts are scaled."""
@@ -59,14 +63,15 @@ def steady_influence(
     """
     speaks = np.ones(circuit.size)
     speaks[np.asarray(silence, int)] = 0
-    arrays = circuit.starts, circuit.post, circuit.weight, circuit.sign
-    # A cell sums over its row: its outputs if the walks are followed upstream, else its inputs.
-    rows = tuple(map(_unsigned_indices, arrays if upstream else _transposed(*arrays)))
-    start = np.repeat(np.asarray(seed, float)[:, None], 3, axis=1)
+    # A cell sums over its inputs or, if the walks are followed upstream, over its outputs.
+    order, rows = circuit.output_rows if upstream else circuit.input_rows
+    speaks = speaks[order, None]
+    start = np.repeat(np.asarray(seed, float)[order, None], 3, axis=1)
     gain = scale * speaks
     # Columns: the sum over all walks, over those with signs, and over those times their signs.
-    sums = _settle(rows, gain, start if upstream else start * speaks[:, None])
-    arriving = _sum_rows(*rows, sums) * (gain[:, None] if upstream else scale)
+    sums = _settle(rows, gain.ravel(), start if upstream else start * speaks)
+    arriving = np.empty_like(sums)
+    arriving[order] = _sum_rows(*rows, sums) * (gain if upstream else scale)
     every, signed, net = arriving.T
     return np.maximum([(signed + net) / 2, (signed - net) / 2, every - signed], 0)
 
@@ -76,25 +81,41 @@ def stable_scale(circuit: Circuit) -> float:
 
     With no cycle the radius is 0, and the factor is 1 over the largest sum of a cell's inputs.
     """
-    weights = circuit.matrix(circuit.weight)
-    if not circuit.weight.all():
-        weights = weights.copy()
-        weights.eliminate_zeros()
+    _, (starts, pre, weight, _) = circuit.input_rows
+    shape = circuit.size, circuit.size
+    weights = csr_array((weight, pre.view(np.int32), starts.view(np.int32)), shape)
     _, component = connected_components(weights, connection="strong")
     # The connections between components change no eigenvalue, but make them hard to compute.
-    starts, post, weight = _within(weights.indptr, weights.indices, weights.data, component)
-    if not len(weight):
-        return 1 / (weights.sum(0).max(initial=0) or 1)
-    return RADIUS / _spectral_radius(csr_array((weight, post, starts), (len(starts) - 1,) * 2))
+    within = _within(starts, pre, weight, component)
+    if not within.any():
+        return 1 / (weights.sum(1).max(initial=0) or 1)
+    return RADIUS / _spectral_radius(csr_array((within, weights.indices, weights.indptr), shape))
+
+
+def arranged(
+    size: int, row: np.ndarray, partner: np.ndarray, weight: np.ndarray, sign: np.ndarray
+) -> tuple[np.ndarray, Rows]:
+    """Gather the connections by one of their cells, with the cells numbered anew.
+
+    Returns the old number of each cell, and the rows. The longest come first, so that the cells
+    that are read most lie together in memory, and the processor foresees where a row ends.
+    """
+    if not weight.all():
+        row, partner, sign, weight = (each[weight > 0] for each in (row, partner, sign, weight))
+    lengths = _lengths(row, size)
+    order = np.argsort(-lengths.clip(max=2**15 - 1).astype(np.int16), kind="stable")
+    number, starts = np.empty(size, np.uint32), np.zeros(size + 1, np.uint32)
+    number[order], starts[1:] = np.arange(size), lengths[order].cumsum()
+    return order, (starts, *_filled(starts[number], number, row, partner, weight, sign))
 
 
 def _spectral_radius(weights: csr_array) -> float:
     size = weights.shape[0]
     if size > 100:
         # Orthogonalising costs more than a product, so ARPACK is given a power of the matrix.
-        # With the identity added, no eigenvalue is as large as the one that is sought.
-        arrays = *map(_unsigned_indices, (weights.indptr, weights.indices)), weights.data
-        shift = weights.data.mean()
+        # With the identity added, no other eigenvalue is as large as the one that is sought.
+        arrays = weights.indptr.view(np.uint32), weights.indices.view(np.uint32), weights.data
+        shift = weights.data.sum() / np.count_nonzero(weights.data > 0)
 
         def cubed(vector: np.ndarray) -> np.ndarray:
             for _ in range(3):
@@ -102,23 +123,20 @@ def _spectral_radius(weights: csr_array) -> float:
             return vector
 
         operator = LinearOperator((size, size), cubed, dtype=float)
-        try:
-            with threadpool_limits(1, "blas"):
-                [value] = eigs(
-                    operator, 1, v0=np.ones(size), ncv=12, tol=1e-9, maxiter=100,
-                    return_eigenvectors=False,
-                )  # fmt: skip
+        options = {"ncv": 12, "tol": 1e-9, "maxiter": 100, "return_eigenvectors": False}
+        with suppress(ArpackError), threadpool_limits(1, "blas"):
+            [value] = eigs(operator, 1, v0=weights @ np.ones(size), **options)
             return float((abs(value) ** (1 / 3) - 1) * shift)
-        except ArpackError:
-            if size > DENSE:
-                raise TooLargeError(
-                    "The spectral radius of this wiring cannot be computed, as happens when it is "
-                    "one long ring of cells. Use --steps in place of --steady-state."
-                ) from None
-    return float(abs(np.linalg.eigvals(weights.toarray())).max())
+    on_cycles = np.flatnonzero(weights.sum(1))
+    if len(on_cycles) > DENSE:
+        raise TooLargeError(
+            "The spectral radius of this wiring cannot be computed, as happens when it is one "
+            "long ring of cells. Use --steps in place of --steady-state."
+        )
+    return float(abs(np.linalg.eigvals(weights[on_cycles][:, on_cycles].toarray())).max())
 
 
-def _settle(rows: tuple[np.ndarray, ...], gain: np.ndarray, start: np.ndarray) -> np.ndarray:
+def _settle(rows: Rows, gain: np.ndarray, start: np.ndarray) -> np.ndarray:
     """Solve `x = start + gain · (rows x)`, by passes of Gauss–Seidel that BiCGSTAB speeds up."""
 
     def after_pass(values: np.ndarray, added: np.ndarray) -> np.ndarray:
@@ -133,7 +151,9 @@ def _settle(rows: tuple[np.ndarray, ...], gain: np.ndarray, start: np.ndarray) -
     )
     first = after_pass(nothing, start)
     with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
-        guess, _ = bicgstab(operator, first.ravel(), rtol=0, atol=ABSOLUTE, maxiter=200)
+        guess, _ = bicgstab(
+            operator, first.ravel(), first.ravel(), rtol=0, atol=ABSOLUTE, maxiter=200
+        )
         values = after_pass(guess, start)
         if settled(guess.reshape(start.shape), values):
             return values
@@ -151,49 +171,44 @@ def _settle(rows: tuple[np.ndarray, ...], gain: np.ndarray, start: np.ndarray) -
     )
 
 
-def _unsigned_indices(array: np.ndarray) -> np.ndarray:
-    """numba checks each signed index for being negative."""
-    return array.view(np.uint32) if array.dtype == np.int32 else array
+@kernel
+def _lengths(row: np.ndarray, size: int) -> np.ndarray:
+    lengths = np.zeros(size, np.int32)
+    for cell in row:
+        lengths[cell] += 1
+    return lengths
 
 
 @kernel
-def _transposed(
-    starts: np.ndarray, post: np.ndarray, weight: np.ndarray, sign: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    input_starts = np.zeros_like(starts)
-    for cell in post:
-        input_starts[cell + 1] += 1
-    for cell in range(len(starts) - 1):
-        input_starts[cell + 1] += input_starts[cell]
-    free = input_starts.copy()
-    pre, weights, signs = np.empty_like(post), np.empty_like(weight), np.empty_like(sign)
-    for cell in range(len(starts) - 1):
-        for each in range(starts[cell], starts[cell + 1]):
-            place = free[post[each]]
-            free[post[each]] += 1
-            pre[place], weights[place], signs[place] = cell, weight[each], sign[each]
-    return input_starts, pre, weights, signs
+def _filled(
+    free: np.ndarray,
+    number: np.ndarray,
+    row: np.ndarray,
+    partner: np.ndarray,
+    weight: np.ndarray,
+    sign: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Put each connection in the next free place of its row."""
+    partners = np.empty(len(row), np.uint32)  # numba checks a signed index for being negative
+    weights, signs = np.empty_like(weight), np.empty_like(sign)
+    for each in range(len(row)):
+        place = free[row[each]]
+        free[row[each]] += 1
+        partners[place] = number[partner[each]]
+        weights[place], signs[place] = weight[each], sign[each]
+    return partners, weights, signs
 
 
 @kernel
 def _within(
-    starts: np.ndarray, post: np.ndarray, weight: np.ndarray, component: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The connections inside components, among the cells that have any, numbered anew."""
-    new_starts, number = np.zeros_like(starts), np.empty_like(starts)
-    new_post, new_weight = np.empty_like(post), np.empty_like(weight)
-    cells = kept = 0
-    for cell in range(len(starts) - 1):
+    starts: np.ndarray, partner: np.ndarray, weight: np.ndarray, component: np.ndarray
+) -> np.ndarray:
+    """The weights, with 0 for those between components."""
+    within = np.empty_like(weight)
+    for cell in range(len(component)):
         for each in range(starts[cell], starts[cell + 1]):
-            new_post[kept], new_weight[kept] = post[each], weight[each]
-            kept += component[post[each]] == component[cell]
-        if kept > new_starts[cells]:
-            number[cell] = cells
-            cells += 1
-            new_starts[cells] = kept
-    for each in range(kept):
-        new_post[each] = number[new_post[each]]
-    return new_starts[: cells + 1], new_post[:kept], new_weight[:kept]
+            within[each] = weight[each] * (component[partner[each]] == component[cell])
+    return within
 
 
 @_reordering

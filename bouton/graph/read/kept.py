@@ -24,6 +24,7 @@ import psutil
 from bouton.errors import ServerError
 from bouton.graph import commits
 from bouton.graph.connection import Connection
+from bouton.graph.element_types import overlap
 
 T = TypeVar("T")
 Arrays = dict[str, Any]
@@ -239,10 +240,6 @@ def _carry(old: Path, new: Path, written: set[str]) -> None:
     for entry in entries:
         with suppress(OSError, ValueError):
             reads = json.loads((entry / "index.json").read_bytes())["reads"]
-            if not any(_overlap(read, write) for read in reads for write in written):
+            if not overlap(reads, written):
                 entry.rename(new / entry.name)
     shutil.rmtree(old, ignore_errors=True)
-
-
-def _overlap(read: str, write: str) -> bool:
-    return read in ("*", write, write.partition(".")[0]) or write == read.partition(".")[0]

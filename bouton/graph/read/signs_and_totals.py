@@ -1,11 +1,8 @@
 """What a subgraph's signed matrix and input shares need beyond its weights."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
-from bouton.cypher import statement
 from bouton.errors import InputError
 from bouton.graph.client import Graph
 from bouton.selector import Selector
@@ -31,7 +28,10 @@ def read(graph: Graph, selector: Selector, part: Subgraph, name: str) -> Subgrap
 
 
 def with_input_totals(
-    graph: Graph, selector: Selector, properties: tuple[str, ...] = ()
+    graph: Graph,
+    selector: Selector,
+    properties: tuple[str, ...] = (),
+    cell_properties: tuple[str, ...] = (),
 ) -> Subgraph:
     """Read a selection whose cells have `input_total`, from which `input_shares` follow.
 
@@ -39,8 +39,8 @@ def with_input_totals(
     ----------
     graph, selector
         The database, and the part of it to read.
-    properties
-        The numeric properties of connections to bring along.
+    properties, cell_properties
+        The numeric properties of connections, and the properties of cells, to bring along.
 
     Returns
     -------
@@ -48,15 +48,16 @@ def with_input_totals(
         A cell's `input_total` is the summed weight of all its loaded chemical inputs, or the
         source's own count if that is larger.
     """
-    part = graph.subgraph(selector, cell_properties=SOURCE_TOTALS, properties=properties)
-    loaded: np.ndarray
-    if selector == Selector():
-        loaded = np.bincount(part.post, part.weight, part.size)
-    else:
-        totals: dict[str, float] = dict(
-            graph.rows(statement("pull/input-totals"), names=part.names)
-        )
-        loaded = np.array([totals.get(name, 0) for name in part.names], float)
+    with graph.kept.checked():
+        keys = (*cell_properties, *SOURCE_TOTALS)
+        part = inputs = graph.subgraph(selector, cell_properties=keys, properties=properties)
+        if selector != Selector():
+            cells = {key: getattr(selector, key) for key in ("types", "names", "side", "where")}
+            inputs = graph.subgraph(Selector(**cells), reach="inputs")
+    loaded = np.bincount(inputs.post, inputs.weight, inputs.size)
+    if inputs is not part:
+        loaded = pd.Series(loaded, inputs.cells["name"]).reindex(part.cells["name"]).to_numpy()
     own = part.cells[list(SOURCE_TOTALS)].apply(pd.to_numeric, errors="coerce")
     largest = np.fmax.reduce([loaded, *own.to_numpy(float, na_value=np.nan).T])
-    return replace(part, cells=part.cells.assign(input_total=largest))
+    part.cells["input_total"] = largest
+    return part
