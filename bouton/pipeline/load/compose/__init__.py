@@ -8,7 +8,15 @@ import json
 import pyarrow as pa
 
 from bouton.graph.element_types import ElementType, Ownership
-from bouton.pipeline.load.compose import cells, chemistry, recordings, signs, synapses, wiring
+from bouton.pipeline.load.compose import (
+    cells,
+    chemistry,
+    recordings,
+    regions,
+    signs,
+    synapses,
+    wiring,
+)
 from bouton.pipeline.load.manifest import Manifest, Source
 from bouton.pipeline.load.tidy import Tidy
 from bouton.pipeline.run import checksums
@@ -17,6 +25,7 @@ from bouton.pipeline.run import checksums
 def compose(tidy: Tidy, fresh: list[Source]) -> Manifest:
     files = wiring.tables(tidy)
     files |= cells.tables(tidy, files, fresh)
+    files |= regions.tables(tidy, files)
     files |= signs.tables(tidy, files)
     files |= chemistry.tables(tidy, files, fresh) | synapses.tables(tidy)
     files |= recordings.tables(tidy) | _sources(tidy)

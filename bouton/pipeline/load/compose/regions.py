@@ -6,9 +6,10 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from scipy.sparse import csr_array
 
 from bouton.graph.element_types import CONNECTS_TO, SEGMENT, ElementType
-from bouton.loaders.columns.groups import Groups
 from bouton.loaders.containers.table import listing
 from bouton.pipeline.load.tidy import Tidy
 
@@ -16,19 +17,11 @@ MOST_REGIONS = 1000
 """With more regions than this, cells get their roiInfo and no property for each."""
 
 _COUNTS = """
-    SELECT coalesce(pre, post) AS name, region,
-        round(coalesce(sum(synapses) FILTER (post IS NULL), 0), 9) AS outputs,
-        round(coalesce(sum(synapses) FILTER (pre IS NULL), 0), 9) AS inputs
-    FROM (
-        SELECT pre, post, entry.key AS region, sum(entry.value.post) AS synapses
-        FROM (
-            SELECT pre, post,
-                unnest(map_entries(from_json(roiInfo, '"MAP(TEXT, STRUCT(post DOUBLE))"'))) AS entry
-            FROM {connections}
-        )
-        GROUP BY GROUPING SETS ((pre, region), (post, region))
-    )
-    GROUP BY ALL HAVING outputs + inputs > 0 ORDER BY name, region
+    SELECT place, entry.key AS region, entry.value.post AS synapses FROM (
+        SELECT place,
+            unnest(map_entries(from_json(roiInfo, '"MAP(TEXT, STRUCT(post DOUBLE))"'))) AS entry
+        FROM region_texts
+    ) WHERE synapses > 0
 """
 
 
@@ -40,57 +33,92 @@ def tables(tidy: Tidy, files: dict[ElementType, str]) -> dict[ElementType, str]:
     """
     if CONNECTS_TO not in files:
         return {}
-    cells, connections = files[SEGMENT], files[CONNECTS_TO]
-    taken = {key.lower(): kind for key, kind in tidy.columns(tidy.scan(cells)).items()}
-    if (regions := _of_cells(tidy, tidy.scan(connections), taken)) is None:
+    if tidy.columns(tidy.scan(files[CONNECTS_TO])).get("roiInfo") != "VARCHAR":
         return {}
-    tidy.db.register("regions_of_cells", regions)
-    return {
-        SEGMENT: tidy.save(f"FROM {tidy.scan(cells)} LEFT JOIN regions_of_cells USING (name)", 1)
-    }
-
-
-def _of_cells(tidy: Tidy, connections: str, taken: Mapping[str, str]) -> pa.Table | None:
-    """A row for each cell with a region. `taken` has the type of each property that cells have."""
-    if tidy.columns(connections).get("roiInfo") != "VARCHAR":
-        return None
-    counts = pa.table(tidy.db.sql(_COUNTS.format(connections=connections)))
-    if not len(counts):
-        return None
-    names, regions = (
-        counts[key].combine_chunks().dictionary_encode() for key in ("name", "region")
-    )
-    cells, region = Groups(names.indices.to_numpy()), regions.indices.to_numpy()
-    words = regions.dictionary.to_pylist()
-
-    columns = {"name": names.dictionary}
+    cells = tidy.scan(files[SEGMENT])
+    names = pq.read_table(tidy.folder / files[SEGMENT], columns=["name"])["name"].combine_chunks()
+    regions, outputs, inputs = _synapses_by_region(tidy, files[CONNECTS_TO], names)
+    if not regions:
+        return {}
+    taken = {key.lower(): kind for key, kind in tidy.columns(cells).items()}
+    columns = {"name": names}
     if "roiinfo" not in taken:
-        keys = pa.array([json.dumps(word, ensure_ascii=False) for word in words]).take(region)
-        outputs, inputs = (_text(counts[key].combine_chunks()) for key in ("outputs", "inputs"))
-        pieces = pc.binary_join_element_wise(
-            keys, ': {"pre": ', outputs, ', "post": ', inputs, "}", ""
-        )
-        lists = pa.ListArray.from_arrays(
-            np.append(cells.starts, len(pieces)).astype(np.int32), pieces
-        )
-        columns["roiInfo"] = pc.binary_join_element_wise("{", pc.binary_join(lists, ", "), "}", "")
-    used, skipped = {"roiinfo": "VARCHAR", "neuron": "a label", **taken}, []
-    for word, index in sorted((word, index) for index, word in enumerate(words)):
-        if word.lower() not in used and len(words) <= MOST_REGIONS:
-            inside = np.zeros(len(cells), bool)
-            inside[cells.of_row[region == index]] = True
-            columns[word], used[word.lower()] = pa.array(inside, mask=~inside), "a region"
-        elif used.get(word.lower()) != "BOOLEAN":  # A neuron table may give the same flag itself.
-            skipped.append(word)
+        columns["roiInfo"] = _as_json(regions, outputs, inputs)
+    columns |= _flags(regions, outputs + inputs, taken, tidy.notes)
+    tidy.db.register("regions_of_cells", pa.table(columns))
+    return {SEGMENT: tidy.save(f"FROM {cells} JOIN regions_of_cells USING (name)", 1)}
+
+
+def _synapses_by_region(
+    tidy: Tidy, connections: str, names: pa.Array
+) -> tuple[list[str], csr_array, csr_array]:
+    """The regions in alphabetical order, and the outputs and the inputs of each cell in each."""
+    known: dict[str, int] = {}
+    totals = {end: csr_array((len(names), 0)) for end in ("pre", "post")}
+    wanted = [*totals, "roiInfo"]
+    with pq.ParquetFile(tidy.folder / connections, read_dictionary=wanted) as file:
+        for group in range(0, file.num_row_groups, 16):
+            groups = range(group, min(group + 16, file.num_row_groups))
+            rows = file.read_row_groups(groups, wanted).drop_null().combine_chunks()
+            if not len(rows):
+                continue
+            # Many connections have the same roiInfo, so each different text is parsed once.
+            texts = rows["roiInfo"].chunk(0)
+            by_text = _parsed(tidy, texts.dictionary, known)
+            by_connection = by_text[texts.indices.to_numpy()].tocoo()
+            for end, total in totals.items():
+                ends = rows[end].chunk(0)
+                cell = pc.index_in(ends.dictionary, names).take(ends.indices).to_numpy()
+                places = (cell[by_connection.row], by_connection.col)
+                total.resize(shape := (len(names), len(known)))
+                totals[end] = total + csr_array((by_connection.data, places), shape)
+    order = [known[region] for region in sorted(known)]
+    return sorted(known), totals["pre"][:, order], totals["post"][:, order]
+
+
+def _parsed(tidy: Tidy, texts: pa.Array, known: dict[str, int]) -> csr_array:
+    """The synapses that each text gives to each region. New regions are numbered in `known`."""
+    tidy.db.register("region_texts", pa.table({"place": np.arange(len(texts)), "roiInfo": texts}))
+    counts = pa.table(tidy.db.sql(_COUNTS))
+    regions = counts["region"].combine_chunks().dictionary_encode()
+    numbers = [known.setdefault(region, len(known)) for region in regions.dictionary.to_pylist()]
+    places = (counts["place"].to_numpy(), np.array(numbers, int)[regions.indices.to_numpy()])
+    return csr_array((counts["synapses"].to_numpy(), places), (len(texts), len(known)))
+
+
+def _as_json(regions: list[str], outputs: csr_array, inputs: csr_array) -> pa.Array:
+    """Each cell's roiInfo, or null if it is in no region."""
+    both = (outputs + 1j * inputs).sorted_indices()  # One entry holds a region's two counts.
+    keys = pa.array([json.dumps(region, ensure_ascii=False) for region in regions])
+    pre, post = _text(both.data.real), _text(both.data.imag)
+    pieces = pc.binary_join_element_wise(
+        keys.take(both.indices), ': {"pre": ', pre, ', "post": ', post, "}", ""
+    )
+    nowhere = pa.array(np.diff(both.indptr) == 0)
+    lists = pa.ListArray.from_arrays(both.indptr.astype(np.int32), pieces, mask=nowhere)
+    return pc.binary_join_element_wise("{", pc.binary_join(lists, ", "), "}", "")
+
+
+def _text(counts: np.ndarray) -> pa.Array:
+    whole = not (counts % 1).any()
+    return pa.array(counts.astype(np.int64) if whole else counts.round(9)).cast(pa.string())
+
+
+def _flags(
+    regions: list[str], synapses: csr_array, taken: Mapping[str, str], notes: list[str]
+) -> dict[str, pa.Array]:
+    """A column for each region, true or null. `taken` has the type of the cells' other columns."""
+    used = {"roiinfo": "VARCHAR", "neuron": "a label", **taken}
+    flags, skipped, by_region = {}, [], synapses.tocsc()
+    for index, region in enumerate(regions):
+        if region.lower() not in used and len(regions) <= MOST_REGIONS:
+            inside = by_region[:, [index]].toarray().ravel() > 0
+            flags[region], used[region.lower()] = pa.array(inside, mask=~inside), "a region"
+        elif used.get(region.lower()) != "BOOLEAN":  # A neuron table may give the same flag itself.
+            skipped.append(region)
     if skipped:
-        tidy.notes.append(
+        notes.append(
             f"Cells get no property for the regions {listing(skipped, 3)}: their names are taken, "
             f"or there are over {MOST_REGIONS:,}. They are in roiInfo."
         )
-    return pa.table(columns)
-
-
-def _text(counts: pa.Array) -> pa.Array:
-    """Whole counts are written as integers, whatever their size."""
-    whole = pc.all(pc.equal(counts, pc.floor(counts))).as_py()
-    return (counts.cast(pa.int64()) if whole else counts).cast(pa.string())
+    return flags
