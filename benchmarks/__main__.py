@@ -16,6 +16,7 @@ SCRIPTS = [
     "cavities",
     "compiled",
     "recovery",
+    "circuits",
 ]
 
 for script in SCRIPTS:

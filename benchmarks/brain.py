@@ -44,9 +44,9 @@ def main(size: int = 15_000_000, seed: int = 12, spread: float = 1.25) -> None:
         loading = command(brain, "load", edges, *neurons)
         report("load, from an empty folder", loading, "plain", plain_load, "10×")
         report("the same", loading, "Neo4j's part, from ready CSV files", least_load)
-        report("whole graph into arrays", seconds(brain.subgraph, 3), "plain", plain_pull, "50×")
+        report("whole graph into arrays", _pull(brain, 3), "plain", plain_pull, "50×")
         names = brain.subgraph(min_weight=10**6).names[:100_000]
-        report("subgraph of 100,000 ids", seconds(lambda: brain.subgraph(names=names)))
+        report("subgraph of 100,000 ids", _pull(brain, 1, names=names))
         signed = command(brain, "polarity")
         report(f"polarity, {_signs(brain):,} signs written", signed, "plain", plain_sign, "7×")
         report("the same", signed, "Neo4j's part, setting constants", least_sign)
@@ -66,6 +66,16 @@ def main(size: int = 15_000_000, seed: int = 12, spread: float = 1.25) -> None:
         for script in ("benchmarks.queries", "benchmarks.exports"):
             subprocess.run([sys.executable, "-m", script, brain.workspace.root], check=True)
         report("backup", command(brain, "db", "backup"), target="40 s")
+
+
+def _pull(brain: Connectome, repeats: int, **selection: object) -> float:
+    """The time to read a selection from Neo4j, with no arrays kept from before."""
+
+    def once() -> float:
+        shutil.rmtree(brain.workspace.state / "arrays", ignore_errors=True)
+        return seconds(lambda: brain.subgraph(**selection))
+
+    return min(once() for _ in range(repeats))
 
 
 def _own_server(
