@@ -6,6 +6,7 @@ import sys
 SCRIPTS = [
     "startup",
     "interfaces",
+    "edits",
     "brain 15000000",
     "brain 15000000 11 0.6",
     "brain 1500000",

@@ -62,6 +62,7 @@ class Connectome(AnalysisMethods):
         self,
         *sources: Any,
         add: bool = False,
+        prefer: bool = False,
         replace: bool = False,
         force: bool = False,
         **options: Any,
@@ -74,6 +75,8 @@ class Connectome(AnalysisMethods):
             What to load. Data from Python is saved under sources/, for `refresh` to read.
         add
             Sum the connections with those that are already there.
+        prefer
+            Where other tables give a cell another value, have these win.
         replace
             Have these sources take the place of all others, after a backup.
         force
@@ -97,9 +100,8 @@ class Connectome(AnalysisMethods):
         given = [each for item in sources for each in (item if isinstance(item, list) else [item])]
         if not given:
             raise InputError("Name at least one file to load.")
-        entry = config.entry(config.parse(Options, options, "load")) | (
-            {"add": True} if add else {}
-        )
+        entry = config.entry(config.parse(Options, options, "load"))
+        entry |= {flag: True for flag, is_set in (("add", add), ("prefer", prefer)) if is_set}
         return add_sources(self.workspace, given, entry, force=force, start_over=replace)
 
     def query(self, query: str, /, *, write: bool = False, **parameters: Any) -> pd.DataFrame:

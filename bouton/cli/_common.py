@@ -21,7 +21,7 @@ Flag = Annotated[bool, Parameter(negative=())]
 Json = Annotated[Flag, Parameter(help="Print the summary as JSON.")]
 Force = Annotated[
     Flag,
-    Parameter(help="Go on even if a source shrank, or a removal takes along what people added."),
+    Parameter(help="Go on, after a backup, even if much of the graph or people's work would go."),
 ]
 Scheduler = Annotated[
     str | None, Parameter(help="Send independent pieces to the Dask scheduler at this address.")

@@ -23,6 +23,7 @@ def command(
     options: Annotated[Options | None, Parameter(name="*", negative=())] = None,
     kind: Annotated[str | None, Parameter(name="--as")] = None,
     add: Flag = False,
+    prefer: Flag = False,
     replace: Flag = False,
     force: Force = False,
     dry_run: Flag = False,
@@ -36,9 +37,11 @@ def command(
         Files, URLs or the names of datasets.
     kind
         What the files hold: connections, gap_junctions, synapses, matrix, neurons, cells,
-        transmitters, receptors, rules, signs or recordings.
+        transmitters, receptors, rules, signs, recordings or corrections.
     add
         These are further synapses of the same connectome: sum them with those loaded.
+    prefer
+        Where other tables give a cell another value, these files win.
     replace
         Start over with these files alone, after a backup.
     dry_run
@@ -53,7 +56,9 @@ def command(
     with connectome() as opened:
         if mirror:
             _fetch(opened, files, mirror)
-        show(opened.load(*files, add=add, replace=replace, force=force, **given), json)
+        show(
+            opened.load(*files, add=add, prefer=prefer, replace=replace, force=force, **given), json
+        )
 
 
 def _dry_run(files: tuple[str, ...], given: dict[str, Any]) -> object:

@@ -12,6 +12,8 @@ from bouton.cypher import statement
 from bouton.graph.client import Graph
 
 BY_HAND = "a person"
+MANUAL_SIGN = "manualSign"
+"""The property of a connection through which `polarity` reads a sign that a person gave."""
 BATCH = 5_000
 
 
@@ -48,6 +50,10 @@ class Correction:
             "sourceValue": self.source_value,
             "setBy": self.set_by,
         }
+
+
+def is_sign(value: Any) -> bool:
+    return value in (1, -1) and not isinstance(value, bool)
 
 
 def recorded(graph: Graph) -> list[Correction]:

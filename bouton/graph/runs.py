@@ -65,10 +65,11 @@ AS_JSON = ("parameters", "owns", "summary", "plan", "reads", "tables", "others")
 def _read(graph: Graph, clauses: str, **parameters: Any) -> list[Run]:
     """People may have :Run nodes of their own, which lack some of these properties."""
     rows = graph.rows(f"{statement('runs/match')} {clauses} RETURN run {{.*}}", **parameters)
-    return [_parse(properties) for (properties,) in rows]
+    return [parse(properties) for (properties,) in rows]
 
 
-def _parse(properties: dict[str, Any]) -> Run:
+def parse(properties: dict[str, Any]) -> Run:
+    """Undo `properties`."""
     try:
         return Run(
             **{

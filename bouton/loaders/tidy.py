@@ -15,6 +15,7 @@ Kind = Literal[
     "rules",
     "signs",
     "recordings",
+    "corrections",
 ]
 
 COLUMNS: dict[Kind, tuple[str, ...]] = {
@@ -38,6 +39,8 @@ COLUMNS: dict[Kind, tuple[str, ...]] = {
     # One row a cell of a recording. `trace` is a list of floats, NaN in a gap. `rate` is in
     # frames a second, or null.
     "recordings": ("recording", "name", "trace", "rate", "simulated"),
+    # As the query `corrections` gives them, all as text.
+    "corrections": ("element", "name", "pre", "post", "change", "property", "value"),
 }
 """The columns that each kind of tidy table must have.
 

@@ -1,6 +1,5 @@
 """Finding what people have corrected since bouton last wrote, and putting it on record."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -12,13 +11,14 @@ import pyarrow.parquet as pq
 from bouton.graph import corrections as records
 from bouton.graph import meta, runs
 from bouton.graph.client import Graph
-from bouton.graph.corrections import Correction
+from bouton.graph.corrections import MANUAL_SIGN, Correction, is_sign
 from bouton.graph.element_types import CONNECTS_TO, SEGMENT, ElementType, overlap
 from bouton.graph.read import edits
 from bouton.graph.runs import Run
 from bouton.graph.write import by_hand, schema
 from bouton.graph.write.written import Written
-from bouton.pipeline.load.manifest import Manifest, Source
+from bouton.pipeline.load.compose.corrections import in_tables, typed
+from bouton.pipeline.load.manifest import Manifest
 from bouton.pipeline.stamp import Watch
 from bouton.pipeline.workspace import tables
 from bouton.pipeline.workspace.folder import Workspace
@@ -26,7 +26,6 @@ from bouton.progress import log
 
 LISTED = ("Segment", "ConnectsTo", "GapJunction", "Releases", "Expresses", "Rule")
 """The sources' elements whose corrections go on record. A load spares those of any other too."""
-MANUAL_SIGN = "manualSign"
 
 
 @dataclass
@@ -49,7 +48,7 @@ class Findings:
 def update(workspace: Workspace, watch: Watch) -> None:
     """Bring the record up to date, if anyone may have edited the graph."""
     if watch.edited:
-        watch.restart()
+        watch.notice()
         record(workspace.graph, find(workspace))
         watch.edited = False
 
@@ -67,7 +66,10 @@ def find(workspace: Workspace) -> Findings:
         elif shape.name in LISTED:
             found.now += [each for each in earlier.values() if each.element == shape.name]
     _of_analyses(workspace, manifest, live, earlier, found)
-    listed = [each for source in manifest.sources for each in _of_table(workspace, source)]
+    listed = [
+        replace(each, value=typed(each.value))
+        for each in in_tables(workspace.tables, manifest.sources)
+    ]
     found.now = list({each.key(): each for each in listed + found.now}.values())
     return found
 
@@ -168,23 +170,3 @@ def _mirror_signs(
     found.values[CONNECTS_TO, MANUAL_SIGN] = by_hand.differing(
         workspace.graph, CONNECTS_TO, MANUAL_SIGN, wanted
     )
-
-
-def is_sign(value: Any) -> bool:
-    return value in (1, -1) and not isinstance(value, bool)
-
-
-def _of_table(workspace: Workspace, source: Source) -> list[Correction]:
-    file = workspace.tables / source.tables.get("corrections", "")
-    rows = pq.read_table(file).to_pylist() if file.is_file() else []
-    return [
-        Correction(
-            row["element"],
-            tuple(name for name in (row["first"], row["second"]) if name is not None),
-            row["change"],
-            row["property"],
-            row["value"] and json.loads(row["value"]),
-            set_by=source.name,
-        )
-        for row in rows
-    ]

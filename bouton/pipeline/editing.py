@@ -32,6 +32,7 @@ def edit(
     """Run the statement. Nothing that bouton finds amiss stops it, since it may be the remedy."""
     with workspace.locked():
         graph, watch = workspace.graph, Watch(workspace)
+        writer.restore_meta(watch)
         with lock.writing(graph, patience()):  # not held any longer: it may touch the :Lock node
             pass
         revision = graph.revision()
@@ -52,7 +53,7 @@ def edit(
 def _follow(workspace: Workspace, watch: Watch, cypher: str) -> None:
     graph = workspace.graph
     manifest, live = Manifest.of(meta.read(graph)), runs.live(graph)
-    if not (manifest.tables or live):
+    if not (manifest.tables or live or graph.rows("RETURN EXISTS { (:Segment) }")[0][0]):
         return
     names = names_written(cypher)
     if names is not None and names.isdisjoint(_names_used(manifest, live)):
@@ -79,9 +80,8 @@ def names_written(cypher: str) -> set[str] | None:
     if "\\u" in cypher or not OPAQUE.isdisjoint(words) or WRITING.isdisjoint(words):
         return None
     clauses = [place for place, word in enumerate(words) if word in WRITING]
-    returns = [p for p, word in enumerate(words) if word == "RETURN" and p > clauses[-1]]
-    end = returns[-1] if returns and not _is_nested(words[: returns[-1]]) else len(words)
-    part = tokens[clauses[0] : end]
+    ends = [p for p in range(clauses[-1], len(words)) if _is_final_return(words, p)]
+    part = tokens[clauses[0] : ends[0] if ends else None]
     for before, token, after in zip(["", *part], part, [*part[1:], ""], strict=False):
         sets_whole = before.upper() in ("SET", ",") and after in ("=", "+")
         subscript = token == "[" and (before in ")]" or before[-1].isalnum() or before[-1] in "_`")
@@ -90,9 +90,11 @@ def names_written(cypher: str) -> set[str] | None:
     return {each.strip("`") for each in part if each[0] == "`" or each.isidentifier()}
 
 
-def _is_nested(words: list[str]) -> bool:
-    """Whether the RETURN that follows is a subquery's, or the name of a property or label."""
-    return words.count("{") > words.count("}") or words[-1] in (".", ":", ",")
+def _is_final_return(words: list[str], place: int) -> bool:
+    """The word may also be a subquery's, or the name of a variable, property or label."""
+    before, after = words[:place], words[place:]
+    is_clause = words[place] == "RETURN" and before[-1] not in (".", ":", ",", "REMOVE")
+    return is_clause and before.count("{") == before.count("}") and {"=", ":"}.isdisjoint(after)
 
 
 def _names_used(manifest: Manifest, live: list[Run]) -> set[str]:

@@ -27,7 +27,8 @@ def refresh(workspace: Workspace, *, force: bool = False, dry_run: bool = False)
         old = Manifest()
         if dry_run or not workspace.is_new:
             found = meta.read(workspace.graph)
-            found.require_ours()
+            if dry_run:
+                found.require_ours()
             old = Manifest.of(found)
         same = (old.sources, old.code) == (read, checksums.of_package())
         idle = same and Watch(workspace).is_idle

@@ -8,11 +8,16 @@ long as it is the same, each :Run's status is true and all corrections are on re
 import json
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from bouton.cypher import statement
 from bouton.files import checksum, write_atomically
-from bouton.graph import commits
+from bouton.graph import commits, meta, runs
+from bouton.graph.client import Graph
 from bouton.pipeline.run import checksums
 from bouton.pipeline.workspace.folder import Workspace
+
+META_KEYS = ("formatVersion", "identity", "manifest", "species", "dataset")
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,27 @@ class Stamp:
     config: str | None = None
     """The checksum of bouton.toml, if the graph has current results of just what it lists."""
 
+    store: str = ""
+    cells: int = 0
+    meta: dict[str, Any] = field(default_factory=dict)
+    runs: list[dict[str, Any]] = field(default_factory=list)
+    """Copies of :Meta and of the results' :Run nodes, in case someone deletes those."""
+
+    @classmethod
+    def of_graph(cls, graph: Graph, other_code: list[Path], config: str | None) -> "Stamp":
+        """All but the bookmark."""
+        store, cells = graph.rows(statement("meta/store"))[0]
+        properties = meta.read(graph).properties
+        return cls(
+            code=checksums.of_package(*other_code),
+            other_code=list(map(str, other_code)),
+            config=config,
+            store=store,
+            cells=cells,
+            meta={key: properties[key] for key in META_KEYS if key in properties},
+            runs=list(map(runs.properties, runs.live(graph))),
+        )
+
     @classmethod
     def read(cls, workspace: Workspace) -> "Stamp":
         try:
@@ -32,7 +58,7 @@ class Stamp:
             return cls()
 
     def write(self, workspace: Workspace) -> None:
-        write_atomically(workspace.state / "stamp", json.dumps(asdict(self)))
+        write_atomically(workspace.state / "stamp", json.dumps(asdict(self), default=str))
 
     def has_this_code(self) -> bool:
         return self.code == checksums.of_package(*map(Path, self.other_code))
@@ -74,5 +100,5 @@ class Watch:
         """Write `stamp` with the present bookmark, unless something is left to check."""
         stamp = replace(stamp, revision=self.workspace.graph.revision())
         self.notice()
-        if not self.unchecked:
+        if not (self.edited or self.unchecked):
             stamp.write(self.workspace)

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from bouton.cypher import statement
 from bouton.errors import InputError, RefusedError, TooLargeError
 from bouton.graph import lock, meta, runs
 from bouton.pipeline.load.manifest import Manifest
@@ -30,8 +31,14 @@ def writing(
     wait = patience() if wait is None else wait
     with workspace.locked(wait):
         graph, watch, refusal = workspace.graph, Watch(workspace), None
+        restore_meta(watch)
         with lock.writing(graph, wait):
             watch.notice()
+            if watch.edited and watch.stamp.meta:
+                from bouton.pipeline import bookkeeping
+
+                bookkeeping.restore(workspace, watch.stamp)
+            (workspace.state / "stamp").unlink(missing_ok=True)
             if not graph.rows("RETURN EXISTS { (:Segment) }")[0][0]:
                 watch.edited = watch.unchecked = bool(Manifest.of(meta.read(graph)).tables)
             Server(workspace.staging).discard()
@@ -46,6 +53,19 @@ def writing(
             watch.leave(_stamp(workspace))
         if refusal:
             raise refusal
+
+
+def restore_meta(watch: Watch) -> None:
+    """Put back a deleted :Meta node, without which the database would pass for someone else's.
+
+    This is done only in the same store, and only if that has about as many cells as it had.
+    """
+    graph, stamp = watch.workspace.graph, watch.stamp
+    if watch.edited and stamp.cells and not meta.read(graph).properties:
+        store, cells = graph.rows(statement("meta/store"))[0]
+        if store == stamp.store and 0.8 <= cells / stamp.cells <= 1.2:
+            graph.write("CREATE (meta:Meta) SET meta = $properties", properties=stamp.meta)
+            log.warning("The :Meta node had been deleted, and is put back")
 
 
 def update_results(workspace: Workspace, wait: float | None = None) -> None:
@@ -77,11 +97,7 @@ def _stamp(workspace: Workspace) -> Stamp:
     live = runs.live(workspace.graph)
     other_code = sorted(checksums.outside_package({run.analysis for run in live}))
     as_listed = all(run.status == "finished" for run in live) and listing.matches(workspace, live)
-    return Stamp(
-        code=checksums.of_package(*other_code),
-        other_code=list(map(str, other_code)),
-        config=of_config(workspace) if as_listed else None,
-    )
+    return Stamp.of_graph(workspace.graph, other_code, of_config(workspace) if as_listed else None)
 
 
 def _tidy_up(workspace: Workspace) -> None:

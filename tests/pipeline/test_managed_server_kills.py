@@ -98,7 +98,7 @@ def test_only_an_uncommitted_end_of_a_log_is_cut(releases, tmp_path):
 IMPORT_STEPS = [
     (f"{PROCESS}.take_accounts", 1),
     ("bouton.graph.bulk.importer.build", 1),
-    ("bouton.graph.bulk.overlay.Overlay._write", 1),
+    ("bouton.graph.bulk.overlay.Overlay._nodes", 1),
     (f"{PROCESS}.stop", 1),
     ("pathlib.Path.rename", 1),
     ("pathlib.Path.rename", 2),

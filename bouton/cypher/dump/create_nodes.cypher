@@ -1,4 +1,4 @@
 UNWIND $properties AS properties
 CREATE (x{{labels}})
 SET x = properties
-RETURN collect(id(x))
+RETURN collect({{id x}})

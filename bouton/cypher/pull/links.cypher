@@ -1,4 +1,4 @@
 UNWIND $nodes AS node
 MATCH (a)-[x:{{type}}]->(b)
-WHERE id({{anchor}}) = node {{condition}}
+WHERE {{anchor}} = node {{condition}}
 RETURN {{columns}}

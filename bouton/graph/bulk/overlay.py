@@ -1,16 +1,16 @@
-"""Laying an old store over a newly imported one, so that nothing which people added is lost."""
+"""Copying users' edits and analysis results from the old database into a newly imported one."""
 
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from bouton.cypher import quote
-from bouton.graph.bulk import literals
+from bouton.cypher import statement
+from bouton.graph.bulk import groups
 from bouton.graph.bulk.literals import Properties
 from bouton.graph.client import Graph
 from bouton.graph.element_types import NEURON, ElementType, key_of
@@ -19,10 +19,7 @@ from bouton.graph.read.ends import locate
 from bouton.graph.write import batches, schema
 from bouton.graph.write.batches import Rows
 
-NODE = ["id", "properties(x)", "labels(x)"]
 KEYS = ["k0", "k1"]
-Groups = dict[str, list[list[Any]]]
-"""For each statement, its rows: an old id, the properties, and whatever else it needs."""
 
 
 class Overlay:
@@ -38,15 +35,17 @@ class Overlay:
         self._keys: dict[int, tuple[str, str]] = {}
         """The label and key of each old node that a source may own."""
         self._ids: dict[int, int] = {}
-        self._laid: dict[ElementType, list[tuple[str, ...]]] = defaultdict(list)
+        self._copied: dict[ElementType, list[tuple[str, ...]]] = defaultdict(list)
 
-    def lay(self, doomed: list[Rows]) -> dict[ElementType, pa.Table]:
-        """Copy all but `doomed`, and return the keys of what may have undone a source's change."""
+    def copy(self, removed: list[Rows]) -> dict[ElementType, pa.Table]:
+        """Copy all that is not `removed`. Return the keys of the sources' elements among it."""
         touched = self._deletions()
-        self._nodes([rows for rows in doomed if not rows.shape.is_link])
-        self._links([rows.address for rows in doomed if rows.shape.is_link])
+        ids, degrees = groups.all_nodes(self._old)
+        self._nodes(ids, [rows for rows in removed if not rows.shape.is_link])
+        pieces = scan.split(ids, degrees, scan.LINKS_A_QUERY)
+        self._links(self._kept_links(pieces, [rows for rows in removed if rows.shape.is_link]))
         self._schema()
-        for shape, rows in self._laid.items():
+        for shape, rows in self._copied.items():
             keys = pa.table(list(zip(*rows, strict=True)), KEYS[: shape.key_columns])
             touched[shape] = pa.concat_tables([touched.get(shape, keys[:0]), keys])
         return touched
@@ -65,31 +64,34 @@ class Overlay:
                 deleted[shape] = keys
         return deleted
 
-    def _nodes(self, doomed: list[Rows]) -> None:
+    def _nodes(self, ids: np.ndarray, removed: list[Rows]) -> None:
         """A node that is just as its table made it has been imported, and needs no copying."""
-        [[every]] = self._old.rows("MATCH (x) RETURN collect(id(x))")
-        gone = [scan.node_ids(self._old, e.shape.name, e.address[0].to_pylist()) for e in doomed]
-        ids = np.setdiff1d(every, np.concatenate([[-1], *gone]))
-        nodes = list(zip(*scan.nodes(self._old, ids, NODE), strict=True))
-        keyed = [shape.name for shape in self._after if not shape.is_link]
-        for node, properties, labels in nodes:
-            for label in (each for each in keyed if each in labels):
-                if isinstance(key := properties.get(key_of(label)), str):
-                    self._keys.setdefault(node, (label, key))
+        gone = [scan.node_ids(self._old, e.shape.name, e.address[0].to_pylist()) for e in removed]
+        found = self._read("nodes", np.setdiff1d(ids, np.concatenate([[-1], *gone])))
+        for group in found:
+            for label in (each for each in group["labels"] if ElementType(each) in self._after):
+                for node, properties in zip(group["ids"], group["properties"], strict=True):
+                    if isinstance(key := properties.get(key_of(label)), str):
+                        self._keys.setdefault(node, (label, key))
         loaded = self._as_loaded()
-        groups: Groups = defaultdict(list)
-        for node, properties, labels in nodes:
-            if _same(loaded.get(self._keys.get(node)), properties, labels):
-                continue
-            everything = "".join(f":{quote(each)}" for each in labels)
-            find = f"CREATE (x{everything})"
-            if node in self._keys:
-                label, key = self._keys[node]
-                self._laid[ElementType(label)].append((key,))
-                find = f"MERGE (x:{quote(label)} {{{key_of(label)}: row[1].{key_of(label)}}})"
-                find += f" REMOVE x:Neuron SET x{everything}"
-            groups[find].append([node, properties])
-        self._ids = self._write(groups, literals.NODE)
+        for group in found:
+            rows: dict[str | None, list[int]] = defaultdict(list)
+            for row, node in enumerate(group["ids"]):
+                if node not in self._keys:
+                    rows[None].append(row)
+                elif not _same(
+                    loaded.get(self._keys[node]), group["properties"][row], group["labels"]
+                ):
+                    label, key = self._keys[node]
+                    self._copied[ElementType(label)].append((key,))
+                    rows[label].append(row)
+            for onto, chosen in rows.items():
+                groups.write(self._new, groups.part(group, chosen), self._ids, onto)
+
+    def _read(self, what: str, ids: np.ndarray) -> list[groups.Group]:
+        pieces = np.array_split(ids, len(ids) // 20_000 + 1)
+        parts = scan.side_by_side(partial(groups.read, self._old, what), pieces, scan.THREADS)
+        return [group for part in parts for group in part]
 
     def _as_loaded(self) -> dict[tuple[str, str] | None, Properties]:
         """The old tables' row for each label and key."""
@@ -103,46 +105,39 @@ class Overlay:
                 loaded[shape.name, row[0]] = dict(zip(names, row, strict=True))
         return loaded
 
-    def _links(self, doomed: list[pa.Table]) -> None:
-        links = self._kept_links(doomed)
-        self._find({end for link in links for end in link[2:4]} & self._keys.keys())
-        groups: Groups = defaultdict(list)
+    def _links(self, ids: np.ndarray) -> None:
+        """The oldest between two ends takes the place of the imported one, and others join it."""
+        found = self._read("listed_links", ids)
+        ends = {node for group in found for node in group["start"] + group["end"]}
+        self._find(ends & self._keys.keys())
         seen = set()
-        for link, properties, start, end, kind in links:
-            if start not in self._ids or end not in self._ids:
-                continue
-            (a, first), (b, second) = (self._keys.get(each, ("", "")) for each in (start, end))
-            shape, verb = ElementType(kind, a, b), "CREATE"
-            if shape in self._after and (kind, start, end) not in seen:
-                seen.add((kind, start, end))
-                self._laid[shape].append((first, second))
-                verb = "MERGE"
-            find = "MATCH (a) WHERE id(a) = row[2] MATCH (b) WHERE id(b) = row[3]"
-            row = [link, properties, self._ids[start], self._ids[end]]
-            groups[f"{find} {verb} (a)-[x:{quote(kind)}]->(b)"].append(row)
-        self._write(dict(sorted(groups.items(), reverse=True)), literals.LINK)  # MERGE goes first
+        for group in found:
+            kind, replacing, added = group["type"], [], []
+            for row, (start, end) in enumerate(zip(group["start"], group["end"], strict=True)):
+                if start not in self._ids or end not in self._ids:
+                    continue
+                (a, first), (b, second) = (self._keys.get(each, ("", "")) for each in (start, end))
+                shape = ElementType(kind, a, b)
+                if shape in self._after and (kind, start, end) not in seen:
+                    seen.add((kind, start, end))
+                    self._copied[shape].append((first, second))
+                    replacing.append(row)
+                else:
+                    added.append(row)
+            groups.write(self._new, groups.part(group, replacing), self._ids, kind)
+            groups.write(self._new, groups.part(group, added), self._ids)
 
-    def _kept_links(self, doomed: list[pa.Table]) -> list[Any]:
-        """Each as its id, properties, start, end and type, the oldest first."""
-        [[nodes]] = self._old.rows("MATCH (a) WHERE EXISTS { (a)-->() } RETURN collect(id(a))")
-        every = (
-            "UNWIND $nodes AS node MATCH (a)-[x]->(b) WHERE id(a) = node "
-            "RETURN collect(id(x)), collect(id(a)), collect(id(b))"
-        )
+    def _kept_links(self, pieces: list[np.ndarray], removed: list[Rows]) -> np.ndarray:
+        """The ids of the relationships that start at these nodes and stay, the oldest first."""
 
         def pull(piece: np.ndarray) -> pa.Table:
-            columns = map(scan.integers, self._old.rows(every, nodes=piece.tolist())[0])
-            return pa.table(dict(zip(("id", "start", "end"), columns, strict=True)))
+            columns = self._old.rows(statement("dump/link_ids"), ids=piece.tolist())[0]
+            return pa.table(list(map(scan.integers, columns)), ["id", "start", "end"])
 
-        pieces = np.array_split(np.array(nodes, np.int64), len(nodes) // 1000 + 1)
         links = pa.concat_tables(scan.side_by_side(pull, pieces, scan.THREADS))
-        for gone in doomed:
-            links = links.join(gone, ["id", "start", "end"], join_type="left anti")
-        return self._old.rows(
-            "UNWIND $ids AS id MATCH (a)-[x]->(b) WHERE id(x) = id "
-            "RETURN id, properties(x), id(a), id(b), type(x)",
-            ids=sorted(links["id"].to_pylist()),
-        )
+        for gone in removed:
+            links = links.join(gone.address, ["id", "start", "end"], join_type="left anti")
+        return np.sort(links["id"].to_numpy())
 
     def _find(self, nodes: set[int]) -> None:
         """Look up the new ids of these nodes by their keys."""
@@ -151,28 +146,10 @@ class Overlay:
             new = scan.node_ids(self._new, label, [self._keys[node][1] for node in old]).tolist()
             self._ids.update(zip(old, new, strict=True))
 
-    def _write(self, groups: Groups, pattern: str) -> dict[int, int]:
-        """Give each row's `x` its properties, with the zones of its times. Return the new ids."""
-        ids: dict[int, int] = {}
-        for find, rows in groups.items():
-            cypher = f"UNWIND $rows AS row {find} SET x = row[1] RETURN collect([row[0], id(x)])"
-            for first in range(0, len(rows), batches.ROWS_A_TRANSACTION):
-                batch = rows[first : first + batches.ROWS_A_TRANSACTION]
-                exact = literals.encode(self._old, pattern, {row[0]: row[1] for row in batch})
-                batch = [[old, literals.decode(exact[old]), *rest] for old, _, *rest in batch]
-                ids.update(self._new.write(cypher, rows=batch)[0][0])
-        return ids
-
     def _schema(self) -> None:
-        for show in (
-            "SHOW CONSTRAINTS YIELD createStatement",
-            "SHOW INDEXES YIELD * WHERE owningConstraint IS NULL RETURN createStatement",
-        ):
-            present = {row[0] for row in self._new.ask(show, {})[1]}
-            wanted = [row[0] for row in self._old.ask(show, {})[1] if row[0] not in present]
-            schema.apply(
-                self._new, [s.replace("` FOR ", "` IF NOT EXISTS FOR ", 1) for s in wanted]
-            )
+        present = {created for _, _, created in schema.listed(self._new)}
+        wanted = [created for _, _, created in schema.listed(self._old) if created not in present]
+        schema.apply(self._new, [s.replace("` FOR ", "` IF NOT EXISTS FOR ", 1) for s in wanted])
 
 
 def _same(row: Properties | None, properties: Properties, labels: list[str]) -> bool:

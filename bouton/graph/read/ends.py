@@ -65,5 +65,5 @@ def locate(graph: Graph, shape: ElementType, table: pa.Table) -> tuple[Rows, np.
         return found[:, found[1] >= 0]
 
     anchors = np.flatnonzero(np.bincount(start[start >= 0]))
-    ids, place = np.hstack(list(scan.links(graph, shape, anchors, ["id(x)", scan.ENDS], listed)))
+    ids, place = np.hstack(list(scan.links(graph, shape, anchors, [scan.ID, scan.ENDS], listed)))
     return Rows.links(shape, ids, start[place], end[place]), place

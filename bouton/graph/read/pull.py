@@ -5,13 +5,14 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from bouton import memory
-from bouton.cypher import quote
+from bouton.cypher import internal_id, quote
 from bouton.errors import BusyError, InputError, TooLargeError
 from bouton.graph.connection import Connection
 from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, ElementType
@@ -28,7 +29,7 @@ Pulled = tuple[np.ndarray, Columns]
 """The internal ids of cells, and connections' pre and post rows of them, weights and properties."""
 
 WIRING = "all chemical connections"
-NAME = "coalesce(toString(x.name), '')"
+NAME = "CASE WHEN x.name IS :: STRING NOT NULL THEN x.name ELSE '' END"
 OF_CONNECTIONS = ("region", "min_weight", "sign", "connections")
 
 
@@ -222,7 +223,9 @@ def _select(graph: Graph, selector: Selector) -> np.ndarray:
         conditions.append("n.side = $side")
 
     def find() -> dict[str, np.ndarray]:
-        cypher = f"{match} WHERE {' AND '.join(conditions) or 'true'} RETURN collect(id(n))"
+        cypher = (
+            f"{match} WHERE {' AND '.join(conditions) or 'true'} RETURN collect({internal_id('n')})"
+        )
         _, [[ids]] = graph.ask(cypher, {"side": selector.side, "names": names})
         if selector.where and not ids:
             needs.require_properties(graph, selector.where)
@@ -235,6 +238,11 @@ def _select(graph: Graph, selector: Selector) -> np.ndarray:
 def _by_name(graph: Connection, ids: np.ndarray) -> np.ndarray:
     """Those of the internal ids that are cells', in the order of their names."""
     found, segment, names = scan.nodes(graph, ids, ["id", "x:Segment", NAME])
+    if any(is_cell and not name for is_cell, name in zip(segment, names, strict=True)):
+        raise InputError(
+            "A cell has no name, or one that is not text. Give it one, or delete it: "
+            "MATCH (n:Segment) WHERE coalesce(n.name, '') = '' OR NOT n.name IS :: STRING finds it."
+        )
     order = pd.Series(names, dtype="str")[np.array(segment, bool)].sort_values(kind="stable").index
     return np.array(found, np.int64)[order]
 
@@ -311,9 +319,7 @@ def _scan(
         if selector.region is not None:
             regions = json.loads(f"[{','.join(weights)}]")
             weights = [each.get(selector.region, {}).get("post", 0) for each in regions]
-        amounts = np.array(weights) if weights else np.zeros(0, np.int64)
-        if amounts.dtype.kind not in "if":
-            raise InputError(f"A :{shape.name} has a weight that is not a number.")
+        amounts = _weights(weights, shape)
         try:
             numbers = [np.array(column, np.float64) for column in rest]
         except (TypeError, ValueError) as error:
@@ -338,3 +344,15 @@ def _scan(
 
 def _joined(parts: list[Columns]) -> Columns:
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
+
+
+def _weights(values: list[Any], shape: ElementType) -> np.ndarray:
+    with suppress(ValueError):  # a list among numbers
+        weights = np.array(values) if values else np.zeros(0, np.int64)
+        is_numeric = weights.dtype.kind in "if" and weights.ndim == 1
+        if is_numeric and ((weights >= 0) & (weights < np.inf)).all():
+            return weights
+    raise InputError(
+        f"A :{shape.name} has a weight that is negative or not a number. MATCH ()-[c:{shape.name}]"
+        "->() WHERE NOT coalesce(0 <= coalesce(c.weight, 1) < Inf, false) finds it."
+    )

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bouton.cypher import quote, statement
+from bouton.cypher import internal_id, quote, statement
 from bouton.graph.connection import Connection
 from bouton.graph.element_types import NEURON, ElementType, key_of
 from bouton.progress import track
@@ -52,7 +52,8 @@ def restored(column: list[Any]) -> list[Any]:
 
 ABSENT = b""
 
-ENDS = "id(a) * 4294967296 + id(b)"
+ID = internal_id("x")
+ENDS = f"{internal_id('a')} * 4294967296 + {internal_id('b')}"
 """A relationship's two ends in one value, since each value costs more than the arithmetic."""
 
 
@@ -83,7 +84,7 @@ def node_ids(graph: Connection, label: str, keys: Sequence[str]) -> np.ndarray:
         return np.full(len(keys), -1)
     find = (
         f"UNWIND $keys AS key OPTIONAL MATCH (x:{quote(label)} {{{key_of(label)}: key}}) "
-        "RETURN collect(coalesce(id(x), -1))"
+        f"RETURN collect(coalesce({ID}, -1))"
     )
     found = [
         graph.rows(find, keys=list(keys[i : i + NODES_A_QUERY]))[0][0]
@@ -93,12 +94,12 @@ def node_ids(graph: Connection, label: str, keys: Sequence[str]) -> np.ndarray:
 
 
 def all_ids(graph: Connection, label: str) -> np.ndarray:
-    return np.array(graph.rows(f"MATCH (x:{quote(label)}) RETURN collect(id(x))")[0][0], np.int64)
+    return np.array(graph.rows(f"MATCH (x:{quote(label)}) RETURN collect({ID})")[0][0], np.int64)
 
 
 def nodes(graph: Connection, ids: np.ndarray, expressions: Sequence[str]) -> list[list[Any]]:
     """A column for each expression on `x`, over the nodes that have these internal ids."""
-    cypher = f"UNWIND $ids AS id MATCH (x) WHERE id(x) = id RETURN {collected(expressions)}"
+    cypher = f"UNWIND $ids AS id MATCH (x) WHERE {ID} = id RETURN {collected(expressions)}"
     columns: list[list[Any]] = [[] for _ in expressions]
     pieces = np.array_split(ids, len(ids) // 50_000 + 1)
     for part in side_by_side(
@@ -131,7 +132,7 @@ def links(
     cypher = statement(
         "pull/links",
         type=quote(shape.name),
-        anchor=anchor,
+        anchor=internal_id(anchor),
         condition=condition and f"AND {condition}",
         columns=collected(expressions),
     )
@@ -152,5 +153,10 @@ def pieces_of(
     link = f"-[:{quote(shape.name)}]->"
     degree = f"COUNT {{ (){link}(x) }}" if incoming else f"COUNT {{ (x){link}() }}"
     ids, degrees = (np.array(each, np.int64) for each in nodes(graph, anchors, ["id", degree]))
-    piece = np.cumsum(degrees[degrees > 0]) // LINKS_A_QUERY
-    return np.split(ids[degrees > 0], np.flatnonzero(np.diff(piece)) + 1)
+    return split(ids, degrees, LINKS_A_QUERY)
+
+
+def split(ids: np.ndarray, sizes: np.ndarray, total: int) -> list[np.ndarray]:
+    """Runs of ids whose sizes add up to about `total`. Those of size 0 are left out."""
+    piece = np.cumsum(sizes[sizes > 0]) // total
+    return np.split(ids[sizes > 0], np.flatnonzero(np.diff(piece)) + 1)

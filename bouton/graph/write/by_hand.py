@@ -52,7 +52,7 @@ def find(
     if not shape.is_link:
         cells = batches.all_cells(graph)
         return compare(cells, batches.read(graph, cells, [scan.value(key)])[0])
-    expressions = ["id(x)", scan.ENDS, scan.value(key), BASIS]
+    expressions = [scan.ID, scan.ENDS, scan.value(key), BASIS]
     anchors = scan.all_ids(graph, shape.start)
     parts = list(scan.links(graph, shape, anchors, expressions, compare_links))
     return [each for found, _ in parts for each in found], any(removed for _, removed in parts)

@@ -40,6 +40,13 @@ class Change:
     def key_at(self, row: int | np.integer) -> tuple[str, ...]:
         return tuple(column[row].as_py() for column in self.keys.columns)
 
+    def has_new_value(self, key: str, row: int | np.integer) -> bool:
+        """A value that changed only with its column's type, as 3 does to 3.0 or "3", is not new."""
+        if self.last is None or not self.altered[key][row]:
+            return False
+        was, now = (str(table[key][row].as_py()) for table in (self.last, self.wanted))
+        return was.removesuffix(".0") != now.removesuffix(".0")
+
 
 @dataclass(frozen=True)
 class Compared:
@@ -81,28 +88,25 @@ class Compared:
         """
         change, found = self.change, []
         for key, corrected in self.corrected.items():
-            for row in np.flatnonzero(
-                corrected & change.altered[key][self.place] & ~self.is_removed
-            ):
-                place = self.place[row]
-                now = change.wanted[key][place].as_py()
-                if change.last is None or not _spelled_alike(change.last[key][place].as_py(), now):
+            for row in np.flatnonzero(corrected & ~self.is_removed):
+                if change.has_new_value(key, place := self.place[row]):
                     [theirs] = scan.restored([self.stored[key][row]])
-                    found.append((change.key_at(place), key, theirs, now))
+                    found.append(
+                        (change.key_at(place), key, theirs, change.wanted[key][place].as_py())
+                    )
         deleted = ~change.removed & ~self.to_create
         deleted[self.place] = False
         return [
             *found,
-            *((change.key_at(row), None, None, None) for row in np.flatnonzero(deleted)),
+            *(
+                (change.key_at(row), None, None, None)
+                for row in np.flatnonzero(deleted)
+                if any(change.has_new_value(key, row) for key in change.altered)
+            ),
         ]
 
     def _wanted(self, key: str) -> np.ndarray:
         return comparison.from_table(self.change.wanted[key].take(self.place))
-
-
-def _spelled_alike(one: Any, other: Any) -> bool:
-    """Whether a value changed only with its column's type, as 3 does to 3.0 or "3"."""
-    return one == other or str(one).removesuffix(".0") == str(other).removesuffix(".0")
 
 
 def compare(graph: Graph, change: Change) -> Compared:
@@ -125,7 +129,7 @@ def compare(graph: Graph, change: Change) -> Compared:
         }
     to_create[place] = False
     if has_parallel:
-        sizes, ids = map(np.array, batches.read(graph, rows, ["size(keys(x))", "id(x)"]))
+        sizes, ids = map(np.array, batches.read(graph, rows, ["size(keys(x))", scan.ID]))
         own = comparison.closest(place, sum(corrected.values(), np.zeros(len(ids))), sizes, ids)
         rows, place = rows[own], place[own]
         stored, corrected = ({k: v[own] for k, v in each.items()} for each in (stored, corrected))

@@ -128,7 +128,7 @@ class Replacement:
         ids, linked = graph.rows(
             f"MATCH (run:Run)<-[:FromRun]-(x:{quote(shape.name)}) "
             "WHERE run.id IN $runs AND x.key IS :: STRING NOT NULL "
-            "RETURN collect(id(x)), collect(x.key)",
+            f"RETURN collect({scan.ID}), collect(x.key)",
             runs=[self.run, *self.earlier],
         )[0]
         surplus = pa.array(list(set(linked) - set(keys)), "str")
@@ -161,7 +161,7 @@ class Replacement:
             self._update(rows[kept], [[c[i] for i in kept] for c in stored], wanted.take(kept))
             return rows[made & (place < 0)]
 
-        expressions = ["id(x)", scan.ENDS, *map(scan.value, read)]
+        expressions = [scan.ID, scan.ENDS, *map(scan.value, read)]
         ends = "" if shape == CONNECTS_TO else f"a:{quote(shape.start)} AND b:{quote(shape.end)}"
         pieces = scan.links(
             self.graph, shape, anchors, expressions, compare, incoming=incoming, condition=ends

@@ -30,6 +30,19 @@ def ensure(graph: Graph, labels: Iterable[str], indexes: Iterable[tuple[str, str
     apply(graph, statements)
 
 
+def listed(graph: Graph) -> list[tuple[str, str, str]]:
+    """Each CONSTRAINT and INDEX that someone made, with its name and the statement to make it."""
+    shows = {
+        "CONSTRAINT": "SHOW CONSTRAINTS YIELD *",
+        "INDEX": "SHOW INDEXES YIELD * WHERE owningConstraint IS NULL AND type <> 'LOOKUP'",
+    }
+    return [
+        (kind, name, created)
+        for kind, show in shows.items()
+        for name, created in graph.ask(f"{show} RETURN name, createStatement", {})[1]
+    ]
+
+
 def apply(graph: Graph, statements: Iterable[str]) -> None:
     if not (statements := list(statements)):
         return

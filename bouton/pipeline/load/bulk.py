@@ -11,7 +11,6 @@ from bouton.graph.write import changes
 from bouton.graph.write.changes import Compared
 from bouton.pipeline.load.manifest import Source
 from bouton.pipeline.load.plan import Plan
-from bouton.pipeline.run import checksums
 from bouton.pipeline.stamp import Stamp, Watch
 from bouton.pipeline.workspace.folder import Workspace, patience, privately
 
@@ -44,7 +43,7 @@ def make_first_store(plan: Plan) -> None:
         importer.complete(graph, files)
         runs.finish(graph, run, [], plan.new.as_meta())
     if not any("corrections" in source.tables for source in plan.new.sources):
-        watch.leave(Stamp(code=checksums.of_package()))
+        watch.leave(Stamp.of_graph(graph, [], None))
 
 
 def replace_store(plan: Plan, watch: Watch) -> list[Compared] | None:
@@ -76,7 +75,7 @@ def _copy_into(imported: Graph, plan: Plan) -> list[Compared]:
     """What is copied gets the sources' changes as it would have in the old store."""
     before, after = plan.tables.files(plan.old), plan.tables.files(plan.new)
     overlay = Overlay(plan.workspace.graph, imported, before, list(after))
-    copied = overlay.lay([each.to_delete for each in plan.compared])
+    copied = overlay.copy([each.to_delete for each in plan.compared])
     compared = [
         changes.compare(imported, each.change_among(plan.tables, copied[each.shape]))
         for each in plan.deltas

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 from bouton.errors import RefusedError
 from bouton.graph import corrections as records
-from bouton.graph import runs
+from bouton.graph import meta, runs
 from bouton.graph.write.changes import Compared
 from bouton.pipeline import corrections
 from bouton.pipeline.load import apply, bulk, delta, losses, tidy
 from bouton.pipeline.load import plan as plans
-from bouton.pipeline.load.manifest import Source
+from bouton.pipeline.load.manifest import Manifest, Source
 from bouton.pipeline.stamp import Watch
 from bouton.pipeline.summary import Summary
 from bouton.pipeline.workspace import backup, config
@@ -47,6 +47,8 @@ def update(workspace: Workspace, wanted: Wanted, watch: Watch, dry_run: bool = F
     if not dry_run and not any(run.plan for run in runs.live(graph)):
         corrections.update(workspace, watch)
     with tidy.opened(workspace, wanted.sources) as tables:
+        old = Manifest.of(meta.read(graph))
+        watch.edited |= len(tables.files(old)) < len(old.tables)  # planning may make them again
         plan = plans.for_graph(workspace, tables, start_over=wanted.replace)
         summary = Summary(changes=delta.counts(plan.deltas), notes=tables.notes + wanted.notes)
         lost = losses.of(plan, records.recorded(graph)) if plan.deltas else []

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from bouton.cypher import statement
 from bouton.graph import runs
-from bouton.graph.corrections import Correction
+from bouton.graph.corrections import MANUAL_SIGN, Correction
 from bouton.graph.element_types import ElementType, combined
 from bouton.graph.write import annotations, changes
-from bouton.pipeline.corrections import MANUAL_SIGN
 from bouton.pipeline.load.manifest import Source
 from bouton.pipeline.load.plan import Plan
 

@@ -9,7 +9,6 @@ from bouton import jobs
 from bouton.errors import InputError, RefusedError
 from bouton.graph import corrections as records
 from bouton.graph.runs import Run
-from bouton.pipeline.corrections import is_sign
 from bouton.pipeline.run import checksums, stored
 from bouton.pipeline.run.others import Others, changed_other
 from bouton.pipeline.workspace import config
@@ -133,7 +132,9 @@ class Analysis:
 
 def _require_signs(corrections: list[records.Correction]) -> None:
     for each in corrections:
-        if (each.element, each.property) == ("ConnectsTo", "sign") and not is_sign(each.value):
+        if (each.element, each.property) == ("ConnectsTo", "sign") and not records.is_sign(
+            each.value
+        ):
             raise RefusedError(
                 f"Someone has set `sign` on :ConnectsTo to {each.value!r}, from "
                 f"{' to '.join(each.names)}. A sign is 1 or -1: correct it, remove it, or rename "

@@ -102,15 +102,15 @@ def test_a_first_import_equals_a_load_online_and_loses_no_later_write(managed, m
     empty(managed)
     assert load() == imported
 
-    lay = Overlay.lay
+    copy = Overlay.copy
 
-    def lay_and_be_overtaken(*arguments):
-        laid = lay(*arguments)
+    def copy_and_be_overtaken(*arguments):
+        copied = copy(*arguments)
         managed.workspace.graph.ask("CREATE (:Note)", {}, write=True)
-        return laid
+        return copied
 
     empty(managed)
-    monkeypatch.setattr(Overlay, "lay", lay_and_be_overtaken)
+    monkeypatch.setattr(Overlay, "copy", copy_and_be_overtaken)
     monkeypatch.setattr(plan, "IMPORT_FROM", 50)
     managed.load(pd.DataFrame({"pre": range(60), "post": range(1, 61), "weight": 2}))
     assert value(managed, "RETURN [COUNT { (:Note) }, COUNT { ()-[:ConnectsTo]->() }]") == [1, 60]

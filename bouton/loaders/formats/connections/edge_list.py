@@ -38,7 +38,7 @@ _ENDS = (
 )
 
 
-def _ends(table: Table, options: Options) -> tuple[str, str, str, str | None] | None:
+def ends(table: Table, options: Options) -> tuple[str, str, str, str | None] | None:
     if options.pre and options.post:
         return (
             (options.pre, options.post, "", None) if table.has(options.pre, options.post) else None
@@ -50,7 +50,7 @@ def _ends(table: Table, options: Options) -> tuple[str, str, str, str | None] | 
 
 
 def claims(table: Table, options: Options) -> bool:
-    if options.kind not in KINDS or not (found := _ends(table, options)):
+    if options.kind not in KINDS or not (found := ends(table, options)):
         return False
     if options.kind or options.pre or options.post or found[0] != "pre":
         return True
@@ -70,7 +70,7 @@ def claims(table: Table, options: Options) -> bool:
 
 
 def read(table: Table, options: Options, out: Output) -> None:
-    found = _ends(table, options)
+    found = ends(table, options)
     assert found  # The table was claimed.
     pre, post, origin, species = found
     layout = edges.layout(table, options, table.need(pre), table.need(post), bool(origin))

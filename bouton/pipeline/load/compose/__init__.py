@@ -7,7 +7,7 @@ import json
 
 import pyarrow as pa
 
-from bouton.graph.element_types import ElementType, Ownership
+from bouton.graph.element_types import SEGMENT, ElementType, Ownership
 from bouton.pipeline.load.compose import (
     cells,
     chemistry,
@@ -17,18 +17,21 @@ from bouton.pipeline.load.compose import (
     synapses,
     wiring,
 )
+from bouton.pipeline.load.compose.corrections import Corrector
 from bouton.pipeline.load.manifest import Manifest, Source
 from bouton.pipeline.load.tidy import Tidy
 from bouton.pipeline.run import checksums
 
 
 def compose(tidy: Tidy, fresh: list[Source]) -> Manifest:
-    files = wiring.tables(tidy)
+    corrector = Corrector(tidy)
+    files = corrector.corrected(wiring.tables(tidy))
     files |= cells.tables(tidy, files, fresh)
     files |= regions.tables(tidy, files)
-    files |= signs.tables(tidy, files)
-    files |= chemistry.tables(tidy, files, fresh) | synapses.tables(tidy)
-    files |= recordings.tables(tidy) | _sources(tidy)
+    files |= corrector.corrected({SEGMENT: files[SEGMENT]} if SEGMENT in files else {})
+    files |= corrector.corrected(signs.tables(tidy, files) | chemistry.tables(tidy, files, fresh))
+    files |= corrector.corrected(synapses.tables(tidy) | recordings.tables(tidy)) | _sources(tidy)
+    corrector.report(fresh)
     owns: Ownership = {
         str(shape): list(tidy.columns(tidy.scan(file)))[shape.key_columns :]
         for shape, file in files.items()

@@ -6,6 +6,8 @@ import pyarrow as pa
 
 from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, NEURON, SEGMENT, ElementType
 from bouton.loaders import worm
+from bouton.pipeline.load.compose import ranking
+from bouton.pipeline.load.compose.ranking import Column
 from bouton.pipeline.load.manifest import Source
 from bouton.pipeline.load.tidy import Tidy
 from bouton.sql import name
@@ -17,16 +19,16 @@ CHEMISTRY = {"transmitters", "receptors", "rules", "signs"}
 def tables(
     tidy: Tidy, wiring: dict[ElementType, str], fresh: list[Source]
 ) -> dict[ElementType, str]:
-    """Where tables give the same property, a neuron table outranks a mention, then the longest."""
+    """Where several tables give the same property, `ranking` decides."""
     described = tidy.having("neurons", "cells")
     joined = {f"t{place}": table for place, (_, table) in enumerate(described)}
     names = [f"SELECT name FROM {table}" for _, table in described + tidy.having("recordings")]
-    givers: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
-    for alias, table in joined.items():
+    givers: dict[str, list[Column]] = defaultdict(list)
+    for alias, (source, table) in zip(joined, described, strict=True):
         for key, kind in tidy.columns(table).items():
             if key not in ("name", "neuron", "bodyId"):
-                givers[key.lower()].append((key, f"{alias}.{name(key)}", kind))
-    values = {given[0][0]: _first_of(given) for given in givers.values()}
+                givers[key.lower()].append(Column(source, key, f"{alias}.{name(key)}", kind))
+    values = {given[0].key: ranking.first_of(given) for given in givers.values()}
     for end in ("pre", "post"):
         if GAP_JUNCTION in wiring:
             names.append(f"SELECT {end} AS name FROM {tidy.scan(wiring[GAP_JUNCTION])}")
@@ -48,7 +50,7 @@ def tables(
         joined["worm"] = _worm_classes(tidy, all_names)
         for key in "type", "side":
             if given := givers.get(key):
-                values[given[0][0]] = f"coalesce({_first_of(given)}::VARCHAR, worm.{key})"
+                values[given[0].key] = f"coalesce({ranking.first_of(given)}::VARCHAR, worm.{key})"
             else:
                 values[key] = f"worm.{key}"
 
@@ -59,7 +61,7 @@ def tables(
     rows = f"FROM {all_names} n {joins}"
     for given in givers.values():
         if len(given) > 1:
-            _note_disagreement(tidy, given, rows)
+            ranking.check(tidy, given, rows, fresh)
     number = "try_cast(n.name AS BIGINT)"
     values |= {
         "bodyId": f"if({number}::VARCHAR = n.name, {number}, NULL)",
@@ -94,28 +96,4 @@ def _note_fragments(tidy: Tidy, cells: str, connections: str | None) -> None:
         tidy.notes.append(
             f"No neuron table lists {fragments:,} of the {total:,} cells as neurons, so they are "
             f":Segment without :Neuron. {touching}A table loaded --as cells only adds properties."
-        )
-
-
-def _alike(given: list[tuple[str, str, str]]) -> list[str]:
-    """The columns, as text unless their types go together."""
-    kinds = {kind for _, _, kind in given}
-    cast = "" if len(kinds) == 1 or kinds == {"BIGINT", "DOUBLE"} else "::VARCHAR"
-    return [column + cast for _, column, _ in given]
-
-
-def _first_of(given: list[tuple[str, str, str]]) -> str:
-    return f"coalesce({', '.join(_alike(given))})"
-
-
-def _note_disagreement(tidy: Tidy, given: list[tuple[str, str, str]], rows: str) -> None:
-    columns = ", ".join(_alike(given))
-    count, cell, kept = tidy.one(
-        f"SELECT count(*), min(n.name), arg_min({_first_of(given)}, n.name) {rows} "
-        f"WHERE least({columns}) <> greatest({columns})"
-    )
-    if count:
-        tidy.notes.append(
-            f"Tables disagree on the {given[0][0]} of {count:,} cells. The longest neuron table "
-            f"that gives a value decides: {cell} has {kept}."
         )
