@@ -12,6 +12,7 @@ SCRIPTS = [
     "brain 1500000",
     "reading --synapses",
     "polarity",
+    "signs",
     "strengths",
     "topology",
     "cavities",
