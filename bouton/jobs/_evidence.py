@@ -60,7 +60,7 @@ def _predicted(text: str) -> str | None:
     return " + ".join([name for name in names if name in FAST] or names) or None
 
 
-def annotations(graph: Graph, cells: pd.DataFrame, corrections: pd.DataFrame) -> Annotations:
+def annotated(graph: Graph, cells: pd.DataFrame, corrections: pd.DataFrame) -> Annotations:
     """`corrections` has the `name` and `transmitter` of each cell that a person corrected."""
     known: Masks = {}
     absent = {

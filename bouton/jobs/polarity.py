@@ -119,7 +119,7 @@ def pull(graph: Graph, parameters: Parameters) -> Inputs:
         _evidence.predictions(cells),
         graph.meta()["species"],
         manual if manual.any() else None,
-        _evidence.annotations(graph, cells, corrections),
+        _evidence.annotated(graph, cells, corrections),
     )
     outside = None
     if any(getattr(parameters, field.name) != field.default for field in fields(Selector)):
