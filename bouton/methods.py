@@ -556,6 +556,7 @@ class AnalysisMethods(ABC):
         *,
         method: Literal["auto", "paper"] = "auto",
         signed: bool = False,
+        mirror: bool = True,
         rate: float | None = None,
         standardize: bool = False,
         prior: Literal["none", "soft", "mask"] = "none",
@@ -580,17 +581,19 @@ class AnalysisMethods(ABC):
     ) -> Recovery:
         """Recover connectivity from the loaded recordings, and set it beside the anatomy.
 
-        Pools recordings that each saw a part of one circuit, and writes :Drives. Says whether
-        the data support an estimate, and which neurons to record next. Conditions on cells
-        choose among the recorded neurons. Those on connections choose the anatomy to compare
-        with.
+        Pools recordings that each saw a part of one circuit. Always gives undirected coupling,
+        and writes the reliable pairs as :Coupled. Writes directed :Drives only if they beat
+        controls. Says which neurons to record next. Conditions on cells choose among the
+        recorded neurons. Those on connections choose the anatomy to compare with.
 
         Parameters
         ----------
         method
-            The estimator: bouton's, or the paper's as published.
+            The estimator of directed weights: bouton's, or the paper's as published.
         signed
-            Allow negative weights.
+            Allow negative directed weights.
+        mirror
+            Let a pair's coupling draw on its left-right mirror image, if that predicts better.
         rate
             Frames a second to work at: faster recordings are thinned to it.
         standardize
@@ -638,7 +641,7 @@ class AnalysisMethods(ABC):
         Returns
         -------
         Recovery
-            Recovered connectivity. In each matrix, `[i, j]` is from `names[j]` to `names[i]`.
+            Connectivity from activity: undirected `coupling`, and directed edges in `table`.
 
         References
         ----------
@@ -648,7 +651,7 @@ class AnalysisMethods(ABC):
         Examples
         --------
         >>> worm.load("recordings.npz")  # doctest: +SKIP
-        >>> worm.recover(signed=True).table  # doctest: +SKIP
+        >>> worm.recover().coupling  # doctest: +SKIP
         """
         return self._call("recover", locals())
 

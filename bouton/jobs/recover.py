@@ -1,7 +1,8 @@
 """Recover connectivity from the loaded recordings, and set it beside the anatomy.
 
-Pools recordings that each saw a part of one circuit, and writes :Drives.
-Says whether the data support an estimate, and which neurons to record next.
+Pools recordings that each saw a part of one circuit. Always gives undirected
+coupling, and writes the reliable pairs as :Coupled. Writes directed :Drives
+only if they beat controls. Says which neurons to record next.
 Conditions on cells choose among the recorded neurons. Those on connections
 choose the anatomy to compare with.
 
@@ -32,26 +33,34 @@ if TYPE_CHECKING:
     from bouton.subgraph import Subgraph
 
 KEY = "recovery"
+PROPERTIES = {"pre": "start", "post": "end", "standard_error": "standardError", "q_value": "qValue"}
+"""What the tables' columns are called in the graph, where that differs."""
 
 
 PAPER = """Simeon, Recovering Sparse Neural Connectivity from Partial Measurements
 (arXiv:2603.18497)."""
 EXAMPLE = """
 >>> worm.load("recordings.npz")  # doctest: +SKIP
->>> worm.recover(signed=True).table  # doctest: +SKIP
+>>> worm.recover().coupling  # doctest: +SKIP
 """
 
 
 @dataclass(frozen=True, kw_only=True)
 class Parameters(Selector, Method):
+    """Which recordings and neurons to pool, and how."""
+
     recordings: tuple[str, ...] = ()
     """Only recordings with these names, in which * stands for any text."""
 
 
 @dataclass(frozen=True)
 class Inputs:
+    """The traces, and the anatomy among the recorded cells."""
+
     recordings: list[Recording]
     wiring: Subgraph
+    gap_junctions: Subgraph | None
+    """Among the same cells, if `wiring` is of chemical connections alone."""
     wired: list[str]
     """The recorded cells that have any connection, to a recorded cell or another."""
     has_anatomy: bool
@@ -62,13 +71,16 @@ def reads(parameters: Parameters) -> set[str]:
 
 
 def writes(parameters: Parameters) -> set[str]:
-    return {"Recovery", "Pooled", "Drives"}
+    return {"Recovery", "Pooled", "Coupled", "Drives"}
 
 
 def pull(graph: Graph, parameters: Parameters) -> Inputs:
     tables = _chosen(dict(graph.rows(statement("recover/recordings"))), parameters.recordings)
     seen: dict[str, bool] = dict(graph.rows(statement("recover/seen"), recordings=list(tables)))
-    wiring = graph.subgraph(replace(parameters, names=parameters.names or tuple(seen)))
+    selection = replace(parameters, names=parameters.names or tuple(seen))
+    wiring, gap_junctions = graph.subgraph(selection), None
+    if selection.connections == "chemical" and selection.sign is None and selection.region is None:
+        gap_junctions = graph.subgraph(replace(selection, connections="gap"))
     names = seen.keys() & wiring.names
     if len(names) < 2:
         raise InputError(f"The selection holds {len(names)} of the recorded neurons. It needs two.")
@@ -82,7 +94,9 @@ def pull(graph: Graph, parameters: Parameters) -> Inputs:
     ]
     wired = sorted(name for name in names if seen[name])
     [[has_anatomy]] = graph.rows(statement("recover/has-anatomy"))
-    return Inputs(sorted(recordings, key=lambda each: each.name), wiring, wired, has_anatomy)
+    return Inputs(
+        sorted(recordings, key=lambda each: each.name), wiring, gap_junctions, wired, has_anatomy
+    )
 
 
 def _bare(name: str) -> str:
@@ -128,7 +142,9 @@ def _read(file: Path, titles: dict[str, str], neurons: set[str]) -> Iterator[Rec
 def compute(inputs: Inputs, parameters: Parameters) -> Recovery:
     rows = np.flatnonzero(inputs.wiring.cells["name"].isin(inputs.wired))
     anatomy = Anatomy(
-        [inputs.wiring.names[row] for row in rows], inputs.wiring.matrix[rows][:, rows].T
+        [inputs.wiring.names[row] for row in rows],
+        inputs.wiring.matrix[rows][:, rows].T,
+        None if inputs.gap_junctions is None else inputs.gap_junctions.matrix[rows][:, rows],
     )
     return recover(inputs.recordings, parameters, anatomy if inputs.has_anatomy else None)
 
@@ -142,14 +158,22 @@ def elements(result: Recovery) -> list[Element]:
         "verdict": found.verdict,
         "reason": found.reason,
         "heldOutGain": found.held_out_gain,
+        "withheld": result.withheld,
+        "mirrorWeight": result.undirected.settings.mirror_weight,
         "unseenPairs": found.unseen_pairs,
         "recordNext": found.record_next,
     }
     pooled = pd.DataFrame(result.uses, columns=["end", "neurons", "leftOut"]).assign(start=KEY)
-    drives = result.table.rename(columns={"pre": "start", "post": "end"}).drop(columns="anatomy")
+    drives = result.table.rename(columns=PROPERTIES).drop(columns="anatomy")
+    coupled = (
+        result.coupling.query("reliable")
+        .drop(columns=["reliable", "anatomy"])
+        .rename(columns=PROPERTIES)
+    )
     return [
         Nodes("Recovery", pd.DataFrame([recovery])),
         Links("Pooled", "Recovery", "Recording", pooled),
+        Links("Coupled", "Segment", "Segment", coupled.assign(simulated=result.simulated)),
         Links("Drives", "Segment", "Segment", drives.assign(simulated=result.simulated)),
     ]
 

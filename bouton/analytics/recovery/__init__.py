@@ -2,9 +2,9 @@
 
 from bouton.analytics.recovery.agreement import Agreement, Anatomy, error
 from bouton.analytics.recovery.analysis import recover
+from bouton.analytics.recovery.drives.paper import oracle
 from bouton.analytics.recovery.identifiability import Identifiability
 from bouton.analytics.recovery.method import Method
-from bouton.analytics.recovery.paper import oracle
 from bouton.analytics.recovery.recordings import Recording
 from bouton.analytics.recovery.result import Recovery
 from bouton.analytics.recovery.simulator import Protocol, Simulation, simulate, synaptic_weights

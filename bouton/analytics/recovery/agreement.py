@@ -9,11 +9,26 @@ from scipy import sparse
 
 @dataclass(frozen=True)
 class Anatomy:
-    """Who connects to whom. It says nothing of a neuron that is not among `names`."""
+    """Who connects to whom. It says nothing of a neuron that is not among `names`.
+
+    Parameters
+    ----------
+    names
+        The neurons, in the order of the rows and columns.
+    weights
+        `weights[i, j]` is the weight from j to i.
+    gap_junctions
+        Further connections, which count for coupling but not for directed weights.
+
+    Examples
+    --------
+    >>> Anatomy(["A", "B"], np.array([[0, 2], [0, 0]])).among(["B", "A", "C"]).tolist()
+    [[0.0, 0.0, nan], [2.0, 0.0, nan], [nan, nan, nan]]
+    """
 
     names: Sequence[str]
     weights: np.ndarray | sparse.sparray
-    """`weights[i, j]` is the weight from j to i."""
+    gap_junctions: np.ndarray | sparse.sparray | None = None
 
     def among(self, names: list[str]) -> np.ndarray:
         """The weights in the order of `names`, NaN for a neuron that the anatomy lacks."""
@@ -25,36 +40,57 @@ class Anatomy:
         weights[np.ix_(known, known)] = part.toarray()
         return weights
 
+    def undirected_among(self, names: list[str]) -> np.ndarray:
+        """As `among`: for each pair, its weights in both directions plus its gap junctions."""
+        weights = np.abs(self.among(names))
+        if self.gap_junctions is None:
+            return weights + weights.T
+        gaps = Anatomy(self.names, self.gap_junctions).among(names)
+        return weights + weights.T + np.maximum(gaps, gaps.T)
+
 
 @dataclass(frozen=True)
 class Agreement:
-    """Over the ordered pairs that were seen together and that the anatomy covers."""
+    """How scores tell connected pairs from the rest, among those seen together and in the anatomy."""
 
     pairs: int
     chance: float
     """The share of them that is connected: the precision of guessing."""
     auroc: float
+    reported: int
+    """How many of them are reported, and so written to the graph."""
     precision: float | None
-    recall: float
+    """The share of the reported pairs that is connected. None if none is reported."""
+    recall: float | None
     correlation_auroc: float
     correlation_precision: float | None
-    """Among as many of the most correlated pairs as the estimate has edges."""
+    """Among as many of the most correlated pairs as are reported."""
 
 
-def agreement(weights: np.ndarray, correlation: np.ndarray, wiring: np.ndarray) -> Agreement | None:
-    """None unless some pairs are connected and some are not."""
-    judged = ~(np.isnan(weights + correlation + wiring) | np.eye(len(weights), dtype=bool))
-    wired, found, alike = wiring[judged] != 0, weights[judged] != 0, np.abs(correlation[judged])
+def agreement(
+    scores: np.ndarray,
+    reported: np.ndarray,
+    correlation: np.ndarray,
+    wiring: np.ndarray,
+    *,
+    directed: bool = True,
+) -> Agreement | None:
+    """Compare scores with the wiring. None unless some pairs are connected and some are not."""
+    judged = ~(np.isnan(scores + correlation + wiring) | np.eye(len(scores), dtype=bool))
+    if not directed:
+        judged = np.triu(judged)
+    wired, found, correlated = wiring[judged] != 0, reported[judged], np.abs(correlation[judged])
     if wired.all() or not wired.any():
         return None
     return Agreement(
         pairs=len(wired),
         chance=float(wired.mean()),
-        auroc=auroc(np.abs(weights[judged]), wired),
+        auroc=auroc(scores[judged], wired),
+        reported=int(found.sum()),
         precision=float(wired[found].mean()) if found.any() else None,
-        recall=float(found[wired].mean()),
-        correlation_auroc=auroc(alike, wired),
-        correlation_precision=_precision_at(int(found.sum()), alike, wired),
+        recall=float(found[wired].mean()) if found.any() else None,
+        correlation_auroc=auroc(correlated, wired),
+        correlation_precision=precision_at(int(found.sum()), correlated, wired),
     )
 
 
@@ -65,8 +101,8 @@ def auroc(scores: np.ndarray, truth: np.ndarray) -> float:
     return float(below / 2 / len(false))
 
 
-def _precision_at(count: int, scores: np.ndarray, truth: np.ndarray) -> float | None:
-    """Pairs tied at the cut share the places left, as the two directions of a correlation are."""
+def precision_at(count: int, scores: np.ndarray, truth: np.ndarray) -> float | None:
+    """The share of true pairs among the `count` highest. Pairs tied at the cut share its places."""
     if not count:
         return None
     cut = np.sort(scores)[-count]
@@ -75,5 +111,21 @@ def _precision_at(count: int, scores: np.ndarray, truth: np.ndarray) -> float | 
 
 
 def error(weights: np.ndarray, truth: np.ndarray) -> float:
-    """The paper's measure, ‖estimate − truth‖ / N. An unknown weight is scored as 0."""
+    """The error of estimated weights, as Simeon (arXiv:2603.18497) measures it.
+
+    Parameters
+    ----------
+    weights, truth
+        Two N × N matrices. An unknown weight, NaN, is scored as 0.
+
+    Returns
+    -------
+    float
+        ‖weights − truth‖ / N, in the Frobenius norm.
+
+    Examples
+    --------
+    >>> error(np.zeros((2, 2)), np.array([[0, 3], [4, 0]]))
+    2.5
+    """
     return float(np.linalg.norm(np.nan_to_num(weights) - truth) / len(truth))

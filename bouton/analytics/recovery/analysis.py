@@ -1,14 +1,18 @@
 """From recordings to a `Recovery`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from bouton.analytics.recovery import paper
 from bouton.analytics.recovery.agreement import Anatomy, agreement
+from bouton.analytics.recovery.coupling.estimator import estimate_coupling
+from bouton.analytics.recovery.drives import paper
+from bouton.analytics.recovery.drives.controls import Controls
+from bouton.analytics.recovery.holdout import Estimate
 from bouton.analytics.recovery.identifiability import assess
 from bouton.analytics.recovery.method import Method
-from bouton.analytics.recovery.recordings import Recording, pool
+from bouton.analytics.recovery.recordings import Pool, Recording, pool
 from bouton.analytics.recovery.result import Recovery
 from bouton.errors import InputError, TooLargeError
 
@@ -18,12 +22,40 @@ MOST_NEURONS = 5_000
 def recover(
     recordings: Sequence[Recording], method: Method | None = None, anatomy: Anatomy | None = None
 ) -> Recovery:
-    """Estimate W in x(t+1) = W φ(x(t)) + drive, from recordings that each saw some neurons.
+    """Estimate connectivity from recordings that each saw some of the neurons.
 
+    There are two answers. Undirected coupling is always given. Directed weights, W in
+    x(t+1) = W φ(x(t)) + input, are reported only if they predict held-out recordings and beat
+    time-reversed and shifted traces.
+
+    Parameters
+    ----------
+    recordings
+        Traces of one circuit, at one frame rate. Each should be of a different animal or session.
+    method
+        The options.
+    anatomy
+        Connections to compare with. They shape the directed weights only if `method.prior` asks,
+        and never the coupling.
+
+    Returns
+    -------
+    Recovery
+        With the tables `coupling` and `table`, the directed edges.
+
+    References
+    ----------
+    Simeon, Recovering Sparse Neural Connectivity from Partial Measurements (arXiv:2603.18497).
+
+    Examples
+    --------
     >>> from bouton.analytics.recovery import error, simulate
     >>> truth = simulate(30, seed=1)
-    >>> error(recover(truth.recordings).weights, truth.weights) < 0.01
+    >>> result = recover(truth.recordings)
+    >>> error(result.weights, truth.weights) < 0.01
     True
+    >>> len(result.coupling)
+    435
     """
     method = method or Method()
     if (size := len({name for each in recordings for name in each.neurons})) > MOST_NEURONS:
@@ -33,41 +65,37 @@ def recover(
         )
     pooled = pool(recordings, method)
     names, unseen = pooled.names, pooled.together == 0
-    wiring = (anatomy or Anatomy([], np.empty((0, 0)))).among(names)
+    known = anatomy or Anatomy([], np.empty((0, 0)))
+    wiring, undirected_wiring = known.among(names), known.undirected_among(names)
     if method.prior != "none" and not np.nan_to_num(wiring).any():
         raise InputError(
             "A prior needs anatomy, and no connection joins two of the recorded neurons. "
             "Load connections that name them as the recordings do."
         )
 
-    if method.method == "paper":
-        estimate = unaided = paper.estimate(pooled, method)
-    else:
-        from bouton.analytics.recovery.estimator import Estimator
-
-        estimator = Estimator(pooled, method)
-        estimate = unaided = estimator.estimate()
-        if method.prior != "none":
-            estimate = estimator.estimate(method.prior, wiring != 0)
-
-    covariance, correlation = (
-        paper.covariance(pooled.blocks, len(names), 0).mean,
-        pooled.correlation(),
-    )
+    estimate, without_prior, controls = _directed(pooled, method, wiring)
+    coupling = estimate_coupling(pooled, mirror=method.mirror)
+    covariance = paper.covariance(pooled.blocks, len(names), 0).mean
+    correlation = pooled.correlation()
     absent = [name for name, own in zip(names, np.diag(wiring), strict=True) if np.isnan(own)]
     notes = [f"Not in the anatomy: {', '.join(absent)}."] * (0 < len(absent) < len(names))
     if anatomy is not None and len(absent) == len(names):
         notes = [f"No recorded neuron, such as {names[0]}, has that name in the anatomy."]
-    return Recovery(
+    result = Recovery(
         names=names,
+        undirected=coupling,
         weights=np.where(unseen, np.nan, estimate.weights),
         stability=(estimate.folds * estimate.weights > 0).mean(axis=0),
         together=pooled.together,
         correlation=correlation,
         anatomy=wiring,
+        undirected_anatomy=undirected_wiring,
         generators=paper.generators(np.diag(covariance)),
-        identifiability=assess(pooled, covariance, estimate),
-        agreement=agreement(np.where(unseen, np.nan, unaided.weights), correlation, wiring),
+        identifiability=assess(pooled, covariance, estimate, controls),
+        agreement=None,
+        coupling_agreement=agreement(
+            coupling.strength, coupling.reliable, correlation, undirected_wiring, directed=False
+        ),
         method=method.method,
         settings={"signed": method.signed, "prior": method.prior, **estimate.settings},
         uses=pooled.uses,
@@ -75,3 +103,26 @@ def recover(
         simulated=pooled.simulated,
         notes=notes + pooled.notes,
     )
+    scores = np.where(unseen, np.nan, np.abs(without_prior.weights))
+    reported = (scores > 0) & (not result.withheld)
+    return replace(result, agreement=agreement(scores, reported, correlation, wiring))
+
+
+def _directed(
+    pooled: Pool, method: Method, wiring: np.ndarray
+) -> tuple[Estimate, Estimate, Controls]:
+    """The directed weights, those found without a prior, and the controls."""
+    from bouton.analytics.recovery.drives.design import Observation  # these load numba
+    from bouton.analytics.recovery.drives.estimator import Estimator, controls
+
+    if method.method == "paper":
+        estimate = without_prior = paper.estimate(pooled, method)
+        observation = Observation("tanh", blur=0, noise=0)
+    else:
+        estimator = Estimator(pooled, method)
+        estimate = without_prior = estimator.estimate()
+        if method.prior != "none":
+            estimate = estimator.estimate(method.prior, wiring != 0)
+        observation = estimator.observation
+        del estimator  # The controls need its memory.
+    return estimate, without_prior, controls(pooled, observation, signed=method.signed)

@@ -13,6 +13,8 @@ FOLDS = 5
 
 @dataclass(frozen=True)
 class Estimate:
+    """Directed weights, with how they did on held-out recordings."""
+
     weights: np.ndarray
     folds: np.ndarray
     """The weights fitted without each fold."""
@@ -25,13 +27,18 @@ class Estimate:
     @property
     def gain(self) -> float:
         """The share of held-out residual variance that the connections remove (geometric mean)."""
-        return float(-np.expm1(-self.gains.sum() / self.values.sum())) + 0.0
+        return share_removed(self.gains, self.values)
 
     @property
     def instability(self) -> float | None:
         """The jackknife's standard error of the weights, as a share of their norm."""
         scatter = np.sqrt((FOLDS - 1) * self.folds.var(axis=0).sum())
         return float(scatter / np.linalg.norm(self.weights)) if self.weights.any() else None
+
+
+def share_removed(gains: np.ndarray, values: np.ndarray) -> float:
+    """Turn summed falls in log variance into the share of the variance that was removed."""
+    return float(-np.expm1(-gains.sum() / max(values.sum(), 1))) + 0.0
 
 
 def parts(blocks: list[Block]) -> list[Block]:
@@ -47,6 +54,7 @@ def parts(blocks: list[Block]) -> list[Block]:
 
 
 def fold_of(count: int) -> np.ndarray:
+    """For each of so many blocks, the fold in which it is held out."""
     return np.arange(count) % FOLDS
 
 

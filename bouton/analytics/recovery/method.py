@@ -17,12 +17,14 @@ _OWN_OPTIONS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Method(Checked):
-    """How to estimate."""
+    """How to estimate. Coupling depends only on `rate` and `mirror`."""
 
     method: Literal["auto", "paper"] = "auto"
-    """The estimator: bouton's, or the paper's as published."""
+    """The estimator of directed weights: bouton's, or the paper's as published."""
     signed: bool = False
-    """Allow negative weights."""
+    """Allow negative directed weights."""
+    mirror: bool = True
+    """Let a pair's coupling draw on its left-right mirror image, if that predicts better."""
     rate: Positive | None = None
     """Frames a second to work at: faster recordings are thinned to it."""
     standardize: bool = False

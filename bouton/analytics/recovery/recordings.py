@@ -89,11 +89,15 @@ class Pool:
             row[block.seen] = 1
         return (seen.T @ seen).astype(np.int64)
 
+    def most_recorded(self, count: int) -> np.ndarray:
+        """The indices, ascending, of the neurons that the most recordings saw."""
+        return np.sort(np.argsort(-np.diag(self.together), kind="stable")[:count])
+
     def correlation(self) -> np.ndarray:
         """Pearson's, averaged over the recordings that saw a pair; NaN if none did."""
         means = PairMeans.empty(len(self.names))
         for block in self.blocks:
-            varying = _varies(block.values)
+            varying = varies(block.values)
             scores = _standardized(block.values[:, varying])
             means.add(block.seen[varying], scores, scores)
         return np.where(means.count > 0, means.mean, np.nan)
@@ -218,10 +222,10 @@ def _complete(
             notes.append(f"{recording.name}: {what} {', '.join(neurons[columns])} ({why}).")
 
     excused = np.array([name in may_be_silent for name in neurons], bool) & present.any(axis=0)
-    usable = _varies(traces) | excused
+    usable = varies(traces) | excused
     kept = usable if present.all() else _worth_keeping(present, usable)
     frames = np.all(present[:, kept], axis=1)
-    moving = _varies(traces[frames])
+    moving = varies(traces[frames])
     note("left out", ~usable | kept & ~moving & ~excused, "constant or empty")
     note("left out", usable & ~kept, "too many gaps")
     note("kept", kept & ~moving & excused, "constant, which the paper's estimator takes as silent")
@@ -239,14 +243,15 @@ def _complete(
     return list(neurons[kept]), traces[frames].compress(kept, axis=1), history[frames]
 
 
-def _varies(traces: np.ndarray) -> np.ndarray:
+def varies(traces: np.ndarray) -> np.ndarray:
+    """For each column, whether its finite values differ."""
     finite = np.isfinite(traces)
     where: Any = finite.all() or finite
     return traces.max(0, initial=-np.inf, where=where) > traces.min(0, initial=np.inf, where=where)
 
 
 def _varying_names(recording: Recording) -> Iterator[str]:
-    return compress(recording.neurons, _varies(np.asarray(recording.traces, dtype=np.float32)))
+    return compress(recording.neurons, varies(np.asarray(recording.traces, dtype=np.float32)))
 
 
 def _worth_keeping(present: np.ndarray, candidates: np.ndarray) -> np.ndarray:

@@ -20,12 +20,12 @@ from bouton.analytics.recovery import (
     Protocol,
     Recording,
     error,
-    estimator,
     recover,
     simulate,
 )
 from bouton.analytics.recovery.agreement import agreement
-from bouton.analytics.recovery.descent import fit_path
+from bouton.analytics.recovery.drives import estimator
+from bouton.analytics.recovery.drives.descent import fit_path
 from bouton.analytics.recovery.identifiability import record_next
 from bouton.errors import InputError, TooLargeError
 

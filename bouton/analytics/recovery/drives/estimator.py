@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 
 from bouton.analytics.parallel import spread
-from bouton.analytics.recovery import spectrum
 from bouton.analytics.recovery.activations import Activation
-from bouton.analytics.recovery.descent import fit_path, residuals
-from bouton.analytics.recovery.design import Design, Observation, design
+from bouton.analytics.recovery.drives import spectrum
+from bouton.analytics.recovery.drives.controls import Controls, run_controls
+from bouton.analytics.recovery.drives.descent import fit_path, residuals
+from bouton.analytics.recovery.drives.design import Design, Observation, design
+from bouton.analytics.recovery.drives.moments import POLES, Moments, moments
 from bouton.analytics.recovery.holdout import FOLDS, Estimate, convincing, fold_of, parts
 from bouton.analytics.recovery.method import Method, Prior
-from bouton.analytics.recovery.moments import POLES, Moments, moments
 from bouton.analytics.recovery.recordings import Block, Pool
 from bouton.errors import TooLargeError
 from bouton.memory import free_memory
@@ -28,6 +29,7 @@ HEAVY_NOISE = 0.3
 DISCOUNTS = (1, 0.5, 0.25, 0.125)
 """What a soft prior may multiply the penalty by, on an anatomical connection."""
 PROBED_TARGETS = 48
+"""Settings and controls are judged on the inputs of this many neurons, the most recorded."""
 TARGETS_A_PIECE = 100
 
 
@@ -65,9 +67,8 @@ class Estimator:
         self.size = len(pool.names)
         self.blocks = parts(pool.blocks)
         _check_memory(self.blocks, self.size)
-        self.rules = Rules(np.where(pool.together > 0, 1, np.inf), PENALTIES, method.signed)
-        # The best-seen targets tell most about each choice.
-        self.probed = np.sort(np.argsort(-np.diag(pool.together), kind="stable")[:PROBED_TARGETS])
+        self.rules = _rules(pool, PENALTIES, method.signed)
+        self.probed = pool.most_recorded(PROBED_TARGETS)
         power = spectrum.spectra(pool.blocks)
         self.blur = spectrum.blur(power) if method.blur is None else method.blur
         self.ceiling = spectrum.noise_ceiling(power)
@@ -86,8 +87,7 @@ class Estimator:
             trials = {d: _trial(self._sample(), self._priced(wired, d, 1)) for d in DISCOUNTS}
             discount, trial = min(trials.items(), key=lambda item: item[1].loss)
         weights, folds, losses = _fit_all(self.design, trial.rules, held_out=True)
-        alone = Rules(np.where(np.eye(self.size), 1, np.inf), trial.rules.penalties[-1:], False)
-        baseline = _fit_all(self.design, alone, held_out=True)[2]
+        baseline = _fit_all(self.design, _unconnected(trial.rules), held_out=True)[2]
         settings = {
             "activation": self.observation.activation,
             "blur": self.observation.blur,
@@ -172,6 +172,32 @@ class Estimator:
         factor = np.where(wired, inside, outside)
         np.fill_diagonal(factor, 1)
         return replace(self.rules, price=self.rules.price * factor)
+
+
+def controls(pool: Pool, observation: Observation, *, signed: bool) -> Controls:
+    """Fit the most recorded neurons' inputs to the traces, and in the same way to each control."""
+    size, targets = len(pool.names), pool.most_recorded(PROBED_TARGETS)
+    blocks, rules = parts(pool.blocks), _rules(pool, PROBING_PENALTIES[1:], signed)
+    _check_memory(blocks, size)
+
+    def held_out_gains(traces: list[Block]) -> tuple[np.ndarray, np.ndarray]:
+        filtered = [moments(each, observation.regressor, observation.blur) for each in traces]
+        regression = design(filtered, size, observation, targets)
+        connected = _trial(regression, rules)
+        baseline = _trial(regression, _unconnected(connected.rules))
+        return baseline.losses - connected.losses, regression.steps.sum(axis=0)
+
+    return run_controls(blocks, held_out_gains)
+
+
+def _rules(pool: Pool, penalties: tuple[float, ...], signed: bool) -> Rules:
+    """Allow a weight for every pair that was seen together."""
+    return Rules(np.where(pool.together > 0, 1, np.inf), penalties, signed)
+
+
+def _unconnected(rules: Rules) -> Rules:
+    """Allow each neuron only a weight on itself, at the last of the penalties."""
+    return Rules(np.where(np.eye(len(rules.price)), 1, np.inf), rules.penalties[-1:], False)
 
 
 def _check_memory(blocks: list[Block], size: int) -> None:

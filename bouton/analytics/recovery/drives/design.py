@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bouton.analytics.recovery.activations import ACTIVATIONS, Activation
-from bouton.analytics.recovery.moments import POLES, Moments, reciprocal
+from bouton.analytics.recovery.drives.moments import POLES, Moments, reciprocal
 
 EIGENVALUE_FLOOR = 0.05
 RIDGE = 0.002

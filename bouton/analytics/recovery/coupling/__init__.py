@@ -1,0 +1,1 @@
+"""Undirected coupling: which neurons vary together, beyond what the others explain."""

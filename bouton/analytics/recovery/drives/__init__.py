@@ -1,0 +1,1 @@
+"""Directed weights: which neuron predicts which, one frame ahead."""
