@@ -51,7 +51,7 @@ class Anatomy:
 
 @dataclass(frozen=True)
 class Agreement:
-    """How scores tell connected pairs from the rest, among those seen together and in the anatomy."""
+    """How well scores find connections, on the pairs seen together that the anatomy covers."""
 
     pairs: int
     chance: float

@@ -12,6 +12,10 @@ import numpy as np
 from bouton.analytics.recovery.holdout import convincing, share_removed
 from bouton.analytics.recovery.recordings import Block
 
+LEAST_RATIO = 1.5
+"""The recorded traces must gain this many times what a control does. A test alone is not enough:
+many pieces of a few animals make a slight difference significant."""
+
 
 @dataclass(frozen=True)
 class Controls:
@@ -24,7 +28,7 @@ class Controls:
     shifted: float
     """Each trace shifted in time by its own amount, which keeps only its own dynamics."""
     beats_reversed: bool
-    """Whether the recorded traces do better, by a paired one-sided t-test at 1%."""
+    """Whether the recorded traces gain half as much again, and pass a paired t-test at 1%."""
     beats_shifted: bool
 
     @property
@@ -47,9 +51,13 @@ def run_controls(
         recorded=share_removed(recorded, values),
         reversed=share_removed(backwards, values),
         shifted=share_removed(shifted, values),
-        beats_reversed=convincing(recorded - backwards),
-        beats_shifted=convincing(recorded - shifted),
+        beats_reversed=_beats(recorded, backwards),
+        beats_shifted=_beats(recorded, shifted),
     )
+
+
+def _beats(gains: np.ndarray, control: np.ndarray) -> bool:
+    return convincing(gains - control) and bool(gains.sum() > LEAST_RATIO * max(control.sum(), 0))
 
 
 def reversed_in_time(block: Block) -> Block:
