@@ -12,7 +12,6 @@ import pandas as pd
 
 from benchmarks.measure import DATA
 from bouton.analytics.recovery import (
-    Anatomy,
     Method,
     Protocol,
     Recording,
@@ -21,6 +20,7 @@ from bouton.analytics.recovery import (
     recover,
     simulate,
 )
+from bouton.subgraph import Subgraph
 
 Case = dict[str, Any]
 
@@ -64,16 +64,16 @@ def run(experiment: str, case: Case, seed: int) -> dict[str, float]:
     size, signed = options.pop("neurons", 30), options.pop("signed", False)
     simulation = simulate(size, Protocol(**options), signed=signed, seed=seed)
     truth = simulation.weights
-    anatomy = Anatomy(simulation.names, truth)
+    anatomy = Subgraph.from_matrix(truth.T, simulation.names)
 
-    def fit(method: Method) -> tuple[np.ndarray, str]:
+    def fit(method: Method) -> tuple[np.ndarray, bool]:
         result = recover(simulation.recordings, method, anatomy)
         weights, seen = np.zeros_like(truth), np.isin(simulation.names, result.names)
         weights[np.ix_(seen, seen)] = np.nan_to_num(result.weights)
-        return weights, result.identifiability.verdict
+        return weights, result.withheld
 
     paper, _ = fit(Method(method="paper", signed=signed))
-    ours, verdict = fit(Method(signed=signed))
+    ours, withheld = fit(Method(signed=signed))
     row = {"All-zero": error(0 * truth, truth), "Paper": error(paper, truth)}
     row["bouton"] = error(ours, truth)
     if experiment == "oracle":
@@ -85,7 +85,7 @@ def run(experiment: str, case: Case, seed: int) -> dict[str, float]:
         hits = np.count_nonzero(weights * truth)
         row[f"Precision, {name}"] = hits / max(1, np.count_nonzero(weights))
         row[f"Recall, {name}"] = hits / np.count_nonzero(truth)
-    return row | {"Withheld": verdict == "unsupported"}
+    return row | {"Withheld": withheld}
 
 
 def table(experiment: str, seeds: range) -> Iterator[dict[str, str]]:

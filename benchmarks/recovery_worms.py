@@ -4,18 +4,20 @@ python -m benchmarks.recovery_worms
 """
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.measure import DATA
-from bouton.analytics.recovery import Anatomy, Method, Recording, recover
-from bouton.analytics.recovery.agreement import auroc, precision_at
+from bouton.analytics.recovery import Method, Recording, recover
+from bouton.analytics.recovery.agreement import auroc, precision_at, undirected_wiring, wiring_among
+from bouton.subgraph import Subgraph
 
 TOP_PAIRS = 325
-"""Ordered pairs: each pair of neurons counts twice."""
 RATE = 1 / 0.6
+
+Anatomy = tuple[Subgraph, Subgraph]
+"""Chemical connections and gap junctions."""
 
 
 def recordings() -> list[Recording]:
@@ -48,31 +50,32 @@ def witvliet() -> Anatomy:
     return _anatomy(chemical, gap)
 
 
-def _anatomy(chemical: pd.DataFrame, gap: pd.DataFrame) -> Anatomy:
+def _anatomy(*tables: pd.DataFrame) -> Anatomy:
     """From two tables with a row for each presynaptic cell."""
-    names = sorted({name for each in (chemical, gap) for axis in each.axes for name in axis})
-    chemical, gap = (each.reindex(index=names, columns=names).fillna(0) for each in (chemical, gap))
-    return Anatomy(names, chemical.to_numpy(float).T, gap.to_numpy(float))
+    names = sorted({name for each in tables for axis in each.axes for name in axis})
+    square = (each.reindex(index=names, columns=names).astype(float).fillna(0) for each in tables)
+    chemical, gap = (Subgraph.from_matrix(each.to_numpy(), names) for each in square)
+    return chemical, gap
 
 
 def scores(names: list[str], estimates: dict[str, np.ndarray], anatomy: Anatomy) -> pd.DataFrame:
-    """Each estimate's AUROC and precision on the pairs seen together."""
-    either = anatomy.undirected_among(names)
-    gap = Anatomy(anatomy.names, anatomy.gap_junctions).undirected_among(names)
+    """Each estimate's AUROC and precision on the ordered pairs seen together."""
+    chemical, gap = (wiring_among(each, names) for each in anatomy)
+    either = undirected_wiring(chemical, gap)
     judged = ~np.isnan(either + estimates["Coupling"])
-    chemical, gap, either = (each[judged] > 0 for each in (anatomy.among(names), gap, either))
-    twins = np.array([re.sub("[LR]$", "", name) for name in names])
-    apart = (twins[:, None] != twins)[judged]
-    print(f"{judged.sum():,} ordered pairs, of which {either.mean():.1%} are connected in any way")
+    chemical, gap, either = (each[judged] > 0 for each in (chemical, gap + gap.T, either))
+    sideless = np.array([re.sub("[LR]$", "", name) for name in names])
+    not_twins = (sideless[:, None] != sideless)[judged]
+    print(f"{judged.sum() // 2:,} pairs, of which {either.mean():.1%} are connected in any way")
     rows = {
         name: {
             "AUROC, any": auroc(score, either),
             "Chemical": auroc(score, chemical),
             "Gap": auroc(score, gap),
-            f"Precision, top {TOP_PAIRS}": precision_at(TOP_PAIRS, score, either),
-            f"Top {2 * TOP_PAIRS}": precision_at(2 * TOP_PAIRS, score, either),
-            "AUROC, no twins": auroc(score[apart], either[apart]),
-            f"Top {TOP_PAIRS}, no twins": precision_at(TOP_PAIRS, score[apart], either[apart]),
+            # Each pair is there twice, once in each order.
+            f"Precision, top {TOP_PAIRS}": precision_at(2 * TOP_PAIRS, score, either),
+            "AUROC, no twins": auroc(score[not_twins], either[not_twins]),
+            "Precision, no twins": precision_at(2 * TOP_PAIRS, score[not_twins], either[not_twins]),
         }
         for name, matrix in estimates.items()
         for score in [matrix[judged]]
@@ -82,7 +85,7 @@ def scores(names: list[str], estimates: dict[str, np.ndarray], anatomy: Anatomy)
 
 def main() -> None:
     worms, anatomies = recordings(), {"Cook": cook(), "Witvliet": witvliet()}
-    result = recover(worms, anatomy=anatomies["Cook"])
+    result = recover(worms, None, *anatomies["Cook"])
     print(result)
     estimates = {
         "Coupling": result.undirected.strength,
@@ -91,9 +94,8 @@ def main() -> None:
         "Directed weights, withheld": result.weights,
     }
     for name, anatomy in anatomies.items():
-        print(f"\n{name}\n{scores(result.names, estimates, anatomy).to_string()}")
-    backwards = [replace(each, traces=each.traces[::-1]) for each in worms]
-    print("\nReversed in time:", recover(backwards).identifiability.reason)
+        print(f"\n{name}")
+        print(scores(result.names, estimates, anatomy).to_string())
 
 
 if __name__ == "__main__":

@@ -650,7 +650,7 @@ class AnalysisMethods(ABC):
 
         Examples
         --------
-        >>> worm.load("recordings.npz")  # doctest: +SKIP
+        >>> worm.load(["animal1.csv", "animal2.csv"])  # doctest: +SKIP
         >>> worm.recover().coupling  # doctest: +SKIP
         """
         return self._call("recover", locals())

@@ -20,17 +20,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.recovery import Anatomy, Method, Recording, Recovery, recover
+from bouton.analytics.recovery import Method, Recording, Recovery, recover
 from bouton.cypher import statement
 from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, Nodes
 from bouton.selector import Selector
+from bouton.subgraph import Subgraph
 
 if TYPE_CHECKING:
     from pathlib import Path
 
     from bouton.graph.client import Graph
-    from bouton.subgraph import Subgraph
 
 KEY = "recovery"
 PROPERTIES = {"pre": "start", "post": "end", "standard_error": "standardError", "q_value": "qValue"}
@@ -40,7 +40,7 @@ PROPERTIES = {"pre": "start", "post": "end", "standard_error": "standardError", 
 PAPER = """Simeon, Recovering Sparse Neural Connectivity from Partial Measurements
 (arXiv:2603.18497)."""
 EXAMPLE = """
->>> worm.load("recordings.npz")  # doctest: +SKIP
+>>> worm.load(["animal1.csv", "animal2.csv"])  # doctest: +SKIP
 >>> worm.recover().coupling  # doctest: +SKIP
 """
 
@@ -75,6 +75,7 @@ def writes(parameters: Parameters) -> set[str]:
 
 
 def pull(graph: Graph, parameters: Parameters) -> Inputs:
+    """Read the chosen recordings' traces, and the wiring among their neurons."""
     tables = _chosen(dict(graph.rows(statement("recover/recordings"))), parameters.recordings)
     seen: dict[str, bool] = dict(graph.rows(statement("recover/seen"), recordings=list(tables)))
     selection = replace(parameters, names=parameters.names or tuple(seen))
@@ -105,6 +106,7 @@ def _bare(name: str) -> str:
 
 
 def _chosen(tables: dict[str, str], patterns: tuple[str, ...]) -> dict[str, str]:
+    """The recordings that the patterns name, each with its table. No pattern means all."""
     if not tables:
         raise InputError(
             "No recordings are loaded. Load some with `bouton load`; `bouton simulate` makes some."
@@ -123,6 +125,7 @@ def _chosen(tables: dict[str, str], patterns: tuple[str, ...]) -> dict[str, str]
 
 
 def _read(file: Path, titles: dict[str, str], neurons: set[str]) -> Iterator[Recording]:
+    """The recordings in a table that `titles` gives full names to, with only these neurons."""
     import pyarrow.parquet as pq
 
     traces: dict[tuple[str, float | None, bool], dict[str, np.ndarray]] = defaultdict(dict)
@@ -140,16 +143,16 @@ def _read(file: Path, titles: dict[str, str], neurons: set[str]) -> Iterator[Rec
 
 
 def compute(inputs: Inputs, parameters: Parameters) -> Recovery:
+    """Recover connectivity, and compare it with the anatomy of the cells that have any."""
     rows = np.flatnonzero(inputs.wiring.cells["name"].isin(inputs.wired))
-    anatomy = Anatomy(
-        [inputs.wiring.names[row] for row in rows],
-        inputs.wiring.matrix[rows][:, rows].T,
-        None if inputs.gap_junctions is None else inputs.gap_junctions.matrix[rows][:, rows],
-    )
-    return recover(inputs.recordings, parameters, anatomy if inputs.has_anatomy else None)
+    names = [inputs.wiring.names[row] for row in rows]
+    anatomy = Subgraph.from_matrix(inputs.wiring.matrix[rows][:, rows], names)
+    known = anatomy if inputs.has_anatomy else None
+    return recover(inputs.recordings, parameters, known, inputs.gap_junctions)
 
 
 def elements(result: Recovery) -> list[Element]:
+    """The :Recovery with the recordings it pooled, reliable :Coupled pairs, and any :Drives."""
     found = result.identifiability
     recovery = {
         "key": KEY,

@@ -1,4 +1,4 @@
-"""Figures of a recovery: its matrix beside the anatomy, its coverage, and their agreement."""
+"""Figures of a recovery: coupling and directed weights beside the anatomy, and coverage."""
 
 from __future__ import annotations
 
@@ -16,16 +16,85 @@ if TYPE_CHECKING:
 MOST_NEURONS = 100
 """A larger matrix is cut down to the neurons that matter most to its figure."""
 SIDE = 380
+SYNAPSES = alt.Scale(type="sqrt", range=["#ddd9ee", "#2b1d66"])
 
 
 def figures(result: Recovery) -> dict[str, alt.TopLevelMixin]:
-    charts = {"matrix": _matrices(result), "coverage": _coverage(result)}
-    if result.agreement:
+    """Draw a recovery.
+
+    Parameters
+    ----------
+    result
+        What `recover` returned.
+
+    Returns
+    -------
+    dict
+        Altair charts: `coupling`, the directed `matrix` and `coverage`. With anatomy, also the
+        coupling's `precision` and, unless they are withheld, the directed weights' `agreement`.
+
+    Examples
+    --------
+    >>> from bouton.analytics.recovery import Protocol, recover, simulate
+    >>> list(figures(recover(simulate(8, Protocol(recordings=5, steps=100)).recordings)))
+    ['coupling', 'matrix', 'coverage']
+    """
+    charts = {"coupling": _coupling(result)}
+    if result.coupling_agreement:
+        charts["precision"] = _precision(result)
+    charts |= {"matrix": _drives(result), "coverage": _coverage(result)}
+    if result.agreement and not result.withheld:
         charts["agreement"] = _agreement(result)
     return charts
 
 
-def _matrices(result: Recovery) -> alt.TopLevelMixin:
+def _coupling(result: Recovery) -> alt.TopLevelMixin:
+    """The reliable pairs beside connections of any kind."""
+    found, axes = result.undirected, ("Neuron", "Neuron")
+    strength = np.where(found.reliable | (result.together == 0), found.strength, 0)
+    shown = _foremost(np.nansum(strength, axis=0))
+    scale = alt.Scale(domainMin=0, range=["#cfe3d4", "#0b4d22"], interpolate="rgb")
+    panels = [_matrix(result, strength, shown, "strength", scale, axes, "Reliable coupling")]
+    if not np.isnan(result.undirected_anatomy).all():
+        wiring, title = result.undirected_anatomy, "Anatomy, in either direction"
+        panels.append(_matrix(result, wiring, shown, "synapses", SYNAPSES, axes, title))
+    return _beside(result, panels, "Undirected coupling", "with the most coupling")
+
+
+def _precision(result: Recovery) -> alt.TopLevelMixin:
+    """How many of the highest-ranked pairs are connected, for coupling and for correlation."""
+    strength, wiring = result.undirected.strength, result.undirected_anatomy
+    judged = np.triu(~np.isnan(strength + result.correlation + wiring))
+    wired = wiring[judged] > 0
+    counts = np.unique(np.geomspace(min(10, len(wired)), len(wired), 60).round().astype(int))
+
+    def precision(scores: np.ndarray) -> np.ndarray:
+        return np.cumsum(wired[np.argsort(-scores[judged], kind="stable")])[counts - 1] / counts
+
+    curves = {
+        "pairs": counts,
+        "Coupling": precision(strength),
+        "Plain correlation": precision(np.abs(result.correlation)),
+        "Chance": wired.mean(),
+    }
+    table = pd.DataFrame(curves).melt("pairs", var_name="source", value_name="precision")
+    colours = alt.Scale(domain=list(curves)[1:], range=["#0b4d22", AMBER, GREY])
+    subtitle = f"Of {len(wired):,} pairs seen together. A connection of any kind counts."
+    title = _title(result, "Are the most coupled pairs connected?", subtitle)
+    return (
+        alt.Chart(table, width=SIDE, height=240, title=title)
+        .mark_line()
+        .encode(
+            alt.X("pairs:Q", scale=alt.Scale(type="log", nice=False), title="Highest-ranked pairs"),
+            alt.Y("precision:Q", scale=alt.Scale(domain=[0, 1]), title="Share connected"),
+            alt.Color("source:N", scale=colours, title="Ranked by"),
+            tooltip=["source:N", "pairs:Q", alt.Tooltip("precision:Q", format=".2f")],
+        )
+    )
+
+
+def _drives(result: Recovery) -> alt.TopLevelMixin:
+    """The reported directed weights beside the anatomy."""
     weights = np.where(result.edges | np.isnan(result.weights), result.weights, 0)
     strength = np.abs(np.nan_to_num(weights))
     shown = _foremost(strength.sum(axis=0) + strength.sum(axis=1))
@@ -34,24 +103,19 @@ def _matrices(result: Recovery) -> alt.TopLevelMixin:
     if (weights < 0).any():
         colours = [INHIBITORY, "white", EXCITATORY]
         scale = alt.Scale(domain=[-most, 0, most], range=colours, interpolate="rgb")
-    title = "Recovered: none, the data do not support it" if result.withheld else "Recovered"
-    panels = [_matrix(result, weights, shown, "weight", scale).properties(title=title)]
+    title = "Drives: none, the data do not support them" if result.withheld else "Drives"
+    panels = [_matrix(result, weights, shown, "weight", scale, title=title)]
     if not np.isnan(result.anatomy).all():
-        counts = alt.Scale(type="sqrt", range=["#ddd9ee", "#2b1d66"])
-        anatomy = _matrix(result, result.anatomy, shown, "synapses", counts)
-        panels.append(anatomy.properties(title="Anatomy"))
-    return (
-        alt.hconcat(*panels)
-        .resolve_scale(color="independent")
-        .properties(
-            title=_title(
-                result,
-                "Connectivity recovered from activity",
-                "Grey is unknown: never seen together, or not in the anatomy.",
-                "with the strongest weights",
-            )
-        )
-    )
+        panels.append(_matrix(result, result.anatomy, shown, "synapses", SYNAPSES, title="Anatomy"))
+    return _beside(result, panels, "Directed weights", "with the strongest weights")
+
+
+def _beside(
+    result: Recovery, panels: list[alt.LayerChart], text: str, kept: str
+) -> alt.TopLevelMixin:
+    unknown = "Grey is unknown: never seen together, or not in the anatomy."
+    title = _title(result, text, unknown, kept)
+    return alt.hconcat(*panels, title=title).resolve_scale(color="independent")
 
 
 def _coverage(result: Recovery) -> alt.TopLevelMixin:
@@ -69,7 +133,7 @@ def _agreement(result: Recovery) -> alt.TopLevelMixin:
     match: Any = result.agreement
     scores = pd.DataFrame(
         {
-            "source": ["Recovered", "Plain correlation", "Chance"],
+            "source": ["Drives", "Plain correlation", "Chance"],
             "AUROC": [match.auroc, match.correlation_auroc, 0.5],
             "Precision": [match.precision, match.correlation_precision, match.chance],
         }
@@ -85,10 +149,11 @@ def _agreement(result: Recovery) -> alt.TopLevelMixin:
         for measure in ("AUROC", "Precision")
     ]
     pairs = f"On {match.pairs:,} ordered pairs, with no use of the anatomy as a prior."
-    return alt.hconcat(*panels, title=_title(result, "Agreement with the anatomy", pairs))
+    return alt.hconcat(*panels, title=_title(result, "Directed weights against the anatomy", pairs))
 
 
 def _foremost(importance: np.ndarray) -> np.ndarray:
+    """The neurons to draw: the most important, in the order of their names."""
     return np.sort(np.argsort(-importance, kind="stable")[:MOST_NEURONS])
 
 
@@ -106,6 +171,7 @@ def _matrix(
     quantity: str,
     scale: alt.Scale,
     axes: tuple[str, str] = ("From", "To"),
+    title: str | alt.Title = "",
 ) -> alt.LayerChart:
     """A cell for each value that is not 0, grey where it is NaN."""
     names = np.array(result.names, dtype=object)[shown]
@@ -129,4 +195,6 @@ def _matrix(
     )
     known = base.encode(alt.Color(f"{quantity}:Q", scale=scale, title=quantity.capitalize()))
     unknown = base.transform_filter(f"!isValid(datum.{quantity})")
-    return alt.LayerChart(layer=[known, unknown], data={"values": cells}, width=SIDE, height=SIDE)
+    return alt.LayerChart(
+        layer=[known, unknown], data={"values": cells}, width=SIDE, height=SIDE, title=title
+    )

@@ -1,6 +1,6 @@
 """Connectivity from recordings that each saw a part of one circuit."""
 
-from bouton.analytics.recovery.agreement import Agreement, Anatomy, error
+from bouton.analytics.recovery.agreement import Agreement, error
 from bouton.analytics.recovery.analysis import recover
 from bouton.analytics.recovery.drives.paper import oracle
 from bouton.analytics.recovery.identifiability import Identifiability
@@ -11,7 +11,6 @@ from bouton.analytics.recovery.simulator import Protocol, Simulation, simulate, 
 
 __all__ = [
     "Agreement",
-    "Anatomy",
     "Identifiability",
     "Method",
     "Protocol",

@@ -1,52 +1,27 @@
 """How far an estimate agrees with the anatomy, or with the true weights of a simulation."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
+
+from bouton.subgraph import Subgraph
 
 
-@dataclass(frozen=True)
-class Anatomy:
-    """Who connects to whom. It says nothing of a neuron that is not among `names`.
-
-    Parameters
-    ----------
-    names
-        The neurons, in the order of the rows and columns.
-    weights
-        `weights[i, j]` is the weight from j to i.
-    gap_junctions
-        Further connections, which count for coupling but not for directed weights.
-
-    Examples
-    --------
-    >>> Anatomy(["A", "B"], np.array([[0, 2], [0, 0]])).among(["B", "A", "C"]).tolist()
-    [[0.0, 0.0, nan], [2.0, 0.0, nan], [nan, nan, nan]]
-    """
-
-    names: Sequence[str]
-    weights: np.ndarray | sparse.sparray
-    gap_junctions: np.ndarray | sparse.sparray | None = None
-
-    def among(self, names: list[str]) -> np.ndarray:
-        """The weights in the order of `names`, NaN for a neuron that the anatomy lacks."""
-        place = {name: index for index, name in enumerate(self.names)}
-        rows = np.array([place.get(name, -1) for name in names])
+def wiring_among(anatomy: Subgraph | None, names: list[str]) -> np.ndarray:
+    """The weight from `names[j]` to `names[i]` at `[i, j]`. NaN if the anatomy lacks either."""
+    weights = np.full((len(names), len(names)), np.nan)
+    if anatomy is not None:
+        rows = pd.Index(anatomy.names).get_indexer(pd.Index(names))
         known = np.flatnonzero(rows >= 0)
-        weights = np.full((len(names), len(names)), np.nan)
-        part = sparse.csr_array(self.weights)[rows[known]][:, rows[known]]
-        weights[np.ix_(known, known)] = part.toarray()
-        return weights
+        weights[np.ix_(known, known)] = anatomy.matrix[rows[known]][:, rows[known]].toarray().T
+    return weights
 
-    def undirected_among(self, names: list[str]) -> np.ndarray:
-        """As `among`: for each pair, its weights in both directions plus its gap junctions."""
-        weights = np.abs(self.among(names))
-        if self.gap_junctions is None:
-            return weights + weights.T
-        gaps = Anatomy(self.names, self.gap_junctions).among(names)
-        return weights + weights.T + np.maximum(gaps, gaps.T)
+
+def undirected_wiring(wiring: np.ndarray, gap_junctions: np.ndarray) -> np.ndarray:
+    """For each pair, its weights in both directions plus its gap junctions."""
+    gaps = np.nan_to_num(gap_junctions)
+    return np.abs(wiring) + np.abs(wiring.T) + np.maximum(gaps, gaps.T)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bouton.analytics.recovery.agreement import Anatomy, agreement
+from bouton.analytics.recovery.agreement import agreement, undirected_wiring, wiring_among
 from bouton.analytics.recovery.coupling.estimator import estimate_coupling
 from bouton.analytics.recovery.drives import paper
 from bouton.analytics.recovery.drives.controls import Controls
@@ -15,12 +15,16 @@ from bouton.analytics.recovery.method import Method
 from bouton.analytics.recovery.recordings import Pool, Recording, pool
 from bouton.analytics.recovery.result import Recovery
 from bouton.errors import InputError, TooLargeError
+from bouton.subgraph import Subgraph
 
 MOST_NEURONS = 5_000
 
 
 def recover(
-    recordings: Sequence[Recording], method: Method | None = None, anatomy: Anatomy | None = None
+    recordings: Sequence[Recording],
+    method: Method | None = None,
+    anatomy: Subgraph | None = None,
+    gap_junctions: Subgraph | None = None,
 ) -> Recovery:
     """Estimate connectivity from recordings that each saw some of the neurons.
 
@@ -36,7 +40,9 @@ def recover(
         The options.
     anatomy
         Connections to compare with. They shape the directed weights only if `method.prior` asks,
-        and never the coupling.
+        and never the coupling. Neurons that it lacks are left out of the comparison.
+    gap_junctions
+        Further connections among the same neurons, to compare the coupling with.
 
     Returns
     -------
@@ -65,8 +71,8 @@ def recover(
         )
     pooled = pool(recordings, method)
     names, unseen = pooled.names, pooled.together == 0
-    known = anatomy or Anatomy([], np.empty((0, 0)))
-    wiring, undirected_wiring = known.among(names), known.undirected_among(names)
+    wiring = wiring_among(anatomy, names)
+    either_way = undirected_wiring(wiring, wiring_among(gap_junctions, names))
     if method.prior != "none" and not np.nan_to_num(wiring).any():
         raise InputError(
             "A prior needs anatomy, and no connection joins two of the recorded neurons. "
@@ -89,12 +95,12 @@ def recover(
         together=pooled.together,
         correlation=correlation,
         anatomy=wiring,
-        undirected_anatomy=undirected_wiring,
+        undirected_anatomy=either_way,
         generators=paper.generators(np.diag(covariance)),
         identifiability=assess(pooled, covariance, estimate, controls),
         agreement=None,
         coupling_agreement=agreement(
-            coupling.strength, coupling.reliable, correlation, undirected_wiring, directed=False
+            coupling.strength, coupling.reliable, correlation, either_way, directed=False
         ),
         method=method.method,
         settings={"signed": method.signed, "prior": method.prior, **estimate.settings},

@@ -21,13 +21,31 @@ HISTORY = 3
 
 @dataclass(frozen=True)
 class Recording:
-    """Named traces: a row a frame and a column a neuron, with NaN in a gap."""
+    """The traces of the neurons that one recording saw.
+
+    Parameters
+    ----------
+    name
+        What notes and errors call the recording.
+    neurons
+        The name of each trace. The same name in two recordings is the same neuron.
+    traces
+        A row a frame and a column a neuron, with NaN in a gap.
+    rate
+        Frames a second.
+    simulated
+        Simulated recordings are marked so in every result, and never pooled with measured ones.
+
+    Examples
+    --------
+    >>> Recording("animal 1", ["AVAL", "AVAR"], np.zeros((800, 2)), rate=1.7).neurons
+    ['AVAL', 'AVAR']
+    """
 
     name: str
     neurons: Sequence[str]
     traces: np.ndarray
     rate: float | None = None
-    """Frames a second."""
     simulated: bool = False
 
     def __post_init__(self) -> None:
@@ -54,9 +72,11 @@ class Block:
 
     @cached_property
     def steps(self) -> int:
+        """The number of frames with enough history to be predicted."""
         return int((self.history >= HISTORY).sum())
 
     def part(self, start: int, stop: int) -> "Block":
+        """A stretch of the frames, as if it were a recording of its own."""
         history = np.minimum(self.history[start:stop], np.arange(stop - start))
         return Block(self.seen, self.values[start:stop], history)
 
@@ -115,11 +135,13 @@ class PairMeans:
         return cls(np.zeros((size, size)), np.zeros((size, size)))
 
     def add(self, seen: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
+        """Add one recording's mean products of the columns of `left` and `right`."""
         pairs = np.ix_(seen, seen)
         self.total[pairs] += left.T.astype(float) @ right.astype(float) / len(left)
         self.count[pairs] += 1
 
     def without(self, part: "PairMeans") -> "PairMeans":
+        """The means with some recordings taken out again."""
         count = self.count - part.count
         return PairMeans(np.where(count > 0, self.total - part.total, 0), count)
 
@@ -172,6 +194,7 @@ def _standardized(values: np.ndarray) -> np.ndarray:
 
 
 def _common_rate(recordings: Sequence[Recording]) -> float | None:
+    """The frame rate that all recordings share, or None if none states one."""
     stated = sorted((each.rate, each.name) for each in recordings if each.rate is not None)
     if not stated:
         return None
@@ -191,6 +214,7 @@ def _common_rate(recordings: Sequence[Recording]) -> float | None:
 
 
 def _at_rate(recording: Recording, rate: float, notes: list[str]) -> Recording:
+    """Thin a faster recording to the frames nearest to this rate."""
     stride = (recording.rate or rate) / rate
     if stride < 1 / (1 + RATE_TOLERANCE):
         raise InputError(

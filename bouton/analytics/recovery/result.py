@@ -11,6 +11,7 @@ from bouton.analytics.recovery.coupling.estimator import Coupling
 from bouton.analytics.recovery.description import describe
 from bouton.analytics.recovery.identifiability import Identifiability
 from bouton.analytics.recovery.recordings import Use
+from bouton.frames import as_text
 from bouton.notebook import Shown
 
 
@@ -75,7 +76,7 @@ class Recovery(Shown):
         """A row a directed edge, the strongest first."""
         post, pre = np.nonzero(self.edges)
         order = np.argsort(-np.abs(self.weights[post, pre]), kind="stable")
-        post, pre, names = post[order], pre[order], pd.array(self.names, dtype="str")
+        post, pre, names = post[order], pre[order], as_text(self.names).array
         columns = {
             "weight": self.weights,
             "recordings": self.together,
@@ -94,7 +95,7 @@ class Recovery(Shown):
         found = self.undirected
         first, second = np.nonzero(np.triu(~np.isnan(found.strength)))
         order = np.argsort(-found.strength[first, second], kind="stable")
-        first, second, names = first[order], second[order], pd.array(self.names, dtype="str")
+        first, second, names = first[order], second[order], as_text(self.names).array
         columns = {
             "strength": found.strength,
             "standard_error": found.standard_error,
@@ -110,7 +111,7 @@ class Recovery(Shown):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """`drives`, `coupling`, a row for each of the `neurons`, and the `unseen` pairs."""
-        names = pd.array(self.names, dtype="str")
+        names = as_text(self.names).array
         first, second = np.nonzero(np.triu(self.together == 0))
         neurons = {
             "name": names,

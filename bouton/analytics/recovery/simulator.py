@@ -67,6 +67,7 @@ class Simulation:
 
     @property
     def recordings(self) -> list[Recording]:
+        """The traces, in the form that `recover` takes."""
         return [
             Recording(f"simulated-{index}", [self.names[i] for i in seen], traces, simulated=True)
             for index, (seen, traces) in enumerate(zip(self.observed, self.traces, strict=True))
@@ -84,6 +85,7 @@ class Simulation:
         }
 
     def summary(self) -> dict[str, Any]:
+        """The sizes and the protocol, as plain values."""
         return {
             "simulated": True,
             "neurons": len(self.names),
@@ -126,8 +128,33 @@ def simulate(
 ) -> Simulation:
     """Simulate recordings of a random network of so many neurons, or of a given matrix.
 
-    In a matrix, `wiring[i, j]` is the weight from j to i. It loses its diagonal and is scaled
-    down until its spectral radius is at most 1. `signed` gives a random network both signs.
+    Parameters
+    ----------
+    wiring
+        A number of neurons, or a matrix in which `[i, j]` is the weight from j to i. It loses its
+        diagonal and is scaled down until its spectral radius is at most 1.
+    protocol
+        How the circuit is driven and recorded.
+    names
+        Of the matrix's neurons.
+    signed
+        Give a random network weights of both signs.
+    seed
+        The same seed gives the same simulation.
+
+    Returns
+    -------
+    Simulation
+        With its `recordings` and the true `weights`.
+
+    References
+    ----------
+    Simeon, Recovering Sparse Neural Connectivity from Partial Measurements (arXiv:2603.18497).
+
+    Examples
+    --------
+    >>> simulate(10, Protocol(recordings=3, steps=100)).traces.shape
+    (3, 100, 6)
     """
     protocol = protocol or Protocol()
     size = int(wiring) if isinstance(wiring, int | np.integer) else wiring.shape[0]

@@ -4,7 +4,7 @@
 // $limit: integer = 100  the most rows
 // Needs: recordings, run recover, supported-recovery
 // Example: min_weight=10
-MATCH (recovery:Recovery) WHERE recovery.verdict <> 'unsupported'
+MATCH (recovery:Recovery) WHERE recovery.verdict <> 'unsupported' AND NOT coalesce(recovery.withheld, false)
 CALL (recovery) { MATCH (recovery)-[pooled:Pooled]->() RETURN collect(pooled.neurons) AS recorded }
 CALL (recovery) {
   MATCH (:Segment {name: $name})-[connection:ConnectsTo]-() RETURN connection

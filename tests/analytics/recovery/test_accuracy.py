@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from bouton.analytics.recovery import (
-    Anatomy,
     Method,
     Protocol,
     Recording,
@@ -14,6 +13,7 @@ from bouton.analytics.recovery import (
     recover,
     simulate,
 )
+from bouton.subgraph import Subgraph
 
 PAPER = Method(method="paper")
 STORED = ["N12", "N30", "N30_signed", "N30_noise0.1_proc0.5", "N30_noise0.5", "N30_K10"]
@@ -100,7 +100,9 @@ def test_leaky_linear_neurons_from_another_model(blur):
 
 def test_a_right_prior_helps_and_a_wrong_soft_one_does_little_harm():
     truth = simulate(30, Protocol(recordings=20, steps=300, noise=0.3), seed=550)
-    right, wrong = (Anatomy(truth.names, each) for each in (truth.weights, truth.weights.T))
+    right, wrong = (
+        Subgraph.from_matrix(each, truth.names) for each in (truth.weights.T, truth.weights)
+    )
     plain = recover(truth.recordings, anatomy=right)
     soft, mask = (recover(truth.recordings, Method(prior=each), right) for each in ("soft", "mask"))
     misled = recover(truth.recordings, Method(prior="soft"), wrong)

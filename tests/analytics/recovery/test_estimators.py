@@ -15,7 +15,6 @@ from sklearn.metrics import roc_auc_score
 
 from bouton.analytics import parallel
 from bouton.analytics.recovery import (
-    Anatomy,
     Method,
     Protocol,
     Recording,
@@ -23,11 +22,12 @@ from bouton.analytics.recovery import (
     recover,
     simulate,
 )
-from bouton.analytics.recovery.agreement import agreement
+from bouton.analytics.recovery.agreement import agreement, wiring_among
 from bouton.analytics.recovery.drives import estimator
 from bouton.analytics.recovery.drives.descent import fit_path
 from bouton.analytics.recovery.identifiability import record_next
 from bouton.errors import InputError, TooLargeError
+from bouton.subgraph import Subgraph
 
 
 @pytest.fixture(scope="module")
@@ -120,13 +120,23 @@ def test_pairs_never_seen_together_are_unknown(method):
 
 
 @given(st.integers(0, 10**6))
-def test_the_next_recording_covers_an_unseen_pair(seed):
+def test_the_next_neurons_are_those_that_lower_the_variance_most(seed):
     seen = np.random.default_rng(seed).random((5, 9)) < 0.6
     together = seen.T.astype(int) @ seen
-    chosen = record_next(together, 4)
-    assert len(set(chosen)) == 4
-    if any(together[pair] == 0 for pair in combinations(range(9), 2)):
-        assert any(together[pair] == 0 for pair in combinations(chosen, 2))
+
+    def expected_variance(certain):
+        presence = np.where(np.isin(range(9), certain), 1, seen.mean(axis=0))
+        return sum(
+            both / (together[i, j] + 2) + (1 - both) / (together[i, j] + 1)
+            for i, j in combinations(range(9), 2)
+            for both in [presence[i] * presence[j]]
+        )
+
+    chosen = record_next(together, 5)
+    assert len(set(chosen)) == len(chosen) == min(6, (~seen.all(axis=0)).sum())
+    for count in range(len(chosen)):
+        least = min(expected_variance([*chosen[:count], other]) for other in range(9))
+        assert expected_variance(chosen[: count + 1]) == pytest.approx(least)
 
 
 @pytest.mark.parametrize("kind", ["white", "slow", "raw", "shared", "spikes"])
@@ -171,13 +181,13 @@ def test_agreement_matches_scikit_learn(seed):
     weights[0, 1] = np.nan
     correlation = random.uniform(-1, 1, (9, 9))
     names = list("ABCDEFGHI")
-    wiring = Anatomy(names[:0:-1], random.random((8, 8)) < 0.4).among(names)
+    wiring = wiring_among(Subgraph.from_matrix(random.random((8, 8)) < 0.4, names[:0:-1]), names)
     pairs = [(i, j) for i in range(1, 9) for j in range(1, 9) if i != j]
     wired, found, alike = (
         np.abs([each[pair] for pair in pairs]) for each in (wiring, weights, correlation)
     )
 
-    result = agreement(weights, correlation, wiring)
+    result = agreement(np.abs(weights), weights != 0, correlation, wiring)
     assert result.pairs == 56
     assert result.auroc == pytest.approx(roc_auc_score(wired, found))
     assert result.correlation_auroc == pytest.approx(roc_auc_score(wired, alike))

@@ -35,9 +35,9 @@ TARGETS_A_PIECE = 100
 
 @dataclass(frozen=True)
 class Rules:
-    """Which weights may be nonzero, at what price."""
+    """Which weights may be nonzero, and how much each is penalised."""
 
-    price: np.ndarray
+    penalty_factor: np.ndarray
     """A multiple of the penalty for each weight; infinite where it must be zero."""
     penalties: tuple[float, ...]
     """From high to low."""
@@ -72,7 +72,7 @@ class Estimator:
         power = spectrum.spectra(pool.blocks)
         self.blur = spectrum.blur(power) if method.blur is None else method.blur
         self.ceiling = spectrum.noise_ceiling(power)
-        self._held: tuple[Activation, list[Moments]] | None = None
+        self._moments: tuple[Activation, list[Moments]] | None = None
         self._probes: dict[Observation, Trial] = {}
         activations = (method.activation,) if method.activation else CANDIDATES
         self.observation = self._choose(activations, method.noise)
@@ -82,9 +82,11 @@ class Estimator:
         """Fit every target. With a prior, `wired` marks the weights that the anatomy allows."""
         trial, discount = self.trial, None
         if prior == "mask" and wired is not None:
-            trial = _trial(self._sample(), self._priced(wired, 1, np.inf))
+            trial = _trial(self._sample(), self._rules_with_prior(wired, 1, np.inf))
         if prior == "soft" and wired is not None:
-            trials = {d: _trial(self._sample(), self._priced(wired, d, 1)) for d in DISCOUNTS}
+            trials = {
+                d: _trial(self._sample(), self._rules_with_prior(wired, d, 1)) for d in DISCOUNTS
+            }
             discount, trial = min(trials.items(), key=lambda item: item[1].loss)
         weights, folds, losses = _fit_all(self.design, trial.rules, held_out=True)
         baseline = _fit_all(self.design, _unconnected(trial.rules), held_out=True)[2]
@@ -115,6 +117,7 @@ class Estimator:
         return tuned(best.activation) if ahead and self._beats(best, first) else first
 
     def _best_form(self, observation: Observation) -> Observation:
+        """In heavy noise, try predicting φ(state) from the noisy state itself."""
         if observation.activation == "identity" or np.linalg.norm(observation.undone) < HEAVY_NOISE:
             return observation
         return min((replace(observation, linear=each) for each in (False, True)), key=self._loss)
@@ -151,6 +154,7 @@ class Estimator:
         return self._design(self.observation, everyone, through), second
 
     def _probe(self, observation: Observation) -> Trial:
+        """How well an observation model predicts the sample of targets. Each is tried once."""
         if observation not in self._probes:
             rules = replace(self.rules, penalties=PROBING_PENALTIES)
             self._probes[observation] = _trial(self._design(observation, self.probed), rules)
@@ -159,19 +163,24 @@ class Estimator:
     def _design(
         self, observation: Observation, targets: np.ndarray, weights: np.ndarray | None = None
     ) -> Design:
+        """The regression for these targets. Only the latest activation's moments are kept."""
         activation = observation.regressor
-        if self._held is None or self._held[0] != activation:
-            self._held = None
-            self._held = activation, [moments(each, activation, self.blur) for each in self.blocks]
-        return design(self._held[1], self.size, observation, targets, weights)
+        if self._moments is None or self._moments[0] != activation:
+            self._moments = None
+            self._moments = (
+                activation,
+                [moments(each, activation, self.blur) for each in self.blocks],
+            )
+        return design(self._moments[1], self.size, observation, targets, weights)
 
     def _sample(self) -> Design:
         return self.design.part(self.probed)
 
-    def _priced(self, wired: np.ndarray, inside: float, outside: float) -> Rules:
+    def _rules_with_prior(self, wired: np.ndarray, inside: float, outside: float) -> Rules:
+        """Multiply the penalty by `inside` on anatomical connections, and `outside` elsewhere."""
         factor = np.where(wired, inside, outside)
         np.fill_diagonal(factor, 1)
-        return replace(self.rules, price=self.rules.price * factor)
+        return replace(self.rules, penalty_factor=self.rules.penalty_factor * factor)
 
 
 def controls(pool: Pool, observation: Observation, *, signed: bool) -> Controls:
@@ -197,7 +206,9 @@ def _rules(pool: Pool, penalties: tuple[float, ...], signed: bool) -> Rules:
 
 def _unconnected(rules: Rules) -> Rules:
     """Allow each neuron only a weight on itself, at the last of the penalties."""
-    return Rules(np.where(np.eye(len(rules.price)), 1, np.inf), rules.penalties[-1:], False)
+    return Rules(
+        np.where(np.eye(len(rules.penalty_factor)), 1, np.inf), rules.penalties[-1:], False
+    )
 
 
 def _check_memory(blocks: list[Block], size: int) -> None:
@@ -211,6 +222,7 @@ def _check_memory(blocks: list[Block], size: int) -> None:
 
 
 def _trial(design: Design, rules: Rules) -> Trial:
+    """Cross-validate each penalty, and keep the best."""
     losses = _fit(rules, True, design)[2]
     best = int(losses.sum(axis=1).argmin())
     gain = float((losses[0] - losses[best]).sum())
@@ -229,6 +241,7 @@ def _fit_all(
 
 
 def _fit(rules: Rules, held_out: bool, design: Design) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """As `_fit_all` for some targets, with the losses at every penalty."""
     gram = design.gram
     count, size = gram.shape[1:3]
     diagonal = np.einsum("fkii->fki", gram).copy()
@@ -238,7 +251,7 @@ def _fit(rules: Rules, held_out: bool, design: Design) -> tuple[np.ndarray, np.n
     for row, target in enumerate(design.targets):
         steps, rows = design.steps[row], (design.cross[row], design.own[row], design.variance[row])
         curvature = diagonal - np.square(design.own[row])
-        penalties = np.outer(rules.penalties, rules.price[target])
+        penalties = np.outer(rules.penalties, rules.penalty_factor[target])
         # A neuron's weight on itself is its leak, which cannot be negative.
         signed = rules.signed & (np.arange(size) != target)
         weights[row] = fit_path(gram, curvature, *rows, steps, penalties, signed)[-1]

@@ -72,6 +72,7 @@ def estimate(pool: Pool, method: Method) -> Estimate:
 
 
 def _gain(block: Block, weights: np.ndarray) -> float:
+    """How much the weights lower a block's log variance, summed over neurons and frames."""
     after = np.flatnonzero(block.history > 0)
     predicted = block.values[after - 1] @ weights[np.ix_(block.seen, block.seen)].T
     variance, left = block.values[after].var(axis=0), (block.values[after] - predicted).var(axis=0)
@@ -80,7 +81,25 @@ def _gain(block: Block, weights: np.ndarray) -> float:
 
 
 def oracle(simulation: Simulation) -> tuple[np.ndarray, float]:
-    """The estimate of one who knows φ and every input, and the condition number that it inverts."""
+    """Estimate the weights knowing φ and every input, as in Simeon (arXiv:2603.18497).
+
+    Parameters
+    ----------
+    simulation
+        The traces, with the inputs that made them.
+
+    Returns
+    -------
+    tuple
+        The weights, and the condition number of the covariance that was inverted.
+
+    Examples
+    --------
+    >>> from bouton.analytics.recovery import Protocol, error, simulate
+    >>> truth = simulate(10, Protocol(recordings=3, steps=200, measured=1))
+    >>> error(oracle(truth)[0], truth.weights) < 1e-3
+    True
+    """
     activation = ACTIVATIONS[simulation.protocol.activation]
     same, lagged = (PairMeans.empty(len(simulation.names)) for _ in range(2))
     for seen, traces, inputs in zip(

@@ -1,0 +1,11 @@
+// The neurons whose activity is reliably coupled to this one's, beside the anatomy between them.
+// $name: text  the neuron
+// $limit: integer = 100  the most rows
+// Example: name=AVAL
+MATCH (n:Segment {name: $name})-[coupled:Coupled]-(partner)
+RETURN partner.name AS partner, coupled.strength AS strength,
+       coupled.standardError AS standardError, coupled.recordings AS recordings,
+       head(COLLECT { MATCH (n)-[c:ConnectsTo]->(partner) RETURN sum(c.weight) }) AS synapsesTo,
+       head(COLLECT { MATCH (n)<-[c:ConnectsTo]-(partner) RETURN sum(c.weight) }) AS synapsesFrom,
+       head(COLLECT { MATCH (n)-[g:GapJunction]-(partner) RETURN sum(g.weight) }) AS gapJunctions
+ORDER BY strength DESC, partner LIMIT $limit
