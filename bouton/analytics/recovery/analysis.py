@@ -123,7 +123,7 @@ def _directed(
 
     if method.method == "paper":
         estimate = without_prior = paper.estimate(pooled, method)
-        observation = Observation("tanh", blur=0, noise=0)
+        observation = Observation("identity", blur=0, noise=0)  # The paper fits a linear model.
     else:
         estimator = Estimator(pooled, method)
         estimate = without_prior = estimator.estimate()

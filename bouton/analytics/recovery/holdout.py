@@ -58,8 +58,8 @@ def fold_of(count: int) -> np.ndarray:
     return np.arange(count) % FOLDS
 
 
-def convincing(gains: np.ndarray) -> bool:
-    """Whether the blocks' gains are above zero, by a one-sided t-test at 1%."""
+def convincing(gains: np.ndarray, level: float = 0.01) -> bool:
+    """Whether the blocks' gains are above zero, by a one-sided t-test at this level."""
     return bool(
-        gains.mean() > stdtrit(len(gains) - 1, 0.99) * gains.std(ddof=1) / len(gains) ** 0.5
+        gains.mean() > stdtrit(len(gains) - 1, 1 - level) * gains.std(ddof=1) / len(gains) ** 0.5
     )

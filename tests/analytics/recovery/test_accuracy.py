@@ -35,6 +35,7 @@ def test_stored_simulations(data, case):
     default = recover(recordings, Method(signed=signed))
     assert error(default.weights, truth) <= expected.reached
     assert not default.withheld
+    assert not paper.withheld
     if expected.paper > expected.all_zero:
         assert paper.identifiability.verdict == "unsupported"
         assert paper.identifiability.negative_eigenvalues > 0

@@ -133,4 +133,9 @@ def test_connections_that_take_one_frame_show_in_fast_neurons():
     truth = simulate(20, Protocol(recordings=20, steps=300, measured=0.8), seed=6)
     upper = np.triu_indices(20, 1)
     wired = (truth.weights + truth.weights.T)[upper] > 0
-    assert roc_auc_score(wired, coupling(truth.recordings).strength[upper]) > 0.7
+    correlation = np.abs(pool(truth.recordings, Method()).correlation())
+    ours, plain = (
+        roc_auc_score(wired, each[upper])
+        for each in (coupling(truth.recordings).strength, correlation)
+    )
+    assert ours > plain > 0.5

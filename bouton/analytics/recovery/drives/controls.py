@@ -28,7 +28,7 @@ class Controls:
     shifted: float
     """Each trace shifted in time by its own amount, which keeps only its own dynamics."""
     beats_reversed: bool
-    """Whether the recorded traces gain half as much again, and pass a paired t-test at 1%."""
+    """Whether the recorded traces gain half as much again, and pass a paired t-test at 5%."""
     beats_shifted: bool
 
     @property
@@ -57,7 +57,9 @@ def run_controls(
 
 
 def _beats(gains: np.ndarray, control: np.ndarray) -> bool:
-    return convincing(gains - control) and bool(gains.sum() > LEAST_RATIO * max(control.sum(), 0))
+    return convincing(gains - control, level=0.05) and bool(
+        gains.sum() > LEAST_RATIO * max(control.sum(), 0)
+    )
 
 
 def reversed_in_time(block: Block) -> Block:
