@@ -13,7 +13,7 @@ from bouton.report.style import AMBER, EXCITATORY, GREY, INHIBITORY
 if TYPE_CHECKING:
     from bouton.analytics.recovery import Recovery
 
-MOST_NEURONS = 100
+MOST_NEURONS = 90
 """A larger matrix is cut down to the neurons that matter most to its figure."""
 SIDE = 380
 SYNAPSES = alt.Scale(type="sqrt", range=["#ddd9ee", "#2b1d66"])

@@ -131,4 +131,5 @@ def _directed(
             estimate = estimator.estimate(method.prior, wiring != 0)
         observation = estimator.observation
         del estimator  # The controls need its memory.
-    return estimate, without_prior, controls(pooled, observation, signed=method.signed)
+    found = controls(pooled, observation, signed=method.signed, rough=without_prior.rough)
+    return estimate, without_prior, found

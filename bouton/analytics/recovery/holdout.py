@@ -9,6 +9,8 @@ from scipy.special import stdtrit
 from bouton.analytics.recovery.recordings import HISTORY, Block
 
 FOLDS = 5
+ROUGH, UNSTABLE = 0.25, 0.8
+"""Bounds on the weights' relative standard error. At 1 they are no nearer the truth than zero."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,11 @@ class Estimate:
         """The jackknife's standard error of the weights, as a share of their norm."""
         scatter = np.sqrt((FOLDS - 1) * self.folds.var(axis=0).sum())
         return float(scatter / np.linalg.norm(self.weights)) if self.weights.any() else None
+
+    @property
+    def rough(self) -> bool:
+        """Whether the weights depend much on which recordings were used."""
+        return self.instability is None or self.instability >= ROUGH
 
 
 def share_removed(gains: np.ndarray, values: np.ndarray) -> float:

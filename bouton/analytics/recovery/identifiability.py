@@ -6,13 +6,11 @@ from typing import Literal
 import numpy as np
 
 from bouton.analytics.recovery.drives.controls import Controls
-from bouton.analytics.recovery.holdout import Estimate, convincing
+from bouton.analytics.recovery.holdout import UNSTABLE, Estimate, convincing
 from bouton.analytics.recovery.recordings import Pool
 
 Verdict = Literal["supported", "weak", "unsupported"]
 
-WEAK, UNSTABLE = 0.25, 0.8
-"""Bounds on the weights' relative standard error. At 1 they are no nearer the truth than zero."""
 MOST_SUGGESTED = 6
 """The length of the list of neurons to record next."""
 
@@ -86,7 +84,7 @@ def _verdict(estimate: Estimate, controls: Controls) -> tuple[Verdict, str]:
             "The data do not support an estimate: it is not clearly better than one from traces "
             f"{control}."
         )
-    if estimate.instability >= WEAK:
+    if estimate.rough:
         return "weak", f"The data support only a rough estimate: {spread}."
     return (
         "supported",

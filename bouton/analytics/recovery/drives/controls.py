@@ -12,9 +12,9 @@ import numpy as np
 from bouton.analytics.recovery.holdout import convincing, share_removed
 from bouton.analytics.recovery.recordings import Block
 
-LEAST_RATIO = 1.5
-"""The recorded traces must gain this many times what a control does. A test alone is not enough:
-many pieces of a few animals make a slight difference significant."""
+ROUGH_MARGIN = 1.5
+"""Where the weights are rough, the traces must gain this many times what a control does. A test
+alone is not enough there: many pieces of a few animals make a slight difference significant."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Controls:
     shifted: float
     """Each trace shifted in time by its own amount, which keeps only its own dynamics."""
     beats_reversed: bool
-    """Whether the recorded traces gain half as much again, and pass a paired t-test at 5%."""
+    """Whether the recorded traces gain more, by a paired t-test at 5% and by any margin asked."""
     beats_shifted: bool
 
     @property
@@ -37,28 +37,31 @@ class Controls:
 
 
 def run_controls(
-    blocks: list[Block], held_out_gains: Callable[[list[Block]], tuple[np.ndarray, np.ndarray]]
+    blocks: list[Block],
+    held_out_gains: Callable[[list[Block]], tuple[np.ndarray, np.ndarray]],
+    *,
+    rough: bool,
 ) -> Controls:
     """Compare the blocks with their controls.
 
     `held_out_gains` fits weights to blocks, and returns the `gains` and `values` of an `Estimate`.
+    `rough` says that the weights vary much between recordings.
     """
     random = np.random.default_rng(0)
     recorded, values = held_out_gains(blocks)
     backwards, _ = held_out_gains([reversed_in_time(each) for each in blocks])
     shifted, _ = held_out_gains([shifted_in_time(each, random) for each in blocks])
+
+    def beats(control: np.ndarray) -> bool:
+        needed = (ROUGH_MARGIN if rough else 1) * max(control.sum(), 0)
+        return convincing(recorded - control, level=0.05) and bool(recorded.sum() > needed)
+
     return Controls(
         recorded=share_removed(recorded, values),
         reversed=share_removed(backwards, values),
         shifted=share_removed(shifted, values),
-        beats_reversed=_beats(recorded, backwards),
-        beats_shifted=_beats(recorded, shifted),
-    )
-
-
-def _beats(gains: np.ndarray, control: np.ndarray) -> bool:
-    return convincing(gains - control, level=0.05) and bool(
-        gains.sum() > LEAST_RATIO * max(control.sum(), 0)
+        beats_reversed=beats(backwards),
+        beats_shifted=beats(shifted),
     )
 
 

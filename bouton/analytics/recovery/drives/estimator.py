@@ -183,7 +183,7 @@ class Estimator:
         return replace(self.rules, penalty_factor=self.rules.penalty_factor * factor)
 
 
-def controls(pool: Pool, observation: Observation, *, signed: bool) -> Controls:
+def controls(pool: Pool, observation: Observation, *, signed: bool, rough: bool) -> Controls:
     """Fit the most recorded neurons' inputs to the traces, and in the same way to each control."""
     size, targets = len(pool.names), pool.most_recorded(PROBED_TARGETS)
     blocks, rules = parts(pool.blocks), _rules(pool, PROBING_PENALTIES[1:], signed)
@@ -196,7 +196,7 @@ def controls(pool: Pool, observation: Observation, *, signed: bool) -> Controls:
         baseline = _trial(regression, _unconnected(connected.rules))
         return baseline.losses - connected.losses, regression.steps.sum(axis=0)
 
-    return run_controls(blocks, held_out_gains)
+    return run_controls(blocks, held_out_gains, rough=rough)
 
 
 def _rules(pool: Pool, penalties: tuple[float, ...], signed: bool) -> Rules:
