@@ -2,6 +2,7 @@
 // $name: text = null  only this neuron's pairs
 // $min_weight: number = 1  the fewest synapses and gap junctions, in both directions together
 // $limit: integer = 100  the most rows
+// Needs: recordings, run recover
 // Example: min_weight=10
 MATCH (recovery:Recovery) WHERE recovery.mirrorWeight IS NOT NULL
 // Only a recovery that estimated coupling has a mirrorWeight.

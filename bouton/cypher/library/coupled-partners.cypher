@@ -1,6 +1,7 @@
 // The neurons whose activity is reliably coupled to this one's, beside the anatomy between them.
 // $name: text  the neuron
 // $limit: integer = 100  the most rows
+// Needs: recordings, run recover
 // Example: name=AVAL
 MATCH (n:Segment {name: $name})-[coupled:Coupled]-(partner)
 RETURN partner.name AS partner, coupled.strength AS strength,

@@ -1,6 +1,7 @@
 // Reliably coupled pairs that no connection or gap junction joins, with inputs that both share.
 // $name: text = null  only this neuron's pairs
 // $limit: integer = 100  the most rows
+// Needs: recordings, run recover
 // Example: limit=20
 CALL () {
   MATCH (:Segment {name: $name})-[coupled:Coupled]-() RETURN coupled
