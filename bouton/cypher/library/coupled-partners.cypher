@@ -4,9 +4,10 @@
 // Needs: recordings, run recover
 // Example: name=AVAL
 MATCH (n:Segment {name: $name})-[coupled:Coupled]-(partner)
+CALL (n, partner) { MATCH (n)-[c:ConnectsTo]->(partner) RETURN sum(c.weight) AS synapsesTo }
+CALL (n, partner) { MATCH (n)<-[c:ConnectsTo]-(partner) RETURN sum(c.weight) AS synapsesFrom }
+CALL (n, partner) { MATCH (n)-[g:GapJunction]-(partner) RETURN sum(g.weight) AS gapJunctions }
 RETURN partner.name AS partner, coupled.strength AS strength,
        coupled.standardError AS standardError, coupled.recordings AS recordings,
-       head(COLLECT { MATCH (n)-[c:ConnectsTo]->(partner) RETURN sum(c.weight) }) AS synapsesTo,
-       head(COLLECT { MATCH (n)<-[c:ConnectsTo]-(partner) RETURN sum(c.weight) }) AS synapsesFrom,
-       head(COLLECT { MATCH (n)-[g:GapJunction]-(partner) RETURN sum(g.weight) }) AS gapJunctions
+       synapsesTo, synapsesFrom, gapJunctions
 ORDER BY strength DESC, partner LIMIT $limit
