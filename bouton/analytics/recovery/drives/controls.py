@@ -76,6 +76,6 @@ def reversed_in_time(block: Block) -> Block:
 def shifted_in_time(block: Block, random: np.random.Generator) -> Block:
     """Rotate each trace by its own number of frames."""
     frames, neurons = block.values.shape
-    shifts = random.choice(frames, neurons, replace=neurons > frames)
+    shifts = random.choice(np.arange(frames), (neurons,), replace=neurons > frames)
     traces = [np.roll(trace, shift) for trace, shift in zip(block.values.T, shifts, strict=True)]
     return Block(block.seen, np.column_stack(traces), block.history)
