@@ -57,10 +57,10 @@ STOP_SECONDS = 10
 class Owner(Protocol):
     """The workspace for which a connection works. `meta` holds the properties of :Meta."""
 
-    def check(self, meta: dict[str, Any], *, unsettled: bool) -> None:
+    def check(self, meta: dict[str, Any], *, unfinished: bool) -> None:
         """Refuse a database that the workspace must not read."""
 
-    def claim(self, meta: dict[str, Any], *, unsettled: bool) -> str:
+    def claim(self, meta: dict[str, Any], *, unfinished: bool) -> str:
         """Refuse a database that the workspace must not write, or give the identity for it."""
 
 

@@ -14,7 +14,7 @@ NEURON = ":Neuron"
 class ElementType:
     """A label, or a relationship type between two labels.
 
-    A table of a shape starts with the key of a node, or the keys of a relationship's two ends.
+    Its table starts with the key of a node, or the keys of a relationship's two ends.
     The other columns are properties, except for `NEURON`.
     """
 
@@ -44,14 +44,14 @@ def key_of(label: str) -> str:
 
 
 Ownership = dict[str, list[str]]
-"""For each shape, as text, the property keys that a source or an analysis owns on it."""
+"""For each element type, as text, the property keys that a source or an analysis owns on it."""
 
 
 def combined(*owners: Ownership) -> Ownership:
     total: Ownership = {}
     for owner in owners:
-        for shape, keys in owner.items():
-            total[shape] = list(dict.fromkeys([*total.get(shape, []), *keys]))
+        for element_type, keys in owner.items():
+            total[element_type] = list(dict.fromkeys([*total.get(element_type, []), *keys]))
     return total
 
 
@@ -80,7 +80,9 @@ def names_of(owns: Ownership) -> set[str]:
     """What is owned, in the words in which analyses declare what they read and write."""
     names = set()
     for text, keys in owns.items():
-        shape = ElementType.parse(text)
-        on_sources = shape in (SEGMENT, CONNECTS_TO)
-        names |= {f"{shape.name}.{key}" for key in keys} if on_sources else {shape.name}
+        element_type = ElementType.parse(text)
+        on_sources = element_type in (SEGMENT, CONNECTS_TO)
+        names |= (
+            {f"{element_type.name}.{key}" for key in keys} if on_sources else {element_type.name}
+        )
     return names

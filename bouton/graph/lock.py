@@ -72,7 +72,8 @@ def writing(graph: Graph, patience: float, *, restoring: bool = False) -> Iterat
 
 
 def _identity(graph: Graph, found: meta.Meta) -> str | None:
-    return graph.owner and graph.owner.claim(found.properties, unsettled=found.unsettled)
+    owner = graph.owner
+    return owner.claim(found.properties, unfinished=found.unfinished) if owner else None
 
 
 def held(graph: Graph) -> bool:

@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 class Meta:
     properties: dict[str, Any]
     """Empty until bouton first writes."""
-    unsettled: bool
+    unfinished: bool
     """Whether a run is under way or was cut short, or a result waits to be computed again."""
     foreign: bool
     """Whether the database holds data that bouton did not begin."""
@@ -31,11 +31,11 @@ class Meta:
 
 def found(graph: Connection) -> Meta:
     """What the database says of itself, unless it belongs to another workspace than the reader."""
-    metas, unsettled, occupied = graph.rows(statement("meta/read"))[0]
+    metas, unfinished, occupied = graph.rows(statement("meta/read"))[0]
     properties: dict[str, Any] = next((meta for meta in metas if "formatVersion" in meta), {})
-    meta = Meta(properties, bool(properties) and unsettled, occupied and not properties)
+    meta = Meta(properties, bool(properties) and unfinished, occupied and not properties)
     if graph.owner:
-        graph.owner.check(properties, unsettled=meta.unsettled)
+        graph.owner.check(properties, unfinished=meta.unfinished)
     return meta
 
 

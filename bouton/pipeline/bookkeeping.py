@@ -45,9 +45,9 @@ def _restore_run(workspace: Workspace, run: Run) -> None:
     graph = workspace.graph
     runs.start(graph, run, [])
     for text, name in (run.tables or {}).items():
-        shape, file = ElementType.parse(text), workspace.tables / name
-        if not shape.is_link and shape != SEGMENT and file.is_file():
-            rows = Rows.nodes(shape, pq.read_table(file)[0])
+        element_type, file = ElementType.parse(text), workspace.tables / name
+        if not element_type.is_link and element_type != SEGMENT and file.is_file():
+            rows = Rows.nodes(element_type, pq.read_table(file)[0])
             batches.each(graph, rows, statement("write/adopt"), run=run.id)
     runs.finish(graph, run, [])
     log.warning("The :Run node of %s had been deleted, and is put back", run.analysis)

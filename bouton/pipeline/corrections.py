@@ -41,7 +41,11 @@ class Findings:
 
     def changed(self) -> set[str]:
         """The labels and properties that `record` will change."""
-        names = {f"{shape.name}.{key}" for (shape, key), given in self.values.items() if given}
+        names = {
+            f"{element_type.name}.{key}"
+            for (element_type, key), given in self.values.items()
+            if given
+        }
         return names | ({"Correction"} if any(records.difference(self.before, self.now)) else set())
 
 
@@ -60,11 +64,11 @@ def find(workspace: Workspace) -> Findings:
     found = Findings([], records.recorded(graph))
     earlier = {each.key(): each for each in found.before if each.is_by_hand()}
     for text, name in manifest.tables.items():
-        shape, file = ElementType.parse(text), workspace.tables / name
-        if shape.name in LISTED and tables.is_intact(file):
-            _of_source(graph, shape, file, earlier, found)
-        elif shape.name in LISTED:
-            found.now += [each for each in earlier.values() if each.element == shape.name]
+        element_type, file = ElementType.parse(text), workspace.tables / name
+        if element_type.name in LISTED and tables.is_intact(file):
+            _of_source(graph, element_type, file, earlier, found)
+        elif element_type.name in LISTED:
+            found.now += [each for each in earlier.values() if each.element == element_type.name]
     _of_analyses(workspace, manifest, live, earlier, found)
     listed = [
         replace(each, value=typed(each.value))
@@ -82,8 +86,8 @@ def record(graph: Graph, found: Findings) -> None:
     runs.forget_inputs(graph, found.incomplete)
     fresh, ended = records.difference(found.before, found.now)
     with graph.kept.writing(changed):
-        for (shape, key), values in found.values.items():
-            by_hand.write(graph, shape, key, values)
+        for (element_type, key), values in found.values.items():
+            by_hand.write(graph, element_type, key, values)
         schema.ensure(graph, ["Correction"] if fresh else [])
         records.record(graph, fresh, ended)
     if count := sum(each.is_by_hand() for each in fresh):
@@ -111,17 +115,19 @@ def _count(count: int) -> str:
 
 def _of_source(
     graph: Graph,
-    shape: ElementType,
+    element_type: ElementType,
     file: Path,
     earlier: dict[str, Correction],
     found: Findings,
 ) -> None:
     """Removing a correction gives the value back to its source. Removing any other is one."""
     table = pq.ParquetFile(file).read([k for k in pq.read_schema(file).names if k != MANUAL_SIGN])
-    for edit in (edits.of_links if shape.is_link else edits.of_nodes)(graph, shape, table):
+    for edit in (edits.of_links if element_type.is_link else edits.of_nodes)(
+        graph, element_type, table
+    ):
         was = earlier.get(edit.key()) or earlier.get(replace(edit, property=None).key())
         if edit.change == "removed" and was and was.change != "removed":
-            found.values[shape, str(edit.property)][edit.names] = edit.source_value
+            found.values[element_type, str(edit.property)][edit.names] = edit.source_value
         else:
             found.now.append(edit)
 
@@ -135,12 +141,12 @@ def _of_analyses(
 ) -> None:
     """Signs, and the properties that analyses put on cells."""
     on_cells = {key for run in live for key in run.owns.get(str(SEGMENT), [])}
-    for shape, key in [(CONNECTS_TO, "sign"), *((SEGMENT, key) for key in sorted(on_cells))]:
-        if key in manifest.owns.get(str(shape), []):
+    for element_type, key in [(CONNECTS_TO, "sign"), *((SEGMENT, key) for key in sorted(on_cells))]:
+        if key in manifest.owns.get(str(element_type), []):
             continue
-        writers = [run for run in live if key in run.owns.get(str(shape), [])]
+        writers = [run for run in live if key in run.owns.get(str(element_type), [])]
         written = written_by(workspace, writers, found.before)
-        theirs, any_removed = by_hand.find(workspace.graph, shape, key, written)
+        theirs, any_removed = by_hand.find(workspace.graph, element_type, key, written)
         for edit in theirs:
             was = earlier.get(edit.key())
             found.now.append(replace(edit, source_value=was.source_value) if was else edit)

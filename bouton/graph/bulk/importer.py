@@ -51,13 +51,17 @@ def build(
 
 def complete(graph: Graph, tables: dict[ElementType, Path]) -> None:
     """Add what the importer cannot: indexes, and properties that its header cannot spell."""
-    schema.ensure(graph, [shape.name for shape in tables if not shape.is_link])
-    for shape, file in tables.items():
+    schema.ensure(graph, [element_type.name for element_type in tables if not element_type.is_link])
+    for element_type, file in tables.items():
         columns = pq.read_schema(file).names
-        for key in columns[shape.key_columns :]:
+        for key in columns[element_type.key_columns :]:
             if not _accepts(key):
-                table = pq.ParquetFile(file).read([*columns[: shape.key_columns], key]).drop_null()
-                rows, place = locate(graph, shape, table)
+                table = (
+                    pq.ParquetFile(file)
+                    .read([*columns[: element_type.key_columns], key])
+                    .drop_null()
+                )
+                rows, place = locate(graph, element_type, table)
                 batches.update(graph, rows, table.select([key]).take(place))
 
 
@@ -75,26 +79,31 @@ def _tables(
 ) -> list[str]:
     """Write each table as CSV, numbering the nodes from `count`, and return the arguments."""
     arguments, multiline = [], False
-    for number, shape in enumerate(sorted(tables, key=lambda shape: shape.is_link)):
-        source = f"read_parquet({text(tables[shape])}, file_row_number = true)"
-        relation = db.read_parquet(str(tables[shape]))
+    for number, element_type in enumerate(
+        sorted(tables, key=lambda element_type: element_type.is_link)
+    ):
+        source = f"read_parquet({text(tables[element_type])}, file_row_number = true)"
+        relation = db.read_parquet(str(tables[element_type]))
         columns = dict(zip(relation.columns, map(str, relation.types), strict=True))
-        keys = [name(key) for key in relation.columns[: shape.key_columns]]
-        fields = dict(_field(*each) for each in list(columns.items())[shape.key_columns :])
-        if shape.is_link:
+        keys = [name(key) for key in relation.columns[: element_type.key_columns]]
+        fields = dict(_field(*each) for each in list(columns.items())[element_type.key_columns :])
+        if element_type.is_link:
             fields = {":START_ID": "a.id", ":END_ID": "b.id", **fields}
             joins = (
-                f"JOIN {name('id' + shape.start)} a ON a.key = t.{keys[0]} "
-                f"JOIN {name('id' + shape.end)} b ON b.key = t.{keys[1]}"
+                f"JOIN {name('id' + element_type.start)} a ON a.key = t.{keys[0]} "
+                f"JOIN {name('id' + element_type.end)} b ON b.key = t.{keys[1]}"
             )
         else:
             node = f"file_row_number + {count}"
             db.execute(
-                f"CREATE OR REPLACE TEMP TABLE {name('id' + shape.name)} AS "
+                f"CREATE OR REPLACE TEMP TABLE {name('id' + element_type.name)} AS "
                 f"SELECT {keys[0]} AS key, {node} AS id FROM {source}"
             )
             count += len(relation)
-            fields, joins = {":ID": node, f"{key_of(shape.name)}:string": keys[0], **fields}, ""
+            fields, joins = (
+                {":ID": node, f"{key_of(element_type.name)}:string": keys[0], **fields},
+                "",
+            )
         header, rows = folder / f"{number}.head.csv", folder / f"{number}.csv"
         with header.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerow(fields)
@@ -103,9 +112,9 @@ def _tables(
             "(HEADER false, PRESERVE_ORDER true)"
         )
         texts = [name(key) for key, kind in columns.items() if kind == "VARCHAR"]
-        multiline = multiline or _has_line_breaks(relation, texts[2 * shape.is_link :])
-        option = "relationships" if shape.is_link else "nodes"
-        arguments.append(f"--{option}={shape.name}=csv/{header.name},csv/{rows.name}")
+        multiline = multiline or _has_line_breaks(relation, texts[2 * element_type.is_link :])
+        option = "relationships" if element_type.is_link else "nodes"
+        arguments.append(f"--{option}={element_type.name}=csv/{header.name},csv/{rows.name}")
     return [*arguments, f"--multiline-fields={str(multiline).lower()}"]
 
 

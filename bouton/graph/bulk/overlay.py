@@ -41,32 +41,38 @@ class Overlay:
         """Copy all that is not `removed`. Return the keys of the sources' elements among it."""
         touched = self._deletions()
         ids, degrees = groups.all_nodes(self._old)
-        self._nodes(ids, [rows for rows in removed if not rows.shape.is_link])
+        self._nodes(ids, [rows for rows in removed if not rows.element_type.is_link])
         pieces = scan.split(ids, degrees, scan.LINKS_A_QUERY)
-        self._links(self._kept_links(pieces, [rows for rows in removed if rows.shape.is_link]))
+        self._links(
+            self._kept_links(pieces, [rows for rows in removed if rows.element_type.is_link])
+        )
         self._schema()
-        for shape, rows in self._copied.items():
-            keys = pa.table(list(zip(*rows, strict=True)), KEYS[: shape.key_columns])
-            touched[shape] = pa.concat_tables([touched.get(shape, keys[:0]), keys])
+        for element_type, rows in self._copied.items():
+            keys = pa.table(list(zip(*rows, strict=True)), KEYS[: element_type.key_columns])
+            touched[element_type] = pa.concat_tables([touched.get(element_type, keys[:0]), keys])
         return touched
 
     def _deletions(self) -> dict[ElementType, pa.Table]:
         """Delete again what a user deleted, but for nodes that have gained relationships."""
         deleted = {}
-        for shape in sorted(self._before.keys() & self._after, key=lambda each: not each.is_link):
-            file, width = self._before[shape], shape.key_columns
+        for element_type in sorted(
+            self._before.keys() & self._after, key=lambda each: not each.is_link
+        ):
+            file, width = self._before[element_type], element_type.key_columns
             keys = pq.read_table(file, columns=pq.read_schema(file).names[:width])
-            absent = np.bincount(locate(self._old, shape, keys)[1], minlength=len(keys)) == 0
+            absent = np.bincount(locate(self._old, element_type, keys)[1], minlength=len(keys)) == 0
             if len(keys := keys.filter(absent).rename_columns(KEYS[:width])):
-                rows, _ = locate(self._new, shape, keys)
-                alone = "" if shape.is_link else "WITH x WHERE NOT EXISTS { (x)--() } "
+                rows, _ = locate(self._new, element_type, keys)
+                alone = "" if element_type.is_link else "WITH x WHERE NOT EXISTS { (x)--() } "
                 batches.each(self._new, rows, f"{alone}DELETE x")
-                deleted[shape] = keys
+                deleted[element_type] = keys
         return deleted
 
     def _nodes(self, ids: np.ndarray, removed: list[Rows]) -> None:
         """A node that is just as its table made it has been imported, and needs no copying."""
-        gone = [scan.node_ids(self._old, e.shape.name, e.address[0].to_pylist()) for e in removed]
+        gone = [
+            scan.node_ids(self._old, e.element_type.name, e.address[0].to_pylist()) for e in removed
+        ]
         found = self._read("nodes", np.setdiff1d(ids, np.concatenate([[-1], *gone])))
         for group in found:
             for label in (each for each in group["labels"] if ElementType(each) in self._after):
@@ -97,12 +103,14 @@ class Overlay:
         """The old tables' row for each label and key."""
         loaded: dict[tuple[str, str] | None, Properties] = {}
         keys = pa.array([key for _, key in self._keys.values()], pa.string())
-        for shape in (shape for shape in self._before if not shape.is_link):
-            table = pq.read_table(self._before[shape])
+        for element_type in (
+            element_type for element_type in self._before if not element_type.is_link
+        ):
+            table = pq.read_table(self._before[element_type])
             table = table.filter(pc.is_in(table[0], keys))
-            names = [key_of(shape.name), *table.column_names[1:]]
+            names = [key_of(element_type.name), *table.column_names[1:]]
             for row in zip(*map(batches.as_list, table.columns), strict=True):
-                loaded[shape.name, row[0]] = dict(zip(names, row, strict=True))
+                loaded[element_type.name, row[0]] = dict(zip(names, row, strict=True))
         return loaded
 
     def _links(self, ids: np.ndarray) -> None:
@@ -117,10 +125,10 @@ class Overlay:
                 if start not in self._ids or end not in self._ids:
                     continue
                 (a, first), (b, second) = (self._keys.get(each, ("", "")) for each in (start, end))
-                shape = ElementType(kind, a, b)
-                if shape in self._after and (kind, start, end) not in seen:
+                element_type = ElementType(kind, a, b)
+                if element_type in self._after and (kind, start, end) not in seen:
                     seen.add((kind, start, end))
-                    self._copied[shape].append((first, second))
+                    self._copied[element_type].append((first, second))
                     replacing.append(row)
                 else:
                     added.append(row)

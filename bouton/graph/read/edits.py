@@ -14,25 +14,27 @@ from bouton.graph.read import comparison, scan
 from bouton.graph.read.ends import Pairs, resolve
 
 
-def of_nodes(graph: Graph, shape: ElementType, table: pa.Table) -> list[Correction]:
+def of_nodes(graph: Graph, element_type: ElementType, table: pa.Table) -> list[Correction]:
     """`table` has a node's key, and then its properties. A node that it lacks is not listed."""
     names, values = table[0].to_pylist(), table.remove_column(0)
-    ids = scan.node_ids(graph, shape.name, names)
+    ids = scan.node_ids(graph, element_type.name, names)
     place = np.flatnonzero(ids >= 0)
     found, *columns = scan.nodes(graph, ids[place], ["id", *map(scan.value, values.column_names)])
     place = place[np.isin(ids[place], found)]
-    edits = [Correction(shape.name, (names[row],), "deleted") for row in np.flatnonzero(ids < 0)]
+    edits = [
+        Correction(element_type.name, (names[row],), "deleted") for row in np.flatnonzero(ids < 0)
+    ]
     for key, row, stored, written in _differences(columns, values.take(place)):
-        edits.append(_of_value(shape, (names[place[row]],), key, stored, written))
+        edits.append(_of_value(element_type, (names[place[row]],), key, stored, written))
     return edits
 
 
-def of_links(graph: Graph, shape: ElementType, table: pa.Table) -> list[Correction]:
+def of_links(graph: Graph, element_type: ElementType, table: pa.Table) -> list[Correction]:
     """`table` has the keys of a relationship's ends, and then its properties.
 
     One that went with a deleted node is not listed, nor one that is parallel to the table's.
     """
-    start, end = resolve(graph, shape, table)
+    start, end = resolve(graph, element_type, table)
     pairs, values = Pairs(start, end), table.select(range(2, table.num_columns)).combine_chunks()
     seen = (start < 0) | (end < 0)
 
@@ -48,23 +50,29 @@ def of_links(graph: Graph, shape: ElementType, table: pa.Table) -> list[Correcti
         count = np.bincount([row for _, row, _, _ in differences], minlength=len(place))
         own = comparison.closest(place, count) & (place >= 0) if differences else place >= 0
         edits = [
-            _of_value(shape, names(place[row]), key, stored, last)
+            _of_value(element_type, names(place[row]), key, stored, last)
             for key, row, stored, last in differences
             if own[row]
         ]
         return edits, list(zip(starts[place < 0].tolist(), ends[place < 0].tolist(), strict=True))
 
     expressions = [scan.ENDS, *map(scan.value, values.column_names)]
-    parts = list(scan.links(graph, shape, scan.all_ids(graph, shape.start), expressions, compare))
+    parts = list(
+        scan.links(
+            graph, element_type, scan.all_ids(graph, element_type.start), expressions, compare
+        )
+    )
     return [
         *(edit for edits, _ in parts for edit in edits),
-        *(Correction(shape.name, names(row), "deleted") for row in np.flatnonzero(~seen)),
-        *_added(graph, shape, values.column_names, {pair for _, new in parts for pair in new}),
+        *(Correction(element_type.name, names(row), "deleted") for row in np.flatnonzero(~seen)),
+        *_added(
+            graph, element_type, values.column_names, {pair for _, new in parts for pair in new}
+        ),
     ]
 
 
 def _added(
-    graph: Graph, shape: ElementType, keys: list[str], pairs: set[tuple[int, ...]]
+    graph: Graph, element_type: ElementType, keys: list[str], pairs: set[tuple[int, ...]]
 ) -> Iterator[Correction]:
     """Relationships between ends that the table does not join, each with its main property."""
     if not pairs:
@@ -73,14 +81,14 @@ def _added(
     for first, second, value in graph.rows(
         statement(
             "corrections/added",
-            type=shape.name,
-            start=key_of(shape.start),
-            end=key_of(shape.end),
+            type=element_type.name,
+            start=key_of(element_type.start),
+            end=key_of(element_type.end),
             value=f"x.{main}" if main else "null",
         ),
         pairs=list(map(list, pairs)),
     ):
-        yield Correction(shape.name, (first, second), "added", main, value)
+        yield Correction(element_type.name, (first, second), "added", main, value)
 
 
 def _differences(columns: list[list[Any]], table: pa.Table) -> Iterator[tuple[str, int, Any, Any]]:
@@ -93,7 +101,7 @@ def _differences(columns: list[list[Any]], table: pa.Table) -> Iterator[tuple[st
 
 
 def _of_value(
-    shape: ElementType, names: tuple[str, ...], key: str, stored: Any, written: Any
+    element_type: ElementType, names: tuple[str, ...], key: str, stored: Any, written: Any
 ) -> Correction:
     change = "removed" if stored is None else "set"
-    return Correction(shape.name, names, change, key, stored, written)
+    return Correction(element_type.name, names, change, key, stored, written)

@@ -10,9 +10,11 @@ from bouton.graph.read import scan
 from bouton.graph.write.batches import Rows
 
 
-def resolve(graph: Graph, shape: ElementType, table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
+def resolve(
+    graph: Graph, element_type: ElementType, table: pa.Table
+) -> tuple[np.ndarray, np.ndarray]:
     """The internal ids of each row's start and end, or -1."""
-    return ids_of(graph, shape.start, table[0]), ids_of(graph, shape.end, table[1])
+    return ids_of(graph, element_type.start, table[0]), ids_of(graph, element_type.end, table[1])
 
 
 def ids_of(graph: Graph, label: str, keys: pa.ChunkedArray) -> np.ndarray:
@@ -47,17 +49,17 @@ class Pairs:
         return np.where(self._codes[place] == codes, self._order[place], -1)
 
 
-def locate(graph: Graph, shape: ElementType, table: pa.Table) -> tuple[Rows, np.ndarray]:
+def locate(graph: Graph, element_type: ElementType, table: pa.Table) -> tuple[Rows, np.ndarray]:
     """The elements that have the keys of a table's rows, and the row of each.
 
     A row that is not in the graph has none. One with a parallel relationship has several.
     """
-    if not shape.is_link:
-        present = scan.node_ids(graph, shape.name, table[0].to_pylist()) >= 0
-        return Rows.nodes(shape, table[0])[present], np.flatnonzero(present)
-    if not scan.in_use(graph, shape):
+    if not element_type.is_link:
+        present = scan.node_ids(graph, element_type.name, table[0].to_pylist()) >= 0
+        return Rows.nodes(element_type, table[0])[present], np.flatnonzero(present)
+    if not scan.in_use(graph, element_type):
         table = table[:0]
-    start, end = resolve(graph, shape, table)
+    start, end = resolve(graph, element_type, table)
     pairs = Pairs(start, end)
 
     def listed(columns: list[list[int]]) -> np.ndarray:
@@ -65,5 +67,7 @@ def locate(graph: Graph, shape: ElementType, table: pa.Table) -> tuple[Rows, np.
         return found[:, found[1] >= 0]
 
     anchors = np.flatnonzero(np.bincount(start[start >= 0]))
-    ids, place = np.hstack(list(scan.links(graph, shape, anchors, [scan.ID, scan.ENDS], listed)))
-    return Rows.links(shape, ids, start[place], end[place]), place
+    ids, place = np.hstack(
+        list(scan.links(graph, element_type, anchors, [scan.ID, scan.ENDS], listed))
+    )
+    return Rows.links(element_type, ids, start[place], end[place]), place

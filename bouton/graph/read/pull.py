@@ -300,7 +300,7 @@ def _region_key(selector: Selector) -> str:
 
 def _scan(
     graph: Connection,
-    shape: ElementType,
+    element_type: ElementType,
     selector: Selector,
     cells: np.ndarray,
     properties: Sequence[str],
@@ -308,7 +308,7 @@ def _scan(
     arrange: Callable[[Columns], Columns],
 ) -> Columns:
     conditions, weight = [], "coalesce(x.weight, 1)"
-    if selector.sign and shape == CONNECTS_TO:
+    if selector.sign and element_type == CONNECTS_TO:
         conditions.append("x.sign = $sign")
     if selector.region is not None:
         conditions.append("x.roiInfo CONTAINS $region")
@@ -319,7 +319,7 @@ def _scan(
         if selector.region is not None:
             regions = json.loads(f"[{','.join(weights)}]")
             weights = [each.get(selector.region, {}).get("post", 0) for each in regions]
-        amounts = _weights(weights, shape)
+        amounts = _weights(weights, element_type)
         try:
             numbers = [np.array(column, np.float64) for column in rest]
         except (TypeError, ValueError) as error:
@@ -329,7 +329,7 @@ def _scan(
 
     parts = scan.links(
         graph,
-        shape,
+        element_type,
         cells,
         [scan.ENDS, weight, *(f"coalesce(x.{quote(key)}, $nan)" for key in properties)],
         arrays,
@@ -346,13 +346,14 @@ def _joined(parts: list[Columns]) -> Columns:
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
-def _weights(values: list[Any], shape: ElementType) -> np.ndarray:
+def _weights(values: list[Any], element_type: ElementType) -> np.ndarray:
     with suppress(ValueError):  # a list among numbers
         weights = np.array(values) if values else np.zeros(0, np.int64)
         is_numeric = weights.dtype.kind in "if" and weights.ndim == 1
         if is_numeric and ((weights >= 0) & (weights < np.inf)).all():
             return weights
     raise InputError(
-        f"A :{shape.name} has a weight that is negative or not a number. MATCH ()-[c:{shape.name}]"
-        "->() WHERE NOT coalesce(0 <= coalesce(c.weight, 1) < Inf, false) finds it."
+        f"A :{element_type.name} has a weight that is negative or not a number. "
+        f"MATCH ()-[c:{element_type.name}]->() "
+        "WHERE NOT coalesce(0 <= coalesce(c.weight, 1) < Inf, false) finds it."
     )

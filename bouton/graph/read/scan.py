@@ -67,10 +67,12 @@ def ends(column: list[int]) -> tuple[np.ndarray, np.ndarray]:
     return both >> 32, both & 0xFFFFFFFF
 
 
-def in_use(graph: Connection, shape: ElementType) -> bool:
-    """Whether anything has the shape's label or type. Asking costs less than planning a search."""
-    names = graph.rows("CALL db.relationshipTypes()" if shape.is_link else "CALL db.labels()")
-    return any(row[0] == shape.name for row in names)
+def in_use(graph: Connection, element_type: ElementType) -> bool:
+    """Whether anything has the label or type. Asking costs less than planning a search."""
+    names = graph.rows(
+        "CALL db.relationshipTypes()" if element_type.is_link else "CALL db.labels()"
+    )
+    return any(row[0] == element_type.name for row in names)
 
 
 def property_keys(graph: Connection) -> set[str]:
@@ -112,7 +114,7 @@ def nodes(graph: Connection, ids: np.ndarray, expressions: Sequence[str]) -> lis
 
 def links(
     graph: Connection,
-    shape: ElementType,
+    element_type: ElementType,
     anchors: np.ndarray,
     expressions: Sequence[str],
     use: Callable[[list[list[Any]]], R],
@@ -125,13 +127,13 @@ def links(
 
     It gets a column for each expression on `(a)-[x]->(b)`. Ends are not checked for their labels.
     """
-    if not in_use(graph, shape):
+    if not in_use(graph, element_type):
         yield use([[] for _ in expressions])
         return
     anchor = "b" if incoming else "a"
     cypher = statement(
         "pull/links",
-        type=quote(shape.name),
+        type=quote(element_type.name),
         anchor=internal_id(anchor),
         condition=condition and f"AND {condition}",
         columns=collected(expressions),
@@ -140,17 +142,19 @@ def links(
     def pull(piece: np.ndarray) -> R:
         return use(list(graph.rows(cypher, nodes=piece.tolist(), absent=ABSENT, **parameters)[0]))
 
-    pieces = pieces_of(graph, shape, anchors, incoming)
-    yield from track(side_by_side(pull, pieces, THREADS), f"Reading {shape.name}", len(pieces))
+    pieces = pieces_of(graph, element_type, anchors, incoming)
+    yield from track(
+        side_by_side(pull, pieces, THREADS), f"Reading {element_type.name}", len(pieces)
+    )
 
 
 def pieces_of(
-    graph: Connection, shape: ElementType, anchors: np.ndarray, incoming: bool
+    graph: Connection, element_type: ElementType, anchors: np.ndarray, incoming: bool
 ) -> list[np.ndarray]:
     """Split the nodes by their degrees, so that hubs do not make one answer huge."""
     if len(anchors) <= 500:
         return np.array_split(anchors, len(anchors) // 170 + 1)
-    link = f"-[:{quote(shape.name)}]->"
+    link = f"-[:{quote(element_type.name)}]->"
     degree = f"COUNT {{ (){link}(x) }}" if incoming else f"COUNT {{ (x){link}() }}"
     ids, degrees = (np.array(each, np.int64) for each in nodes(graph, anchors, ["id", degree]))
     return split(ids, degrees, LINKS_A_QUERY)

@@ -13,9 +13,9 @@ from bouton.graph.write.batches import Rows
 def carried_by(graph: Graph, rows: Rows, owned: Ownership) -> np.ndarray:
     """Whether each row has a property, label or relationship of the user's."""
     condition = "any(key IN keys(x) WHERE NOT key IN $keys)"
-    if not rows.shape.is_link:
+    if not rows.element_type.is_link:
         condition = statement("write/annotated_node")
-    return batches.satisfying(graph, rows, condition, **_owned(rows.shape, owned))
+    return batches.satisfying(graph, rows, condition, **_owned(rows.element_type, owned))
 
 
 def keys_in_use(graph: Graph, wanted: Ownership, owned: Ownership) -> list[str]:
@@ -29,10 +29,14 @@ def keys_in_use(graph: Graph, wanted: Ownership, owned: Ownership) -> list[str]:
     ]
 
 
-def _in_use(graph: Graph, shape: ElementType, keys: list[str]) -> list[str]:
-    """Those of `keys` that some element of the shape already has."""
-    pattern = f"()-[x:{quote(shape.name)}]->()" if shape.is_link else f"(x:{quote(shape.name)})"
-    if not keys or not scan.in_use(graph, shape):
+def _in_use(graph: Graph, element_type: ElementType, keys: list[str]) -> list[str]:
+    """Those of `keys` that some element of the element type already has."""
+    pattern = (
+        f"()-[x:{quote(element_type.name)}]->()"
+        if element_type.is_link
+        else f"(x:{quote(element_type.name)})"
+    )
+    if not keys or not scan.in_use(graph, element_type):
         return []
     known = scan.property_keys(graph)
     return [
@@ -50,26 +54,27 @@ def retire(graph: Graph, rows: Rows, owned: Ownership) -> None:
     """
     if not len(rows):
         return
-    shape = rows.shape
-    owned = {str(shape): owned.get(str(shape), [])}
+    element_type = rows.element_type
+    owned = {str(element_type): owned.get(str(element_type), [])}
     annotated = carried_by(graph, rows, owned)
     batches.delete(graph, rows[~annotated])
     action = statement(
-        "write/retire_link" if shape.is_link else "write/retire_node", label=quote(shape.name)
+        "write/retire_link" if element_type.is_link else "write/retire_node",
+        label=quote(element_type.name),
     )
-    blank = dict.fromkeys(_owned(shape, owned)["keys"])
-    batches.each(graph, rows[annotated], action, blank=blank, was=shape.name)
+    blank = dict.fromkeys(_owned(element_type, owned)["keys"])
+    batches.each(graph, rows[annotated], action, blank=blank, was=element_type.name)
 
 
-def _owned(shape: ElementType, owned: Ownership) -> dict:
-    shapes = {ElementType.parse(text): keys for text, keys in owned.items()}
-    columns = shapes.get(shape, [])
+def _owned(element_type: ElementType, owned: Ownership) -> dict:
+    element_types = {ElementType.parse(text): keys for text, keys in owned.items()}
+    columns = element_types.get(element_type, [])
     links: dict[str, list[str]] = {"FromRun": []}
-    for other, keys in shapes.items():
+    for other, keys in element_types.items():
         if other.is_link:
             links.setdefault(other.name, []).extend(keys)
     return {
-        "keys": columns if shape.is_link else [key_of(shape.name), *columns],
-        "labels": [shape.name, *(["Neuron"] if NEURON in columns else [])],
+        "keys": columns if element_type.is_link else [key_of(element_type.name), *columns],
+        "labels": [element_type.name, *(["Neuron"] if NEURON in columns else [])],
         "links": links,
     }

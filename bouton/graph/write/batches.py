@@ -23,19 +23,19 @@ DELETED = "Someone deleted part of the graph as bouton wrote to it. Try again."
 
 @dataclass(frozen=True)
 class Rows:
-    """Some nodes or relationships of one shape, and how a statement finds them."""
+    """Some nodes or relationships of one element type, and how a statement finds them."""
 
-    shape: ElementType
+    element_type: ElementType
     address: pa.Table
     """For nodes, `key`. For relationships the internal `id`, and those of `start` and `end`."""
 
     @classmethod
-    def nodes(cls, shape: ElementType, keys: Any) -> "Rows":
-        return cls(shape, pa.table({"key": keys}))
+    def nodes(cls, element_type: ElementType, keys: Any) -> "Rows":
+        return cls(element_type, pa.table({"key": keys}))
 
     @classmethod
-    def links(cls, shape: ElementType, ids: Any, start: Any, end: Any) -> "Rows":
-        return cls(shape, pa.table({"id": ids, "start": start, "end": end}))
+    def links(cls, element_type: ElementType, ids: Any, start: Any, end: Any) -> "Rows":
+        return cls(element_type, pa.table({"id": ids, "start": start, "end": end}))
 
     def __len__(self) -> int:
         return self.address.num_rows
@@ -43,15 +43,15 @@ class Rows:
     def __getitem__(self, chosen: np.ndarray) -> "Rows":
         """The rows that a mask chooses, or those at some places."""
         take = self.address.filter if chosen.dtype == bool else self.address.take
-        return Rows(self.shape, take(chosen))
+        return Rows(self.element_type, take(chosen))
 
     @property
     def match(self) -> str:
         """Cypher that binds `x` to the element in place `i` of the lists."""
-        name = quote(self.shape.name)
-        if self.shape.is_link:
+        name = quote(self.element_type.name)
+        if self.element_type.is_link:
             return statement("write/match_links", type=name)
-        return statement("write/match_nodes", label=name, key=key_of(self.shape.name))
+        return statement("write/match_nodes", label=name, key=key_of(self.element_type.name))
 
 
 def all_cells(graph: Graph) -> Rows:
@@ -63,14 +63,14 @@ def all_cells(graph: Graph) -> Rows:
 
 def create(graph: Graph, rows: Rows, values: pa.Table, run: str | None = None) -> None:
     """Create the rows. Nodes are linked to `run` as they are made, so that none is an orphan."""
-    shape, (properties, labels) = rows.shape, _assignments(values)
+    element_type, (properties, labels) = rows.element_type, _assignments(values)
     entries = [f"{key}: {value}" for key, value in properties]
-    if shape.is_link:
+    if element_type.is_link:
         cypher = statement(
             "write/create_links",
-            type=quote(shape.name),
-            start=quote(shape.start),
-            end=quote(shape.end),
+            type=quote(element_type.name),
+            start=quote(element_type.start),
+            end=quote(element_type.end),
             properties=", ".join(entries),
         )
         order = _tiled(rows.address["end"].to_numpy())
@@ -78,13 +78,21 @@ def create(graph: Graph, rows: Rows, values: pa.Table, run: str | None = None) -
     else:
         cypher = statement(
             "write/create_nodes",
-            label=quote(shape.name),
-            properties=", ".join([f"{key_of(shape.name)}: $key[i]", *entries]),
+            label=quote(element_type.name),
+            properties=", ".join([f"{key_of(element_type.name)}: $key[i]", *entries]),
             labels=labels,
             link=statement("write/link_to_run") if run else "",
         )
         address = rows.address
-    _send(graph, cypher, address, values, f"Creating {shape.name}", 2 - shape.is_link, run=run)
+    _send(
+        graph,
+        cypher,
+        address,
+        values,
+        f"Creating {element_type.name}",
+        2 - element_type.is_link,
+        run=run,
+    )
 
 
 def _tiled(ends: np.ndarray, window: int = 250_000) -> np.ndarray:
@@ -98,16 +106,16 @@ def update(graph: Graph, rows: Rows, values: pa.Table, threads: int = 2) -> None
     properties, labels = _assignments(values)
     sets = "".join(f"SET x.{key} = {value}\n" for key, value in properties)
     cypher = f"{rows.match}{sets}{labels}\nRETURN count(*)"
-    _send(graph, cypher, rows.address, values, f"Updating {rows.shape.name}", threads)
+    _send(graph, cypher, rows.address, values, f"Updating {rows.element_type.name}", threads)
 
 
 def delete(graph: Graph, rows: Rows) -> None:
-    each(graph, rows, "DELETE x" if rows.shape.is_link else "DETACH DELETE x")
+    each(graph, rows, "DELETE x" if rows.element_type.is_link else "DETACH DELETE x")
 
 
 def each(graph: Graph, rows: Rows, action: str, **parameters: Any) -> None:
     """Do `action` to each row's `x`."""
-    for batch in track(_batches(rows.address), f"Changing {rows.shape.name}"):
+    for batch in track(_batches(rows.address), f"Changing {rows.element_type.name}"):
         graph.write(rows.match + action, **batch, **parameters)
 
 

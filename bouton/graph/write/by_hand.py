@@ -22,7 +22,7 @@ NO_BASIS, MANUAL = 0, 1
 
 
 def find(
-    graph: Graph, shape: ElementType, key: str, written: Written
+    graph: Graph, element_type: ElementType, key: str, written: Written
 ) -> tuple[list[Correction], bool]:
     """The values of a property that people set, and whether they removed any that a run wrote."""
     if key not in scan.property_keys(graph):
@@ -34,27 +34,28 @@ def find(
         theirs = written.set_by_person(rows, key, stored, last)
         for basis in bases:
             theirs = is_set & _manual_signs(rows, theirs, np.array(basis), written)
-        ends = ["a.name", "b.name"] if shape.is_link else ["x.name"]
+        ends = ["a.name", "b.name"] if element_type.is_link else ["x.name"]
         names = batches.read(
             graph, rows[theirs], [f"coalesce(toStringOrNull({e}), '')" for e in ends]
         )
         found = [
-            Correction(shape.name, tuple(name), "set", key, value, *scan.restored([was]))
+            Correction(element_type.name, tuple(name), "set", key, value, *scan.restored([was]))
             for *name, value, was in zip(*names, stored[theirs], last[theirs], strict=True)
         ]
         return found, bool((~is_set & comparison.is_present(last)).any())
 
     def compare_links(columns: list[list[Any]]) -> tuple[list[Correction], bool]:
         return compare(
-            Rows.links(shape, scan.integers(columns[0]), *scan.ends(columns[1])), *columns[2:]
+            Rows.links(element_type, scan.integers(columns[0]), *scan.ends(columns[1])),
+            *columns[2:],
         )
 
-    if not shape.is_link:
+    if not element_type.is_link:
         cells = batches.all_cells(graph)
         return compare(cells, batches.read(graph, cells, [scan.value(key)])[0])
     expressions = [scan.ID, scan.ENDS, scan.value(key), BASIS]
-    anchors = scan.all_ids(graph, shape.start)
-    parts = list(scan.links(graph, shape, anchors, expressions, compare_links))
+    anchors = scan.all_ids(graph, element_type.start)
+    parts = list(scan.links(graph, element_type, anchors, expressions, compare_links))
     return [each for found, _ in parts for each in found], any(removed for _, removed in parts)
 
 
@@ -71,22 +72,22 @@ def _manual_signs(
     return claimed | (differs & (written.files != {} or basis <= MANUAL))
 
 
-def write(graph: Graph, shape: ElementType, key: str, values: Values) -> None:
+def write(graph: Graph, element_type: ElementType, key: str, values: Values) -> None:
     """None removes a value."""
     if values:
-        rows, place = _locate(graph, shape, values)
+        rows, place = _locate(graph, element_type, values)
         batches.update(graph, rows, pa.table({key: pa.array(list(values.values())).take(place)}))
 
 
-def differing(graph: Graph, shape: ElementType, key: str, values: Values) -> Values:
+def differing(graph: Graph, element_type: ElementType, key: str, values: Values) -> Values:
     """Those of `values` that the graph does not hold, though it has their cell or connection."""
     if not values:
         return {}
-    (rows, place), items = _locate(graph, shape, values), list(values.items())
+    (rows, place), items = _locate(graph, element_type, values), list(values.items())
     stored = scan.restored(batches.read(graph, rows, [scan.value(key)])[0])
     return dict(items[row] for row, was in zip(place, stored, strict=True) if items[row][1] != was)
 
 
-def _locate(graph: Graph, shape: ElementType, values: Values) -> tuple[Rows, np.ndarray]:
+def _locate(graph: Graph, element_type: ElementType, values: Values) -> tuple[Rows, np.ndarray]:
     columns = list(zip(*values, strict=True))
-    return locate(graph, shape, pa.table(columns, ["first", "second"][: len(columns)]))
+    return locate(graph, element_type, pa.table(columns, ["first", "second"][: len(columns)]))

@@ -26,7 +26,7 @@ from bouton.graph.write.batches import Rows
 class Change:
     """The rows of one label or relationship type that the sources add, alter or remove."""
 
-    shape: ElementType
+    element_type: ElementType
     keys: pa.Table
     """Each row's keys: a node's, or those of a relationship's two ends."""
     wanted: pa.Table
@@ -110,7 +110,7 @@ class Compared:
 
 
 def compare(graph: Graph, change: Change) -> Compared:
-    rows, place = locate(graph, change.shape, change.keys)
+    rows, place = locate(graph, change.element_type, change.keys)
     keys = [key for key, altered in change.altered.items() if altered[place].any()]
     if has_parallel := np.bincount(place).max(initial=0) > 1:
         keys = list(change.altered)
@@ -144,7 +144,7 @@ def _as_recorded(
     rows = {key: row for row, key in enumerate(zip(*columns, strict=True))}
     corrected = {key: np.zeros(len(rows), bool) for key in keys}
     for each in corrections.recorded(graph):
-        if each.is_by_hand() and each.element == change.shape.name and each.names in rows:
+        if each.is_by_hand() and each.element == change.element_type.name and each.names in rows:
             to_create[rows[each.names]] &= each.change != "deleted"
             if each.property in corrected:
                 corrected[each.property][rows[each.names]] = True
@@ -157,14 +157,14 @@ def personal_losses(
     """The keys of the elements to be deleted that a person corrected or added to."""
     losses = {}
     for each in compared:
-        going, shape = each.to_delete, each.change.shape
+        going, element_type = each.to_delete, each.change.element_type
         lost = annotations.carried_by(graph, going, owned)
         for corrected in each.corrected.values():
             lost |= corrected[each.is_removed]
-        if len(going) and not shape.is_link:
+        if len(going) and not element_type.is_link:
             lost |= _linked_by_person(graph, going, compared, sources)
         if lost.any():
-            losses[shape] = list(map(each.change.key_at, each.place[each.is_removed][lost]))
+            losses[element_type] = list(map(each.change.key_at, each.place[each.is_removed][lost]))
     return losses
 
 
@@ -172,15 +172,19 @@ def _linked_by_person(
     graph: Graph, nodes: Rows, compared: list[Compared], sources: list[ElementType]
 ) -> np.ndarray:
     """A source's relationships go with its node, so one of their types that stays is a person's."""
-    ids = scan.node_ids(graph, nodes.shape.name, nodes.address["key"].to_pylist())
+    ids = scan.node_ids(graph, nodes.element_type.name, nodes.address["key"].to_pylist())
     ends = [
         each.to_delete.address[end].to_numpy()
         for each in compared
-        if each.change.shape.is_link
+        if each.change.element_type.is_link
         for end in ("start", "end")
     ]
     going = np.bincount(np.concatenate([ids, *ends]))[ids] - 1
-    kinds = {"ConnectsTo", "GapJunction", *(shape.name for shape in sources if shape.is_link)}
+    kinds = {
+        "ConnectsTo",
+        "GapJunction",
+        *(element_type.name for element_type in sources if element_type.is_link),
+    }
     types = "|".join(map(quote, sorted(kinds)))
     degree = f"COUNT {{ (x)-[:{types}]->() }} + COUNT {{ (x)<-[:{types}]-() }}"
     return np.array(scan.nodes(graph, ids, [degree])[0]) > going
@@ -188,31 +192,31 @@ def _linked_by_person(
 
 def write(graph: Graph, compared: list[Compared], tables: dict[ElementType, Path]) -> None:
     """`tables` are the sources' whole tables as they are now."""
-    nodes = [each for each in compared if not each.change.shape.is_link]
-    links = [each for each in compared if each.change.shape.is_link]
+    nodes = [each for each in compared if not each.change.element_type.is_link]
+    links = [each for each in compared if each.change.element_type.is_link]
     for each in links + nodes:
         batches.delete(graph, each.to_delete)
     for each in nodes + links:
         _update(graph, each)
         if each.to_create.any():
-            shape, table = each.change.shape, each.change.keys.filter(each.to_create)
-            rows = Rows.nodes(shape, table[0])
-            if shape.is_link:
-                start = _ends(graph, ElementType(shape.start), table[0], tables)
-                end = _ends(graph, ElementType(shape.end), table[1], tables)
-                rows = Rows.links(shape, start, start, end)
+            element_type, table = each.change.element_type, each.change.keys.filter(each.to_create)
+            rows = Rows.nodes(element_type, table[0])
+            if element_type.is_link:
+                start = _ends(graph, ElementType(element_type.start), table[0], tables)
+                end = _ends(graph, ElementType(element_type.end), table[1], tables)
+                rows = Rows.links(element_type, start, start, end)
             batches.create(graph, rows, each.change.wanted.filter(each.to_create))
 
 
 def _ends(
-    graph: Graph, shape: ElementType, keys: pa.ChunkedArray, tables: dict[ElementType, Path]
+    graph: Graph, element_type: ElementType, keys: pa.ChunkedArray, tables: dict[ElementType, Path]
 ) -> np.ndarray:
     """The internal ids of nodes that gain relationships. One that was deleted is made again."""
-    if (lost := (ids := ids_of(graph, shape.name, keys)) < 0).any():
-        table = pq.read_table(tables[shape])
+    if (lost := (ids := ids_of(graph, element_type.name, keys)) < 0).any():
+        table = pq.read_table(tables[element_type])
         table = table.filter(pc.is_in(table[0], keys.filter(lost)))
-        batches.create(graph, Rows.nodes(shape, table[0]), table.remove_column(0))
-        return ids_of(graph, shape.name, keys)
+        batches.create(graph, Rows.nodes(element_type, table[0]), table.remove_column(0))
+        return ids_of(graph, element_type.name, keys)
     return ids
 
 
@@ -229,7 +233,7 @@ def _update(graph: Graph, compared: Compared) -> None:
         )
 
 
-def keys_in_graph(graph: Graph, shape: ElementType) -> pa.Table:
+def keys_in_graph(graph: Graph, element_type: ElementType) -> pa.Table:
     """The keys of every element of a type, for when the table that made them is lost."""
 
     def table(columns: list[list[str]]) -> pa.Table:
@@ -238,8 +242,12 @@ def keys_in_graph(graph: Graph, shape: ElementType) -> pa.Table:
     def key(variable: str, label: str) -> str:
         return f"coalesce(toStringOrNull({variable}.{key_of(label)}), '')"
 
-    if not shape.is_link:
-        return table(scan.nodes(graph, scan.all_ids(graph, shape.name), [key("x", shape.name)]))
-    ends = [key("a", shape.start), key("b", shape.end)]
-    anchors, condition = scan.all_ids(graph, shape.start), f"b:{quote(shape.end)}"
-    return pa.concat_tables(scan.links(graph, shape, anchors, ends, table, condition=condition))
+    if not element_type.is_link:
+        return table(
+            scan.nodes(graph, scan.all_ids(graph, element_type.name), [key("x", element_type.name)])
+        )
+    ends = [key("a", element_type.start), key("b", element_type.end)]
+    anchors, condition = scan.all_ids(graph, element_type.start), f"b:{quote(element_type.end)}"
+    return pa.concat_tables(
+        scan.links(graph, element_type, anchors, ends, table, condition=condition)
+    )

@@ -34,33 +34,40 @@ Tables = dict[ElementType, pa.Table]
 
 
 def tables(elements: Iterable[Element]) -> Tables:
-    """Each shape's table, keys first, without the properties that no row has."""
+    """Each element type's table, keys first, without the properties that no row has."""
     frames: dict[ElementType, list[pd.DataFrame]] = {}
     for element in elements:
         if isinstance(element, Nodes):
-            shape = ElementType(element.label)
+            element_type = ElementType(element.label)
         elif isinstance(element, Links):
-            shape = ElementType(element.type, element.start, element.end)
+            element_type = ElementType(element.type, element.start, element.end)
         else:
-            shape = SEGMENT if isinstance(element, OnCells) else CONNECTS_TO
-        frames.setdefault(shape, []).append(element.table)
+            element_type = SEGMENT if isinstance(element, OnCells) else CONNECTS_TO
+        frames.setdefault(element_type, []).append(element.table)
     result = {}
-    for shape, parts in frames.items():
+    for element_type, parts in frames.items():
         frame = parts[0] if len(parts) == 1 else pd.concat(parts)
         table = pa.Table.from_pandas(frame, preserve_index=False)
-        keys = ["start", "end"] if shape.is_link else [key_of(shape.name)]
+        keys = ["start", "end"] if element_type.is_link else [key_of(element_type.name)]
         used = [name for name in table.column_names if table[name].null_count < len(table)]
-        result[shape] = table.select(list(dict.fromkeys(keys + used)))
+        result[element_type] = table.select(list(dict.fromkeys(keys + used)))
     return result
 
 
 def ownership(wanted: Tables) -> Ownership:
-    return {str(shape): table.column_names[shape.key_columns :] for shape, table in wanted.items()}
+    return {
+        str(element_type): table.column_names[element_type.key_columns :]
+        for element_type, table in wanted.items()
+    }
 
 
 def prepare(graph: Graph, wanted: Tables, indexes: Sequence[tuple[str, str]]) -> None:
     with graph.kept.writing():
-        schema.ensure(graph, [shape.name for shape in wanted if not shape.is_link], indexes)
+        schema.ensure(
+            graph,
+            [element_type.name for element_type in wanted if not element_type.is_link],
+            indexes,
+        )
 
 
 @dataclass
@@ -85,24 +92,26 @@ class Replacement:
 
     def _write(self, wanted: Tables) -> None:
         tables = {
-            shape: _padded(wanted.get(shape), shape, self.owned[str(shape)])
-            for shape in map(ElementType.parse, self.owned)
+            element_type: _padded(
+                wanted.get(element_type), element_type, self.owned[str(element_type)]
+            )
+            for element_type in map(ElementType.parse, self.owned)
         }
         scope: dict[str, np.ndarray] = {}
         outdated = []
-        for shape, table in tables.items():
-            if shape == SEGMENT:
+        for element_type, table in tables.items():
+            if element_type == SEGMENT:
                 self._on_cells(table)
-            elif not shape.is_link:
-                scope[shape.name], surplus = self._nodes(shape, table)
+            elif not element_type.is_link:
+                scope[element_type.name], surplus = self._nodes(element_type, table)
                 outdated.append(surplus)
-        for shape, table in tables.items():
-            if shape.is_link:
-                incoming = shape.start not in scope and shape.end in scope
-                anchors = scope.get(shape.end if incoming else shape.start)
+        for element_type, table in tables.items():
+            if element_type.is_link:
+                incoming = element_type.start not in scope and element_type.end in scope
+                anchors = scope.get(element_type.end if incoming else element_type.start)
                 if anchors is None:
-                    anchors = scan.all_ids(self.graph, shape.start)
-                self._links(shape, table, anchors, incoming)
+                    anchors = scan.all_ids(self.graph, element_type.start)
+                self._links(element_type, table, anchors, incoming)
         for rows in outdated:
             self._retire(rows)
 
@@ -112,11 +121,11 @@ class Replacement:
         stored = batches.read(self.graph, rows, list(map(scan.value, values.column_names)))
         self._update(rows, stored, values.take(place))
 
-    def _nodes(self, shape: ElementType, table: pa.Table) -> tuple[np.ndarray, Rows]:
+    def _nodes(self, element_type: ElementType, table: pa.Table) -> tuple[np.ndarray, Rows]:
         """Return the ids of all the nodes concerned, and those that are no longer wanted."""
-        graph, keys, values = self.graph, batches.as_list(table[0]), _values(table, shape)
-        rows = Rows.nodes(shape, table[0])
-        ids = scan.node_ids(graph, shape.name, keys)
+        graph, keys, values = self.graph, batches.as_list(table[0]), _values(table, element_type)
+        rows = Rows.nodes(element_type, table[0])
+        ids = scan.node_ids(graph, element_type.name, keys)
         present = ids >= 0
         if present.any():
             stored = scan.nodes(graph, ids[present], ["id", *map(scan.value, values.column_names)])
@@ -126,33 +135,33 @@ class Replacement:
             batches.each(graph, rows[present], statement("write/adopt"), run=self.run)
         batches.create(graph, rows[~present], values.filter(~present), self.run)
         ids, linked = graph.rows(
-            f"MATCH (run:Run)<-[:FromRun]-(x:{quote(shape.name)}) "
+            f"MATCH (run:Run)<-[:FromRun]-(x:{quote(element_type.name)}) "
             "WHERE run.id IN $runs AND x.key IS :: STRING NOT NULL "
             f"RETURN collect({scan.ID}), collect(x.key)",
             runs=[self.run, *self.earlier],
         )[0]
         surplus = pa.array(list(set(linked) - set(keys)), "str")
-        return np.unique(np.array(ids, np.int64)), Rows.nodes(shape, surplus)
+        return np.unique(np.array(ids, np.int64)), Rows.nodes(element_type, surplus)
 
     def _links(
-        self, shape: ElementType, table: pa.Table, anchors: np.ndarray, incoming: bool
+        self, element_type: ElementType, table: pa.Table, anchors: np.ndarray, incoming: bool
     ) -> None:
         """Connections belong to their source, so an analysis neither creates nor deletes one."""
-        start, end = resolve(self.graph, shape, table)
+        start, end = resolve(self.graph, element_type, table)
         if min(start.min(initial=0), end.min(initial=0)) < 0:
             raise BusyError(DELETED)
-        pairs, values = Pairs(start, end), _values(table, shape).combine_chunks()
+        pairs, values = Pairs(start, end), _values(table, element_type).combine_chunks()
         present = np.zeros(len(table), bool)
         keys = scan.property_keys(self.graph)
         read = [key for key in values.column_names if key in keys]
 
         def compare(columns: list[list[Any]]) -> Rows:
             ids, (starts, ends) = scan.integers(columns[0]), scan.ends(columns[1])
-            rows, place = Rows.links(shape, ids, starts, ends), pairs.find(starts, ends)
+            rows, place = Rows.links(element_type, ids, starts, ends), pairs.find(starts, ends)
             given = dict(zip(read, columns[2:], strict=True))
             stored = [given.get(key) or [scan.ABSENT] * len(ids) for key in values.column_names]
             wanted = values.take(pa.array(place, mask=place < 0))
-            if shape == CONNECTS_TO or not len(rows):
+            if element_type == CONNECTS_TO or not len(rows):
                 self._update(rows, stored, wanted)
                 return rows[place[:0]]
             made = self._made_by_a_run(rows, stored)
@@ -162,14 +171,24 @@ class Replacement:
             return rows[made & (place < 0)]
 
         expressions = [scan.ID, scan.ENDS, *map(scan.value, read)]
-        ends = "" if shape == CONNECTS_TO else f"a:{quote(shape.start)} AND b:{quote(shape.end)}"
+        ends = (
+            ""
+            if element_type == CONNECTS_TO
+            else f"a:{quote(element_type.start)} AND b:{quote(element_type.end)}"
+        )
         pieces = scan.links(
-            self.graph, shape, anchors, expressions, compare, incoming=incoming, condition=ends
+            self.graph,
+            element_type,
+            anchors,
+            expressions,
+            compare,
+            incoming=incoming,
+            condition=ends,
         )
         for surplus in list(pieces):
             self._retire(surplus)
-        if shape != CONNECTS_TO:
-            rows = Rows.links(shape, start, start, end)
+        if element_type != CONNECTS_TO:
+            rows = Rows.links(element_type, start, start, end)
             batches.create(self.graph, rows[~present], values.filter(~present))
 
     def _made_by_a_run(self, rows: Rows, stored: list[list[Any]]) -> np.ndarray:
@@ -204,7 +223,7 @@ class Replacement:
         """A value that a person set stays on the retired result, as their own properties do."""
         if not len(rows):
             return
-        keys = self.owned[str(rows.shape)]
+        keys = self.owned[str(rows.element_type)]
         columns = batches.read(self.graph, rows, list(map(scan.value, keys)))
         nothing = comparison.from_graph([scan.ABSENT] * len(rows))
         theirs = np.zeros((len(keys), len(rows)), bool)
@@ -213,8 +232,8 @@ class Replacement:
             theirs[place] = self.written.set_by_person(rows, key, stored, nothing)
         for spared, chosen in _groups(theirs):
             personal = {key for key, is_spared in zip(keys, spared, strict=True) if is_spared}
-            known = [key for key in self.known[str(rows.shape)] if key not in personal]
-            annotations.retire(self.graph, rows[chosen], {str(rows.shape): known})
+            known = [key for key in self.known[str(rows.element_type)] if key not in personal]
+            annotations.retire(self.graph, rows[chosen], {str(rows.element_type): known})
 
 
 def _groups(theirs: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -229,15 +248,17 @@ def _groups(theirs: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
             yield spared, (spared == theirs.T).all(axis=1)
 
 
-def _padded(table: pa.Table | None, shape: ElementType, keys: list[str]) -> pa.Table:
+def _padded(table: pa.Table | None, element_type: ElementType, keys: list[str]) -> pa.Table:
     """The table with a column of nulls for each owned property that it lacks."""
     if table is None:
-        table = pa.table(dict.fromkeys(["start", "end"][: shape.key_columns], pa.array([], "str")))
+        table = pa.table(
+            dict.fromkeys(["start", "end"][: element_type.key_columns], pa.array([], "str"))
+        )
     for key in keys:
-        if key not in table.column_names[shape.key_columns :]:
+        if key not in table.column_names[element_type.key_columns :]:
             table = table.append_column(key, pa.nulls(len(table)))
     return table
 
 
-def _values(table: pa.Table, shape: ElementType) -> pa.Table:
-    return table.select(range(shape.key_columns, table.num_columns))
+def _values(table: pa.Table, element_type: ElementType) -> pa.Table:
+    return table.select(range(element_type.key_columns, table.num_columns))

@@ -31,7 +31,7 @@ class Written:
     def has(self, rows: Rows, bare: np.ndarray) -> np.ndarray:
         """Whether a run made each element. One that is `bare` has none of the run's properties."""
         made = np.full(len(rows), self.files is None)
-        for table in self._of(rows.shape)[1:]:
+        for table in self._of(rows.element_type)[1:]:
             place = table.places(rows)
             made |= (place >= 0) & ~(bare & table.has_values[place])
         return made
@@ -40,7 +40,7 @@ class Written:
         self, rows: Rows, key: str, stored: np.ndarray, wanted: np.ndarray
     ) -> np.ndarray:
         """Whether each stored value is a person's. One that they removed is written again."""
-        by_hand, *tables = self._of(rows.shape)
+        by_hand, *tables = self._of(rows.element_type)
         theirs = comparison.is_present(by_hand.values(rows, key))
         if self.files is not None:
             last = [table.values(rows, key) for table in tables]
@@ -50,45 +50,50 @@ class Written:
     def values(self, rows: Rows, key: str) -> np.ndarray:
         """What the latest run that gave each of these a value wrote."""
         values = comparison.from_graph([ABSENT] * len(rows))
-        for table in self._of(rows.shape)[1:]:
+        for table in self._of(rows.element_type)[1:]:
             given = table.values(rows, key)
             values = np.where(comparison.is_present(given), given, values)
         return values
 
-    def _of(self, shape: ElementType) -> list["_Lookup"]:
+    def _of(self, element_type: ElementType) -> list["_Lookup"]:
         """The recorded corrections, and then each run's table. They are read only if needed."""
         with self._reading:
-            if shape not in self._tables:
-                tables = map(pq.read_table, (self.files or {}).get(shape, []))
-                self._tables[shape] = [
-                    _Lookup(self.graph, shape, table) for table in (self._by_hand(shape), *tables)
+            if element_type not in self._tables:
+                tables = map(pq.read_table, (self.files or {}).get(element_type, []))
+                self._tables[element_type] = [
+                    _Lookup(self.graph, element_type, table)
+                    for table in (self._by_hand(element_type), *tables)
                 ]
-            return self._tables[shape]
+            return self._tables[element_type]
 
-    def _by_hand(self, shape: ElementType) -> pa.Table:
+    def _by_hand(self, element_type: ElementType) -> pa.Table:
         keys: dict[tuple[str, ...], set[str]] = {}
         for each in self.corrections:
-            if each.element == shape.name and each.is_by_hand() and each.property:
+            if each.element == element_type.name and each.is_by_hand() and each.property:
                 keys.setdefault(each.names, set()).add(each.property)
-        names = [pa.array([key[end] for key in keys], "str") for end in range(shape.key_columns)]
+        names = [
+            pa.array([key[end] for key in keys], "str") for end in range(element_type.key_columns)
+        ]
         used = sorted(set().union(*keys.values()))
         flags = [pa.array([key in each or None for each in keys.values()]) for key in used]
         return pa.table([*names, *flags], [*["", " "][: len(names)], *used])
 
 
 class _Lookup:
-    def __init__(self, graph: Graph, shape: ElementType, table: pa.Table) -> None:
-        self._values = table.select(range(shape.key_columns, table.num_columns)).combine_chunks()
+    def __init__(self, graph: Graph, element_type: ElementType, table: pa.Table) -> None:
+        self._values = table.select(
+            range(element_type.key_columns, table.num_columns)
+        ).combine_chunks()
         self.has_values = np.zeros(len(table) + 1, bool)
         for column in self._values.columns:
             self.has_values[:-1] |= column.is_valid().to_numpy()
-        if shape.is_link:
-            self._pairs = Pairs(*resolve(graph, shape, table))
+        if element_type.is_link:
+            self._pairs = Pairs(*resolve(graph, element_type, table))
         else:
             self._keys = table[0].cast("str").combine_chunks()
 
     def places(self, rows: Rows) -> np.ndarray:
-        if rows.shape.is_link:
+        if rows.element_type.is_link:
             return self._pairs.find(
                 rows.address["start"].to_numpy(), rows.address["end"].to_numpy()
             )

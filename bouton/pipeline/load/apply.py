@@ -68,8 +68,8 @@ def _changed(plan: Plan) -> set[str]:
     for each, compared in zip(plan.deltas, plan.compared, strict=True):
         altered = [key for key, rows in compared.change.altered.items() if rows.any()]
         if each.added or each.removed or NEURON in altered or plan.replace or plan.in_bulk:
-            names.add(each.shape.name)
-        names |= {f"{each.shape.name}.{key}" for key in altered}
+            names.add(each.element_type.name)
+        names |= {f"{each.element_type.name}.{key}" for key in altered}
     return names
 
 
@@ -80,7 +80,7 @@ def _used_by(run: Run) -> list[str]:
 
 def _write(plan: Plan, compared: list[Compared]) -> list[Compared]:
     graph, files = plan.workspace.graph, plan.tables.files(plan.new)
-    schema.ensure(graph, [shape.name for shape in files if not shape.is_link])
+    schema.ensure(graph, [element_type.name for element_type in files if not element_type.is_link])
     changes.write(graph, compared, files)
     return compared
 

@@ -77,9 +77,9 @@ def _copy_into(imported: Graph, plan: Plan) -> list[Compared]:
     overlay = Overlay(plan.workspace.graph, imported, before, list(after))
     copied = overlay.copy([each.to_delete for each in plan.compared])
     compared = [
-        changes.compare(imported, each.change_among(plan.tables, copied[each.shape]))
+        changes.compare(imported, each.change_among(plan.tables, copied[each.element_type]))
         for each in plan.deltas
-        if each.shape in copied
+        if each.element_type in copied
     ]
     changes.write(imported, compared, after)
     return compared

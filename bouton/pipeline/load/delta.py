@@ -19,7 +19,7 @@ PART = 6_000_000
 
 @dataclass(frozen=True)
 class Delta:
-    shape: ElementType
+    element_type: ElementType
     rows: str
     """SQL for the keys, `removed` and `added`; then each property's last value `oN`, its new
     value `vN`, and whether it changed, `cN`."""
@@ -38,8 +38,8 @@ class Delta:
             return table.select(names).rename_columns(self.properties)
 
         return Change(
-            self.shape,
-            table.select(range(self.shape.key_columns)),
+            self.element_type,
+            table.select(range(self.element_type.key_columns)),
             values("v"),
             None if self.last_is_lost else values("o"),
             table["added"].to_numpy(),
@@ -64,13 +64,13 @@ def between(
         before, after = old.tables.get(text), new.tables.get(text)
         if before == after and not replace:
             continue
-        shape, was = ElementType.parse(text), before and tidy.scan(before)
+        element_type, was = ElementType.parse(text), before and tidy.scan(before)
         if lost := before is not None and not is_intact(tidy.folder / before):
-            tidy.db.register(f"stored{number}", keys_in_graph(workspace.graph, shape))
+            tidy.db.register(f"stored{number}", keys_in_graph(workspace.graph, element_type))
             was = f"(SELECT DISTINCT * FROM stored{number} WHERE key0 <> '')"
         properties = list(dict.fromkeys(new.owns.get(text, []) + old.owns.get(text, [])))
-        now, whole = after and tidy.scan(after), replace or shape.name == "Source"
-        compare = partial(_compare, tidy, shape, was, now, properties, whole, lost)
+        now, whole = after and tidy.scan(after), replace or element_type.name == "Source"
+        compare = partial(_compare, tidy, element_type, was, now, properties, whole, lost)
         rows = compare("true")
         if was:
             rows, parts = f"delta{number}", tidy.one(f"SELECT count(*) FROM {was}")[0] // PART + 1
@@ -84,15 +84,17 @@ def between(
         )
         if total:
             altered = total - added - removed
-            deltas.append(Delta(shape, rows, properties, added, altered, removed, lost))
+            deltas.append(Delta(element_type, rows, properties, added, altered, removed, lost))
     return deltas
 
 
 def counts(deltas: list[Delta]) -> dict[str, dict[str, int]]:
     totals: dict[str, dict[str, int]] = {}
     for each in deltas:
-        if each.shape.name != "Source":
-            total = totals.setdefault(each.shape.name, {"added": 0, "changed": 0, "removed": 0})
+        if each.element_type.name != "Source":
+            total = totals.setdefault(
+                each.element_type.name, {"added": 0, "changed": 0, "removed": 0}
+            )
             total["added"] += each.added
             total["changed"] += each.altered
             total["removed"] += each.removed
@@ -101,7 +103,7 @@ def counts(deltas: list[Delta]) -> dict[str, dict[str, int]]:
 
 def _compare(
     tidy: Tidy,
-    shape: ElementType,
+    element_type: ElementType,
     old: str | None,
     new: str | None,
     properties: list[str],
@@ -113,8 +115,10 @@ def _compare(
         """The table with numbered columns, and each property's type."""
         nothing = "(SELECT '' AS a, '' AS b LIMIT 0)"
         columns = list(tidy.columns(table or nothing).items())
-        kinds = dict(columns[shape.key_columns :])
-        keys = [f"{name(key)} AS k{i}" for i, (key, _) in enumerate(columns[: shape.key_columns])]
+        kinds = dict(columns[element_type.key_columns :])
+        keys = [
+            f"{name(key)} AS k{i}" for i, (key, _) in enumerate(columns[: element_type.key_columns])
+        ]
         values = [f"{name(k) if k in kinds else 'NULL'} AS v{i}" for i, k in enumerate(properties)]
         select = f"(FROM (SELECT {', '.join(keys + values)} FROM {table or nothing}) WHERE {part})"
         return select, [kinds.get(key) for key in properties]
@@ -128,7 +132,7 @@ def _compare(
         else f"a.v{i} IS NOT NULL OR b.v{i} IS NOT NULL"
         for i, (was, now) in enumerate(zip(before, after, strict=True))
     ]
-    keys = ", ".join(f"k{i}" for i in range(shape.key_columns))
+    keys = ", ".join(f"k{i}" for i in range(element_type.key_columns))
     values = "".join(f", a.v{i} AS o{i}, b.v{i}, {test} AS c{i}" for i, test in enumerate(changed))
     touched = "".join(f" OR c{i}" for i in range(len(changed)))
     return (

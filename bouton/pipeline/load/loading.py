@@ -86,6 +86,6 @@ def _disputes(compared: list[Compared]) -> list[str]:
             )
             notes.append(
                 f"The sources differ from {len(disputed):,} of people's corrections to "
-                f":{each.change.shape.name}, which are kept: {examples}."
+                f":{each.change.element_type.name}, which are kept: {examples}."
             )
     return notes

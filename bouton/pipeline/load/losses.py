@@ -54,7 +54,7 @@ def _rows(sources: list[Source]) -> Counter[str]:
 def _large_removals(plan: Plan) -> Iterator[str]:
     held = plan.workspace.graph.rows(statement("meta/counts"))[0]
     for each in plan.compared:
-        what, going = COUNTED.get(each.change.shape.name), len(each.to_delete)
+        what, going = COUNTED.get(each.change.element_type.name), len(each.to_delete)
         if what and going > SHARE * held[what]:
             yield f"This would remove {going:,} of the {held[what]:,} {what}."
     if plan.old.sources and not plan.new.sources:
@@ -68,14 +68,14 @@ def of_peoples_work(plan: Plan, corrections: list[Correction]) -> Iterator[str]:
     lost = changes.personal_losses(graph, plan.compared, owned, sources)
     by_hand = {(each.element, each.names) for each in corrections if each.is_by_hand()}
     for each in plan.compared:
-        shape, keys = each.change.shape, lost.get(each.change.shape, [])
-        if any(element == shape.name for element, _ in by_hand):
+        element_type, keys = each.change.element_type, lost.get(each.change.element_type, [])
+        if any(element == element_type.name for element, _ in by_hand):
             going = map(each.change.key_at, each.place[each.is_removed])
-            keys = [*keys, *(key for key in going if (shape.name, key) in by_hand)]
+            keys = [*keys, *(key for key in going if (element_type.name, key) in by_hand)]
         if keys := sorted(set(keys)):
             yield (
-                f"This would remove {len(keys):,} :{shape.name} that someone corrected or added "
-                f"to, such as {', '.join(map(' → '.join, keys[:3]))}."
+                f"This would remove {len(keys):,} :{element_type.name} that someone corrected or "
+                f"added to, such as {', '.join(map(' → '.join, keys[:3]))}."
             )
 
 
@@ -91,7 +91,9 @@ def _keys_in_use(plan: Plan) -> Iterator[str]:
 def _undecided(plan: Plan) -> Iterator[str]:
     lost = [each for each in plan.compared if each.change.last is None and each.differs()]
     if names := [
-        f":{each.change.shape.name}" for each in lost if each.change.shape.name != "Source"
+        f":{each.change.element_type.name}"
+        for each in lost
+        if each.change.element_type.name != "Source"
     ]:
         yield (
             f"This would change {' and '.join(names)}, and the tables from which they were loaded "

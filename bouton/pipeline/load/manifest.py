@@ -49,7 +49,7 @@ class Source:
 class Manifest:
     sources: list[Source] = field(default_factory=list)
     tables: dict[str, str] = field(default_factory=dict)
-    """The file of each shape."""
+    """The file of each element type."""
     owns: Ownership = field(default_factory=dict)
     code: str = ""
     """The checksum of the code that made `tables`."""

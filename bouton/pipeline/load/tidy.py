@@ -52,9 +52,10 @@ class Tidy:
     def files(self, manifest: Manifest) -> dict[ElementType, Path]:
         """Those of a manifest's tables that are at hand."""
         files = {
-            ElementType.parse(shape): self.folder / file for shape, file in manifest.tables.items()
+            ElementType.parse(element_type): self.folder / file
+            for element_type, file in manifest.tables.items()
         }
-        return {shape: file for shape, file in files.items() if file.is_file()}
+        return {element_type: file for element_type, file in files.items() if file.is_file()}
 
     def columns(self, table: str) -> dict[str, str]:
         relation = self.db.sql(f"FROM {table}")

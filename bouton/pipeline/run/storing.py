@@ -123,10 +123,12 @@ def _require_free(
             "gives. Nothing was changed."
         )
     corrected = {
-        str(shape): [
-            k.property for k in records.recorded(graph) if k.element == shape.name and k.property
+        str(element_type): [
+            k.property
+            for k in records.recorded(graph)
+            if k.element == element_type.name and k.property
         ]
-        for shape in (SEGMENT, CONNECTS_TO)
+        for element_type in (SEGMENT, CONNECTS_TO)
     }
     free = combined(_known(workspace, live), corrected, {str(CONNECTS_TO): ["sign", "signBasis"]})
     for key in annotations.keys_in_use(graph, owns, free):
@@ -154,9 +156,9 @@ def _written(watch: Watch, siblings: list[Run], name: str) -> Written:
 def _keep_tables(workspace: Workspace, wanted: results.Tables) -> dict[str, str]:
     kept = {}
     with sources.scratch(workspace) as folder:
-        for shape, table in wanted.items():
+        for element_type, table in wanted.items():
             pq.write_table(table, folder / "table.parquet", write_statistics=False)
-            kept[str(shape)] = tables.keep(folder / "table.parquet", workspace.tables)
+            kept[str(element_type)] = tables.keep(folder / "table.parquet", workspace.tables)
     tables.link(workspace.tables)
     return kept
 

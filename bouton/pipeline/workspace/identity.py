@@ -119,15 +119,15 @@ class Identity:
         if self._external and self._record() is None and self._results():
             [[self._runs]] = graph.rows("MATCH (run:Run) RETURN collect(run.id)")
 
-    def check(self, meta: dict[str, Any], *, unsettled: bool) -> None:
+    def check(self, meta: dict[str, Any], *, unfinished: bool) -> None:
         """A folder that is no workspace yet may read any database."""
         record = self._record()
         in_use = record.server if record else self._has_tables()
         if in_use or (self._root / "bouton.toml").exists():
-            self._require_ours(meta, unsettled)
+            self._require_ours(meta, unfinished)
 
-    def claim(self, meta: dict[str, Any], *, unsettled: bool) -> str:
-        self._require_ours(meta, unsettled)
+    def claim(self, meta: dict[str, Any], *, unfinished: bool) -> str:
+        self._require_ours(meta, unfinished)
         if self.is_managed():
             return self.claim_managed(_identity(meta))
         record = self._record() or Record(str(self._root))
@@ -154,12 +154,12 @@ class Identity:
         finally:
             self._attaching = False
 
-    def _require_ours(self, meta: dict[str, Any], unsettled: bool) -> None:
+    def _require_ours(self, meta: dict[str, Any], unfinished: bool) -> None:
         self.require_server()
         if self._attaching or self.is_managed():
             return
         record, theirs = self._record(), _identity(meta)
-        is_empty = not (theirs or unsettled or "manifest" in meta)
+        is_empty = not (theirs or unfinished or "manifest" in meta)
         if record is None:  # from before identities, or with nothing in it yet
             ours = self._loaded(meta) if self._has_tables() else is_empty
         elif record.server is None:

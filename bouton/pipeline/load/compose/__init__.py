@@ -33,10 +33,10 @@ def compose(tidy: Tidy, fresh: list[Source]) -> Manifest:
     files |= corrector.corrected(synapses.tables(tidy) | recordings.tables(tidy)) | _sources(tidy)
     corrector.report(fresh)
     owns: Ownership = {
-        str(shape): list(tidy.columns(tidy.scan(file)))[shape.key_columns :]
-        for shape, file in files.items()
+        str(element_type): list(tidy.columns(tidy.scan(file)))[element_type.key_columns :]
+        for element_type, file in files.items()
     }
-    tables = {str(shape): file for shape, file in files.items()}
+    tables = {str(element_type): file for element_type, file in files.items()}
     return Manifest(tidy.sources, tables, owns, checksums.of_package())
 
 

@@ -71,7 +71,9 @@ class Corrector:
         self._has_deleted_cells = bool(gone)
 
     def corrected(self, files: dict[ElementType, str]) -> dict[ElementType, str]:
-        return {shape: self._correct(shape, file) for shape, file in files.items()}
+        return {
+            element_type: self._correct(element_type, file) for element_type, file in files.items()
+        }
 
     def report(self, fresh: list[Source]) -> None:
         """Say which corrections matched nothing, as some will not in a newer release."""
@@ -92,23 +94,23 @@ class Corrector:
             "They are kept for later loads."
         )
 
-    def _correct(self, shape: ElementType, file: str) -> str:
+    def _correct(self, element_type: ElementType, file: str) -> str:
         tidy = self._tidy
         columns = tidy.columns(table := tidy.scan(file))
-        keys = list(map(name, list(columns)[: shape.key_columns]))
+        keys = list(map(name, list(columns)[: element_type.key_columns]))
         due = [
             each
             for each in self._waiting
-            if (each.element, len(each.names)) == (shape.name, shape.key_columns)
+            if (each.element, len(each.names)) == (element_type.name, element_type.key_columns)
             and (each.property != "measuredSign" or each.property in columns)
         ]
-        ends = (shape.start, shape.end) if shape.is_link else ()
+        ends = (element_type.start, element_type.end) if element_type.is_link else ()
         of_cells = [key for key, label in zip(keys, ends, strict=False) if label == SEGMENT.name]
         if not due and not (of_cells and self._has_deleted_cells):
             return file
         done = set(due)
         self._waiting = [each for each in self._waiting if each not in done]
-        table = self._with_additions(shape, table, keys, due)
+        table = self._with_additions(element_type, table, keys, due)
         self._register("named", [each.names for each in due], keys)
         found = set(
             tidy.db.sql(f"FROM named SEMI JOIN {table} USING ({', '.join(keys)})").fetchall()
@@ -124,7 +126,7 @@ class Corrector:
                 is_manual = (each.element, each.property) == ("ConnectsTo", "sign")
                 by_property[MANUAL_SIGN if is_manual else each.property].append(each)
         for number, (key, given) in enumerate(sorted(by_property.items())):
-            if name(key) in keys or (shape == SEGMENT and key == "bodyId"):
+            if name(key) in keys or (element_type == SEGMENT and key == "bodyId"):
                 raise InputError(
                     f"{given[0].set_by} corrects {key}, which tells what is corrected."
                 )
@@ -150,11 +152,11 @@ class Corrector:
         )
 
     def _with_additions(
-        self, shape: ElementType, table: str, keys: list[str], due: list[Correction]
+        self, element_type: ElementType, table: str, keys: list[str], due: list[Correction]
     ) -> str:
         """A connection is added only between cells that a source names."""
         added = {each.names for each in due if each.change == "added"}
-        if not added or (shape.start, shape.end) != (SEGMENT.name, SEGMENT.name):
+        if not added or (element_type.start, element_type.end) != (SEGMENT.name, SEGMENT.name):
             return table
         self._register("added", sorted(added), keys)
         cells = " UNION ".join(

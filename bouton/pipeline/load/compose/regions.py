@@ -70,8 +70,8 @@ def _synapses_by_region(
                 ends = rows[end].chunk(0)
                 cell = pc.index_in(ends.dictionary, names).take(ends.indices).to_numpy()
                 places = (cell[by_connection.row], by_connection.col)
-                total.resize(shape := (len(names), len(known)))
-                totals[end] = total + csr_array((by_connection.data, places), shape)
+                total.resize(element_type := (len(names), len(known)))
+                totals[end] = total + csr_array((by_connection.data, places), element_type)
     order = [known[region] for region in sorted(known)]
     return sorted(known), totals["pre"][:, order], totals["post"][:, order]
 

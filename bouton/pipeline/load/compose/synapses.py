@@ -34,4 +34,7 @@ def tables(tidy: Tidy) -> dict[ElementType, str]:
             f"SELECT DISTINCT {site('pre')} AS a, {site('post')} AS b FROM {rows}"
         ),
     }
-    return {shape: tidy.save(query, shape.key_columns) for shape, query in queries.items()}
+    return {
+        element_type: tidy.save(query, element_type.key_columns)
+        for element_type, query in queries.items()
+    }

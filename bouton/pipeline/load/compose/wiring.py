@@ -10,12 +10,12 @@ from bouton.sql import name
 
 def tables(tidy: Tidy) -> dict[ElementType, str]:
     files = {}
-    for kind, shape in (("connections", CONNECTS_TO), ("gap_junctions", GAP_JUNCTION)):
+    for kind, element_type in (("connections", CONNECTS_TO), ("gap_junctions", GAP_JUNCTION)):
         given = tidy.having(kind)
         if len(given) == 1 and list(tidy.columns(given[0][1]))[:2] == ["pre", "post"]:
-            files[shape] = given[0][0].tables[kind]
+            files[element_type] = given[0][0].tables[kind]
         elif given:
-            files[shape] = tidy.save(_merged_pairs(tidy, kind), 2)
+            files[element_type] = tidy.save(_merged_pairs(tidy, kind), 2)
     return files
 
 
