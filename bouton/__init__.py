@@ -25,6 +25,7 @@ _MODULES = {
     "Connectome": "bouton.connectome",
     "Influence": "bouton.jobs.influence",
     "Paths": "bouton.jobs.paths",
+    "Persistence": "bouton.jobs.persistence",
     "Polarity": "bouton.analytics.polarity",
     "Recovery": "bouton.analytics.recovery",
     "Stimulation": "bouton.jobs.stimulate",
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from bouton.jobs.cliques import Cliques
     from bouton.jobs.influence import Influence
     from bouton.jobs.paths import Paths
+    from bouton.jobs.persistence import Persistence
     from bouton.jobs.stimulate import Stimulation
     from bouton.jobs.topology import Topology
     from bouton.subgraph import Subgraph
@@ -70,6 +72,7 @@ __all__ = [
     "Influence",
     "InputError",
     "Paths",
+    "Persistence",
     "Polarity",
     "Recovery",
     "RefusedError",

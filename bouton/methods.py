@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from bouton.jobs.cliques import Cliques
     from bouton.jobs.influence import Influence
     from bouton.jobs.paths import Paths
+    from bouton.jobs.persistence import Persistence
     from bouton.jobs.stimulate import Stimulation
     from bouton.jobs.topology import Topology
 
@@ -45,15 +46,20 @@ class AnalysisMethods(ABC):
         max_order: int | None = None,
         method: Literal["shortest", "spanning-tree"] = "shortest",
         effort: float = 1,
+        through: str | int | Iterable[str | int] = (),
+        top: int = 100,
+        random: int = 0,
+        seed: int = 0,
         write: bool = True,
         scheduler: str | None = None,
     ) -> Cavities:
         """Find the cells that make each hole of the network.
 
         A cavity of order 1 is a ring that no triangles fill, one of order 2 a shell of
-        triangles, and so on. Each order gets a basis, with as many cavities as its Betti number.
-        Each selection, with each set of options, is stored as a complex of its own. `bouton
-        query cavity-connections` shows one.
+        triangles, and so on. Each order gets a basis, with as many cavities as its Betti number,
+        and the rings are counted by type and by sign. Each selection, with each set of options,
+        is stored as a complex of its own. `bouton query cavity-connections` shows one cavity,
+        and `bouton persistence` follows holes over weight.
 
         Parameters
         ----------
@@ -77,12 +83,21 @@ class AnalysisMethods(ABC):
             Also take muscles, glia and fragments. By default only neurons and cells in --names
             count.
         max_order
-            The highest order to map. All by default.
+            The highest order to map. By default order 1, and those after it that are quick.
         method
             The shortest basis, or the paper's, from the heaviest spanning tree.
         effort
             Billions of steps for each order above 1. More can close a gap, or allow more
             cavities.
+        through
+            In place of a basis, the shortest holes through each of these cells or types.
+        top
+            With --through, the most holes to list for each cell and order, heaviest first.
+        random
+            Compare the rings' types and signs with this many random networks of the same
+            degrees.
+        seed
+            The seed of the random networks.
         write
             Write the results to the graph, and list them in bouton.toml.
         scheduler
@@ -91,7 +106,7 @@ class AnalysisMethods(ABC):
         Returns
         -------
         Cavities
-            A basis of cavities for each order. `table` has a row for each cavity.
+            The cavities of each order. `table` has a row for each cavity.
 
         References
         ----------
@@ -150,7 +165,8 @@ class AnalysisMethods(ABC):
             Also take muscles, glia and fragments. By default only neurons and cells in --names
             count.
         order
-            Only cliques of this order, which have one more cell than that. All by default.
+            Only cliques of this order, which have one more cell than that. By default, all that
+            fit.
         maximal
             Only cliques that are part of no larger one.
         store
@@ -427,6 +443,73 @@ class AnalysisMethods(ABC):
         ['ASHR', 'AVAR', 'VA8']
         """
         return self._call("paths", locals())
+
+    def persistence(
+        self,
+        *,
+        types: str | int | Iterable[str | int] = (),
+        names: str | int | Iterable[str | int] = (),
+        side: str | None = None,
+        where: str | None = None,
+        region: str | None = None,
+        min_weight: float = 0,
+        sign: Literal[1, -1] | None = None,
+        connections: Literal["chemical", "gap", "both"] = "chemical",
+        all_cells: bool = False,
+        max_order: int | None = None,
+        store: int = 1000,
+        write: bool = True,
+        scheduler: str | None = None,
+    ) -> Persistence:
+        """Follow each hole over weight: the thresholds at which it is born and filled.
+
+        As the least weight of a connection falls, rings close and later fill with triangles, and
+        so do holes of higher orders. One that lasts over a wide range does not depend on the
+        choice of --min-weight. Every hole is listed, and the longest-lived are stored as
+        cavities.
+
+        Parameters
+        ----------
+        types
+            Only cells of these types or worm classes. * stands for any text, as in LC10*.
+        names
+            Only these cells: names or ids, or else as in types.
+        side
+            Only cells on this side: left, right or center.
+        where
+            Only cells for which this Cypher predicate on `n` holds.
+        region
+            Only synapses in this region. A connection's weight is then its count there.
+        min_weight
+            Only connections of at least this weight.
+        sign
+            Only chemical connections of this sign: 1 or -1.
+        connections
+            Chemical connections, gap junctions (counted in each direction), or their sum.
+        all_cells
+            Also take muscles, glia and fragments. By default only neurons and cells in --names
+            count.
+        max_order
+            The highest order to follow. By default order 1, and those after it that are quick.
+        store
+            How many holes of each order, the longest-lived, to trace and write to the graph.
+        write
+            Write the results to the graph, and list them in bouton.toml.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Persistence
+            The barcode over weight. `table` has a row for each hole.
+
+        Examples
+        --------
+        >>> bars = worm.persistence(max_order=1, write=False).table
+        >>> int(bars["filled"].isna().sum())  # never filled: the Betti number
+        69
+        """
+        return self._call("persistence", locals())
 
     def polarity(
         self,

@@ -1,4 +1,4 @@
-"""What `topology`, `cliques` and `cavities` share: their input, and the elements of a complex."""
+"""What the analyses of a flag complex share: their input, and the elements of a complex."""
 
 from __future__ import annotations
 
@@ -37,6 +37,8 @@ class Inputs:
     """The gap junctions among the same cells, if the selection has any."""
     other_cells: int = 0
     """How many selected cells were left out, as not neurons."""
+    through: tuple[str, ...] = ()
+    """The cells through which holes are wanted."""
 
     @property
     def cells(self) -> pd.DataFrame:
@@ -70,8 +72,8 @@ def reads(parameters: Selector) -> set[str]:
     return parameters.reads() | {"Segment.type", "Segment.kind", "Neuron"}
 
 
-def pull(graph: Graph, parameters: Population) -> Inputs:
-    subgraph = graph.subgraph(parameters, cell_properties=("type", "kind"))
+def pull(graph: Graph, parameters: Population, properties: Sequence[str] = ()) -> Inputs:
+    subgraph = graph.subgraph(parameters, cell_properties=("type", "kind"), properties=properties)
     cells = subgraph.cells
     kept = (
         cells["neuron"] | cells["name"].isin(parameters.names)
@@ -93,9 +95,11 @@ def _among(subgraph: Subgraph, kept: np.ndarray) -> Subgraph:
     if kept.all():
         return subgraph
     row = (np.cumsum(kept) - 1).astype(subgraph.pre.dtype)
-    inner = subgraph.select(kept[subgraph.pre] & kept[subgraph.post])
+    is_inner = kept[subgraph.pre] & kept[subgraph.post]
+    inner = subgraph.select(is_inner)
+    properties = {name: values[is_inner] for name, values in subgraph.properties.items()}
     cells = subgraph.cells[kept].reset_index(drop=True)
-    return Subgraph(cells, row[inner.pre], row[inner.post], inner.weight)
+    return Subgraph(cells, row[inner.pre], row[inner.post], inner.weight, properties)
 
 
 def left_out(other_cells: int) -> list[str]:
@@ -167,29 +171,30 @@ def in_complex(key: str, names: Sequence[str], **counts: np.ndarray) -> Links:
     return Links("InComplex", "Segment", "Complex", table)
 
 
-def clique_keys(key: str, names: Sequence[str], cliques: Iterable[Sequence[int]]) -> list[str]:
+def clique_keys(key: str, names: Sequence[str], cliques: Iterable[Sequence[int]]) -> pd.Series:
     """Keys that depend only on the complex's key and on each clique's cells' names."""
-    return [
-        f"{key}-{digest(json.dumps(sorted(names[node] for node in clique)), 10)}"
-        for clique in cliques
-    ]
+    texts = (json.dumps(sorted(names[node] for node in clique)) for clique in cliques)
+    return pd.Series([f"{key}-{digest(text, 10)}" for text in texts], dtype="str")
 
 
 def clique_elements(
-    key: str, names: Sequence[str], cliques: Sequence[Sequence[int]], weights: Iterable[float]
+    key: str,
+    names: Sequence[str],
+    cliques: Sequence[Sequence[int]],
+    weights: np.ndarray,
+    keys: pd.Series,
 ) -> Iterator[Element]:
     """A `:Clique` for each list of rows of `names`, with its `:HasClique` and `:Includes`."""
-    keys = pd.Series(clique_keys(key, names, cliques), dtype="str")
     sizes = np.array([len(clique) for clique in cliques], np.int64)
     members = pd.Series([names[node] for clique in cliques for node in clique], dtype="str")
-    weight = np.fromiter(weights, np.float64)
-    yield Nodes("Clique", pd.DataFrame({"key": keys, "order": sizes - 1, "weight": whole(weight)}))
+    table = pd.DataFrame({"key": keys, "order": sizes - 1, "weight": integers_if_exact(weights)})
+    yield Nodes("Clique", table)
     yield Links("HasClique", "Complex", "Clique", pd.DataFrame({"start": key, "end": keys}))
     starts = keys.repeat(sizes).reset_index(drop=True)
     yield Links("Includes", "Clique", "Segment", pd.DataFrame({"start": starts, "end": members}))
 
 
-def whole(weights: np.ndarray) -> np.ndarray:
+def integers_if_exact(weights: np.ndarray) -> np.ndarray:
     """Weights as integers, if they all are."""
     exact = (weights == np.rint(weights)).all() and weights.max(initial=0) < 2**53
     return weights.astype(np.int64) if exact else weights

@@ -1,37 +1,42 @@
 """Find the cells that make each hole of the network.
 
 A cavity of order 1 is a ring that no triangles fill, one of order 2 a shell of triangles, and so
-on. Each order gets a basis, with as many cavities as its Betti number. Each selection, with each
-set of options, is stored as a complex of its own. `bouton query cavity-connections` shows one.
+on. Each order gets a basis, with as many cavities as its Betti number, and the rings are counted by
+type and by sign. Each selection, with each set of options, is stored as a complex of its own.
+`bouton query cavity-connections` shows one cavity, and `bouton persistence` follows holes over
+weight.
 
 Example: bouton cavities --min-weight 3 --max-order 2
 """
 
 from __future__ import annotations
 
-import json
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from bouton.graph.elements import Element, Links, Nodes
+from bouton.errors import InputError
+from bouton.graph.elements import Element
+from bouton.graph.read import naming
 from bouton.jobs import _complex
-from bouton.jobs._complex import Inputs, pull, reads, slot
-from bouton.jobs._spelling import digest
+from bouton.jobs._cavity_tables import WRITES, NamedCavities
+from bouton.jobs._complex import Inputs, slot
 from bouton.notebook import Shown
-from bouton.options import NotNegative, Range
+from bouton.options import Count, NotNegative, Range
+from bouton.subgraph import SIGN_PROPERTIES
 from bouton.text import to_table
 
 if TYPE_CHECKING:
-    from bouton.analytics.topology.cavities import Cavity, CavityMap
+    from bouton.analytics.topology.cavities import CavityMap, Census, NodeHoles
+    from bouton.graph.client import Graph
 
 __all__ = ["Cavities", "Parameters", "compute", "elements", "pull", "reads", "slot", "writes"]
 
+SHOWN = 5
+"""The rows that are printed of each summary. Twice as many cells and cavities are."""
 
 PAPER = "Complete cavity map of the C. elegans connectome (arXiv)."
 EXAMPLE = """
@@ -43,106 +48,117 @@ EXAMPLE = """
 @dataclass(frozen=True, kw_only=True)
 class Parameters(_complex.Population):
     max_order: Annotated[int, Range(ge=1)] | None = None
-    """The highest order to map. All by default."""
+    """The highest order to map. By default order 1, and those after it that are quick."""
     method: Literal["shortest", "spanning-tree"] = "shortest"
     """The shortest basis, or the paper's, from the heaviest spanning tree."""
     effort: NotNegative = 1
     """Billions of steps for each order above 1. More can close a gap, or allow more cavities."""
+    through: tuple[str, ...] = ()
+    """In place of a basis, the shortest holes through each of these cells or types."""
+    top: Annotated[int, Range(ge=1)] = 100
+    """With --through, the most holes to list for each cell and order, heaviest first."""
+    random: Count = 0
+    """Compare the rings' types and signs with this many random networks of the same degrees."""
+    seed: Count = 0
+    """The seed of the random networks."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.through and (self.random or self.method != "shortest"):
+            raise InputError("--random and --method are about a whole basis: leave out --through.")
+        if self.through and (self.max_order or 1) > 2:
+            raise InputError("--through goes up to order 2. Give --max-order 1 or 2.")
+        if not self.through and self.top != Parameters.top:
+            raise InputError("--top goes with --through. A basis is always listed whole.")
 
 
 @dataclass(frozen=True, repr=False)
 class Cavities(Shown):
-    """A basis of cavities for each order. `table` has a row for each cavity."""
+    """The cavities of each order. `table` has a row for each cavity."""
 
     parameters: Parameters
-    cells: pd.DataFrame
-    """A row for each node of `map`: `name`, `type` and `kind`."""
     map: CavityMap
-    arcs: list[np.ndarray]
-    """For each row of `table`, the selected connections along its edges, as pairs of nodes."""
+    named: NamedCavities
+    census: Census
+    """The cavities of order 1, counted by type and by sign."""
+    searched: list[NodeHoles]
+    """What was found for each cell of `through`."""
     other_cells: int = 0
     """How many selected cells were left out, as not neurons."""
+    unselected: int = 0
+    """How many cells of `through` are not in the selection."""
 
-    @cached_property
-    def names(self) -> np.ndarray:
-        return self.cells["name"].to_numpy(object)
+    @property
+    def cells(self) -> pd.DataFrame:
+        """A row for each node of `map`: `name`, `type` and `kind`."""
+        return self.named.cells
 
-    @cached_property
-    def cavities(self) -> list[Cavity]:
-        """One for each row of `table`."""
-        return [cavity for basis in self.map.cavities for cavity in basis]
-
-    @cached_property
-    def keys(self) -> pd.Series:
-        """Made from the complex, the order and the cells, and the faces if those are not enough."""
-        prefix = _complex.complex_key("cavities", self.parameters)
-
-        def key(cavity: Cavity, nodes: np.ndarray) -> str:
-            text = json.dumps(self.names[nodes].tolist())
-            return f"{prefix}-{cavity.order}-{digest(text, 8)}"
-
-        keys = [key(cavity, cavity.nodes) for cavity in self.cavities]
-        uses = Counter(keys)
-        pairs = zip(keys, self.cavities, strict=True)
-        return pd.Series([k if uses[k] == 1 else key(c, c.faces) for k, c in pairs], dtype="str")
-
-    @cached_property
+    @property
     def table(self) -> pd.DataFrame:
         """A row a cavity. Within an order, `rank` 1 is the shortest, and of those the heaviest."""
-        ranks = [rank for basis in self.map.cavities for rank in range(1, len(basis) + 1)]
-        return pd.DataFrame(
-            {
-                "key": self.keys,
-                "order": np.array([cavity.order for cavity in self.cavities], np.int64),
-                "rank": np.array(ranks, np.int64),
-                "length": np.array([cavity.length for cavity in self.cavities], np.int64),
-                "weight": _complex.whole(np.array([cavity.weight for cavity in self.cavities])),
-                "cells": self.named([cavity.nodes for cavity in self.cavities]),
-            }
-        )
+        return self.named.table
 
     @property
     def faces(self) -> pd.DataFrame:
         """A row for each clique of each cavity."""
-        weights = np.concatenate([np.empty(0), *(cavity.weights for cavity in self.cavities)])
-        return pd.DataFrame(
-            {
-                "key": self.keys.repeat(self.table["length"]).reset_index(drop=True),
-                "weight": _complex.whole(weights),
-                "cells": self.named([face for cavity in self.cavities for face in cavity.faces]),
-            }
-        )
+        return self.named.faces
 
     @property
     def members(self) -> pd.DataFrame:
         """A row for each cell of each cavity."""
-        nodes = [cavity.nodes for cavity in self.cavities]
-        rows = self.cells.iloc[np.concatenate([np.empty(0, np.int64), *nodes])]
-        cavities = self.table.loc[self.table.index.repeat(list(map(len, nodes))), ["key", "order"]]
-        return cavities.reset_index(drop=True).join(rows.reset_index(drop=True))
+        return self.named.members
 
     @property
     def orders(self) -> pd.DataFrame:
-        """A row an order: its cavities, their total length, and how short a basis could be."""
+        """A row an order: its cavities, their total length, and how short they could be."""
         found = self.map
         columns = {
             "order": range(len(found.betti)),
-            "cavities": found.betti,
+            "cavities": list(map(len, found.cavities)),
             "length": found.lengths,
             "lower_bound": found.lower_bounds,
             "minimal": found.minimal,
         }
         return pd.DataFrame(columns).iloc[1:].reset_index(drop=True)
 
+    @property
+    def types(self) -> pd.DataFrame:
+        """A row a cell type, with the cavities of order 1 that hold a cell of it, most first."""
+        return self.census.types
+
+    @property
+    def type_rings(self) -> pd.DataFrame:
+        """The commonest rings of types among the cavities of order 1."""
+        return self.census.type_rings
+
+    @property
+    def sign_rings(self) -> pd.DataFrame:
+        """The commonest rings of signs among the cavities of order 1."""
+        return self.census.sign_rings
+
+    @property
+    def has_signs(self) -> bool:
+        """Whether any ring has an edge with a sign."""
+        return bool(self.sign_rings["ring"].str.contains("[+-]").any())
+
+    @property
+    def through(self) -> pd.DataFrame:
+        """A row for each order and cell of `through`: its shortest holes' length and number."""
+        columns = ["node", "order", "length", "holes", "listed", "none_up_to"]
+        rows = pd.DataFrame(self.searched, columns=columns, dtype=object).astype("Int64")
+        cells = self.cells.iloc[rows.pop("node").to_numpy(np.int64)][["name", "type"]]
+        return cells.reset_index(drop=True).join(rows)
+
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {
-            "cavities": self.table,
-            "faces": self.faces,
-            "members": self.members,
-            "orders": self.orders,
-        }
+        names = ["faces", "members", "orders", "types", "type_rings", "sign_rings"]
+        names += ["through"] if self.parameters.through else []
+        return {"cavities": self.table} | {name: getattr(self, name) for name in names}
 
     def summary(self) -> dict[str, Any]:
+        tables = {
+            name: getattr(self, name)[:SHOWN] for name in ("types", "type_rings", "sign_rings")
+        }
+        tables |= {"through": self.through} if self.parameters.through else {}
         return {
             **_complex.selection_summary("cavities", self.parameters),
             "other_cells_left_out": self.other_cells,
@@ -153,69 +169,150 @@ class Cavities(Shown):
             "lengths": self.map.lengths,
             "lower_bounds": self.map.lower_bounds,
             "minimal": self.map.minimal,
+            "left_out": self.map.left_out or None,
+            "random_rings": self.census.random_rings,
+            **{name: _plain(table).to_dict("records") for name, table in tables.items()},
         }
 
     def __str__(self) -> str:
-        count, method = len(self.cavities), self.parameters.method
-        title = (
+        count = sum(map(len, self.map.cavities))
+        lines = [
             f"{count:,} {'cavity' if count == 1 else 'cavities'} among {len(self.cells):,} cells "
-            f"({slot(self.parameters)})"
-        )
-        title = "\n".join([title, *_complex.left_out(self.other_cells)])
-        if not count:
-            return title
+            f"({slot(self.parameters)})",
+            *_complex.left_out(self.other_cells),
+        ]
+        if self.parameters.through:
+            lines += self._describe_through()
+        elif count:
+            lines += self._describe_basis()
+        lines += [self.map.left_out] if self.map.left_out else []
+        return "\n".join(lines + self._describe_census())
+
+    def _describe_basis(self) -> list[str]:
         rows = [
             [order, number, length, bound, "yes" if minimal else "no"]
             for order, number, length, bound, minimal in self.orders.to_numpy(object).tolist()
             if number
         ]
         header = ["order", "cavities", "total length", "lower bound", "proven shortest"]
-        lines = [title, to_table(header, rows)]
-        if method == "shortest" and not all(self.map.minimal):
+        lines = [to_table(header, rows)]
+        if self.parameters.method == "shortest" and not all(self.map.minimal):
             lines.append("A higher --effort may shorten the cavities or raise the bound.")
-        return "\n".join(lines)
+        return lines
 
-    def named(self, lists: list[np.ndarray]) -> pd.Series:
-        """Lists of nodes as lists of names."""
-        return pd.Series([self.names[nodes].tolist() for nodes in lists], dtype=object)
+    def _describe_through(self) -> list[str]:
+        through = self.through
+        lines = [_printed(through[: 2 * SHOWN])]
+        notes = {
+            f"The table `through` has all {len(through):,} rows.": len(through) > 2 * SHOWN,
+            f"Not in the selection: {self.unselected:,} of the cells named.": self.unselected,
+            f"Each cell's heaviest {self.parameters.top:,} are listed (--top).": any(
+                row.listed < row.holes for row in self.searched
+            ),
+            "Rings longer than none_up_to were not tried. A higher --effort goes further.": any(
+                row.order == 1 and row.none_up_to for row in self.searched
+            ),
+            "Of order 2, only octahedra (length 8) are looked for.": len(self.map.betti) > 2,
+        }
+        lines += [note for note, applies in notes.items() if applies]
+        if len(first := self.table.groupby("order").head(SHOWN)):
+            types = dict(zip(self.cells["name"], self.cells["type"], strict=True))
+            cells = [", ".join(_typed(name, types[name]) for name in row) for row in first["cells"]]
+            lines += ["", _printed(first.drop(columns="key").assign(cells=cells))]
+        return lines
+
+    def _describe_census(self) -> list[str]:
+        """Nothing is said of so few rings that each can be looked at."""
+        random, signs = self.census.random_rings, self.sign_rings
+        if signs["cavities"].sum() <= 2 * SHOWN and not random:
+            return []
+        tables = {
+            "The types in the most rings": self.types,
+            "The commonest rings by type": self.type_rings,
+            "The commonest rings by sign": signs if self.has_signs else signs[:0],
+        }
+        lines = []
+        for title, table in tables.items():
+            lines += ["", f"{title}:", _printed(table[:SHOWN])] if len(table) else []
+        if random:
+            networks = "random network" if len(random) == 1 else "random networks"
+            mean = sum(random) / len(random)
+            lines += ["", f"Beside {len(random):,} {networks}, with a mean of {mean:,.0f} rings."]
+        elif lines and not self.parameters.through:
+            lines += ["", "--random N puts these beside random networks of the same degrees."]
+        return lines
+
+
+def _plain(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(object).where(table.notna(), None)
+
+
+def _printed(table: pd.DataFrame) -> str:
+    """Without its empty columns, and with shares and ratios to three digits."""
+    table = table.dropna(axis=1, how="all")
+    fractions = table.columns.intersection(["share", "random_share", "random_sd", "ratio"])
+    table = table.assign(
+        **{name: table[name].map(lambda x: float(f"{x:.3g}")) for name in fractions}
+    )
+    return to_table(list(table.columns), _plain(table).to_numpy().tolist())
+
+
+def _typed(name: str, cell_type: str | None) -> str:
+    return f"{name} ({cell_type})" if name.isdigit() and pd.notna(cell_type) else name
+
+
+def reads(parameters: Parameters) -> set[str]:
+    return _complex.reads(parameters) | {f"ConnectsTo.{name}" for name in _signs(parameters)}
 
 
 def writes(parameters: Parameters) -> set[str]:
-    return {
-        "Complex",
-        "InComplex",
-        "Cavity",
-        "HasCavity",
-        "Clique",
-        "HasClique",
-        "HasFace",
-        "Includes",
-    }
+    return WRITES | {"InComplex"}
+
+
+def pull(graph: Graph, parameters: Parameters) -> Inputs:
+    through = naming.cells(graph, parameters.through) if parameters.through else []
+    return replace(_complex.pull(graph, parameters, _signs(parameters)), through=tuple(through))
+
+
+def _signs(parameters: Parameters) -> tuple[str, ...]:
+    return SIGN_PROPERTIES if parameters.connections == "chemical" else ()
 
 
 def compute(inputs: Inputs, parameters: Parameters) -> Cavities:
-    from bouton.analytics.topology.cavities import cavity_map
+    from bouton.analytics.topology.cavities import CavityList, cavities_through, cavity_map, census
 
-    network, names = inputs.network(), inputs.subgraph.names
-    found = cavity_map(
-        network, parameters.max_order, parameters.method, parameters.effort, names=names
-    )
-    present = set(map(tuple, (network.arcs or network).edges.tolist()))
-    arcs = [
-        np.array(
-            [arc for a, b in each.edges.tolist() for arc in ((a, b), (b, a)) if arc in present]
+    network, part = inputs.network(), inputs.subgraph
+    order, effort, names = parameters.max_order, parameters.effort, part.names
+    nodes = pd.Index(names).get_indexer(list(inputs.through))
+    if not parameters.through:
+        found, searched = cavity_map(network, order, parameters.method, effort, names=names), []
+    elif (nodes >= 0).any():
+        selected = nodes[nodes >= 0].tolist()
+        holes = cavities_through(network, selected, order, parameters.top, effort, names=names)
+        found, searched = holes.map, holes.nodes
+    else:
+        raise InputError(
+            f"No cell of {naming.listed(parameters.through)} is in the selection. Widen it, or "
+            "give --all-cells for cells that are not neurons."
         )
-        for basis in found.cavities
-        for each in basis
-    ]
-    return Cavities(
-        parameters, inputs.cells[["name", "type", "kind"]], found, arcs, inputs.other_cells
+    is_arc = (part.pre != part.post) & (part.weight > 0)
+    counted = census(
+        network,
+        [*found.cavities, CavityList.empty(1)][1],
+        inputs.cells["type"].tolist(),
+        part.signs[is_arc] if "sign" in part.properties else None,
+        parameters.random,
+        parameters.seed,
+        parameters.method,
     )
+    key = _complex.complex_key("cavities", parameters)
+    named = NamedCavities.of(key, inputs.cells, found.cavities, network)
+    unselected = int(np.count_nonzero(nodes < 0))
+    return Cavities(parameters, found, named, counted, searched, inputs.other_cells, unselected)
 
 
 def elements(result: Cavities) -> Iterator[Element]:
-    found, names, members = result.map, result.names.tolist(), result.members
-    key = _complex.complex_key("cavities", result.parameters)
+    found, names = result.map, result.named.names
     yield _complex.complex_node(
         "cavities",
         result.parameters,
@@ -224,21 +321,17 @@ def elements(result: Cavities) -> Iterator[Element]:
         effort=float(result.parameters.effort),
         lengths=found.lengths,
         lowerBounds=found.lower_bounds,
+        leftOut=found.left_out or None,
     )
-    held = np.zeros_like(found.participation)
-    for cavity in result.cavities:
-        held[cavity.nodes, cavity.order] += 1
-    yield _complex.in_complex(key, names, cliques=found.participation, cavities=held)
-
-    pre, post = ([arcs[:, end] for arcs in result.arcs] for end in (0, 1))
-    yield Nodes("Cavity", result.table.assign(pre=result.named(pre), post=result.named(post)))
-    yield Links("HasCavity", "Complex", "Cavity", pd.DataFrame({"start": key, "end": result.keys}))
-    cells = pd.DataFrame({"start": members["key"], "end": members["name"]})
-    yield Links("Includes", "Cavity", "Segment", cells)
-
-    faces = [tuple(face) for cavity in result.cavities for face in cavity.faces.tolist()]
-    table = result.faces
-    weights = dict(zip(faces, table["weight"], strict=True))
-    yield from _complex.clique_elements(key, names, list(weights), weights.values())
-    ends = pd.Series(_complex.clique_keys(key, names, faces), dtype="str")
-    yield Links("HasFace", "Cavity", "Clique", pd.DataFrame({"start": table["key"], "end": ends}))
+    held = np.column_stack(
+        [np.bincount(each.nodes.items, None, len(names)) for each in found.cavities]
+    )
+    linked = held.any(axis=1) | (not result.parameters.through)
+    linked[[row.node for row in result.searched]] = True
+    yield _complex.in_complex(
+        result.named.complex_key,
+        names[linked].tolist(),
+        cliques=found.participation[linked],
+        cavities=held[linked],
+    )
+    yield from result.named.elements(result.table)

@@ -44,7 +44,7 @@ EXAMPLE = """
 @dataclass(frozen=True, kw_only=True)
 class Parameters(_complex.Population):
     order: Count | None = None
-    """Only cliques of this order, which have one more cell than that. All by default."""
+    """Only cliques of this order, which have one more cell than that. By default, all that fit."""
     maximal: bool = False
     """Only cliques that are part of no larger one."""
     store: Count = 1000
@@ -70,6 +70,8 @@ class Cliques(Shown):
     """How many of that complex's cliques hold each cell (a row), of each order (a column)."""
     other_cells: int = 0
     """How many selected cells were left out, as not neurons."""
+    left_out: str = ""
+    """Which orders were too large to list, and how to get them."""
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -81,7 +83,7 @@ class Cliques(Shown):
             {
                 "rank": np.arange(1, len(found) + 1),
                 "order": found.orders,
-                "weight": _complex.whole(found.weights),
+                "weight": _complex.integers_if_exact(found.weights),
                 "cells": pd.arrays.ArrowExtensionArray(cells),
             }
         )
@@ -98,6 +100,7 @@ class Cliques(Shown):
             **_complex.selection_summary("cliques", self.parameters),
             "other_cells_left_out": self.other_cells,
             "found": len(self.found),
+            "left_out": self.left_out or None,
             "stored": len(self.stored),
             "by_order": np.bincount(self.found.orders).tolist(),
             "heaviest": self._heaviest(),
@@ -112,6 +115,7 @@ class Cliques(Shown):
             f"among {len(self.names):,} cells ({slot(self.parameters)})"
         )
         title = "\n".join([title, *_complex.left_out(self.other_cells)])
+        title += f"\n{self.left_out}" * bool(self.left_out)
         if not count:
             highest = f"\nThe highest order is {len(self.survey.cliques) - 1}."
             return title + highest * self.survey.all_cliques
@@ -128,7 +132,9 @@ class Cliques(Shown):
         first = self.found[:SHOWN]
         return [
             {"order": len(nodes) - 1, "weight": weight, "cells": [self.names[n] for n in nodes]}
-            for nodes, weight in zip(first, _complex.whole(first.weights).tolist(), strict=True)
+            for nodes, weight in zip(
+                first, _complex.integers_if_exact(first.weights).tolist(), strict=True
+            )
         ]
 
 
@@ -138,17 +144,32 @@ def writes(parameters: Parameters) -> set[str]:
 
 def compute(inputs: Inputs, parameters: Parameters) -> Cliques:
     from bouton.analytics import topology
+    from bouton.analytics.topology.clique_search.listing import highest_to_list
 
-    network = inputs.network()
-    lister = topology.maximal_cliques if parameters.maximal else topology.cliques
-    found, survey = lister(network, parameters.order), topology.survey(network)
-    members = topology.participation_in(network, survey.cliques)
-    return Cliques(parameters, inputs.subgraph.names, found, survey, members, inputs.other_cells)
+    network, left_out = inputs.network(), ""
+    if parameters.maximal or parameters.order is not None:
+        lister = topology.maximal_cliques if parameters.maximal else topology.cliques
+        found, survey = lister(network, parameters.order), topology.survey(network)
+    else:
+        survey = topology.survey(network)
+        highest = highest_to_list(survey.cliques, survey.all_cliques)
+        found = topology.cliques(network, max_order=highest)
+        if highest is not None:
+            number = sum(survey.cliques[highest + 1 :])
+            counted = f" ({'' if survey.all_cliques else 'at least '}{number:,})" if number else ""
+            left_out = (
+                f"Left out: the cliques from order {highest + 1}{counted}, which are too many. Ask "
+                "for one order with --order, raise --min-weight or select fewer cells."
+            )
+    members, names = topology.participation_in(network, survey.cliques), inputs.subgraph.names
+    return Cliques(parameters, names, found, survey, members, inputs.other_cells, left_out)
 
 
 def elements(result: Cliques) -> Iterator[Element]:
-    key, stored = _complex.complex_key("cliques", result.parameters), result.stored
+    key, stored = _complex.complex_key("cliques", result.parameters), list(result.stored)
     properties = _complex.survey_properties(result.survey)
+    properties["leftOut"] = f"{result.left_out} {result.survey.left_out}".strip() or None
     yield _complex.complex_node("cliques", result.parameters, found=len(result.found), **properties)
     yield _complex.in_complex(key, result.names, cliques=result.members)
-    yield from _complex.clique_elements(key, result.names, list(stored), stored.weights)
+    keys = _complex.clique_keys(key, result.names, stored)
+    yield from _complex.clique_elements(key, result.names, stored, result.stored.weights, keys)

@@ -1,4 +1,4 @@
-"""The cavities' lengths, and a gallery that draws each cavity with its cells' names."""
+"""The cavities' lengths, types and signs, and a gallery that draws each with its cells' names."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from bouton.errors import InputError
-from bouton.report.style import INK
+from bouton.report.style import AMBER, INK
 
 if TYPE_CHECKING:
     from bouton.analytics.topology.cavities import Cavity
@@ -23,13 +23,43 @@ WIDTH, CAPTION, MARGIN = 900, 16, 24
 MOST, MOST_MARKS = 500, 12_000
 """The most cavities, and the most edges, in one gallery. A browser draws that many at once."""
 
-LONGEST_NAME = 8
+LONGEST_NAME, MOST_BARS = 8, 20
 
 
 def figures(result: Cavities) -> dict[str, alt.TopLevelMixin]:
+    """The lengths, the summaries of the rings that have types or signs, and a gallery an order."""
     orders = [order for order, basis in enumerate(result.map.cavities) if basis]
-    charts = {f"order-{order}": gallery(result, order) for order in orders}
+    summaries = {
+        "types": ("The types in the most rings", result.types),
+        "type-rings": ("The commonest rings by type", result.type_rings),
+        "sign-rings": (
+            "The commonest rings by sign",
+            result.sign_rings[: result.has_signs * MOST_BARS],
+        ),
+    }
+    charts = {
+        name: _shares(title, table) for name, (title, table) in summaries.items() if len(table)
+    }
+    charts |= {f"order-{order}": gallery(result, order) for order in orders}
     return {"lengths": _lengths(result), **charts} if orders else {}
+
+
+def _shares(title: str, table: pd.DataFrame) -> alt.TopLevelMixin:
+    """A bar for each of the first rows, and a tick for the random networks' mean."""
+    base = alt.Chart(table[:MOST_BARS]).encode(
+        y=alt.Y(f"{table.columns[0]}:N", title=None, sort=None, axis=alt.Axis(labelLimit=320)),
+        tooltip=[f"{table.columns[0]}:N", *(f"{name}:Q" for name in table.columns[1:])],
+    )
+    share = alt.X("share:Q", title="Share of the rings", axis=alt.Axis(format="~%", tickCount=6))
+    layers, subtitle = [base.mark_bar(color=INK).encode(share)], ""
+    if "random_share" in table:
+        layers.append(
+            base.mark_tick(color=AMBER, thickness=3, opacity=1).encode(x="random_share:Q")
+        )
+        subtitle = "Ticks: the mean of random networks with the same degrees"
+    return alt.layer(*layers).properties(
+        title=alt.Title(title, subtitle=subtitle), width=420, height=alt.Step(16)
+    )
 
 
 def _lengths(result: Cavities) -> alt.TopLevelMixin:
@@ -53,8 +83,28 @@ def _lengths(result: Cavities) -> alt.TopLevelMixin:
 
 
 def gallery(result: Cavities, order: int, first: int = 1) -> alt.TopLevelMixin:
-    """Draw the cavities of one order from the rank `first` on, as many as fit in one figure."""
-    basis = result.map.cavities[order] if 0 < order < len(result.map.cavities) else []
+    """Draw the cavities of one order, as many as fit in one figure.
+
+    Parameters
+    ----------
+    result
+        What `cavities` returned.
+    order, first
+        The order, and the rank of the first cavity to draw.
+
+    Returns
+    -------
+    Chart
+        An Altair chart, whose title says if there are more.
+
+    Examples
+    --------
+    >>> gallery(worm.cavities(min_weight=10, write=False), 1, first=161).title
+    '162 cavities of order 1: ranks 161 to 162 drawn'
+    """
+    basis: Sequence[Cavity] = (
+        result.map.cavities[order] if 0 < order < len(result.map.cavities) else []
+    )
     if not 1 <= first <= len(basis):
         raise InputError(f"Order {order} has {len(basis):,} cavities, so none of rank {first}.")
     shown = basis[first - 1 : first - 1 + MOST]
@@ -81,7 +131,7 @@ def gallery(result: Cavities, order: int, first: int = 1) -> alt.TopLevelMixin:
         pd.DataFrame({"x": corners[:, 0] + sides / 2, "y": corners[:, 1] + 14, "text": texts})
     )
     cells = _chart(_cells(result, shown, places)).encode(x, y)
-    kinds = alt.Scale(domain=sorted(set(_kinds(result.members))))
+    kinds = alt.Scale(domain=sorted(set(_kinds(result.members.drop_duplicates("kind")))))
     legend = alt.Legend(title="Kind", orient="top", columns=6)
     part = f": ranks {first:,} to {first + count - 1:,} drawn" if count < len(basis) else ""
     noun = "cavity" if len(basis) == 1 else "cavities"

@@ -21,7 +21,7 @@ from bouton.graph.runs import Run
 from bouton.report import page
 from bouton.report.section import Section
 
-ORDER = ["polarity", "strengths", "topology", "cliques", "cavities", "recover"]
+ORDER = ["polarity", "strengths", "topology", "cliques", "cavities", "persistence", "recover"]
 """The order of the sections. Any other analysis comes after these."""
 
 

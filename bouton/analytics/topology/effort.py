@@ -50,15 +50,28 @@ class Effort:
     def allow(self, steps: int) -> None:
         self.meter[LEFT] = steps
 
+    @property
+    def is_spent(self) -> bool:
+        return bool(self.meter[LEFT] < 0)
+
     def call(self, stage: str, function: Callable[..., T], *arguments: Any) -> T:
         """Call a kernel whose last parameter is the meter, and raise if it was cut short."""
         self.stage, self.meter[DONE] = stage, 0
+        result = self.run(function, *arguments)
+        if self.is_spent:
+            raise OutOfEffortError
+        return result
+
+    def run(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Call such a kernel within the present stage, and raise only on Ctrl-C."""
         result = function(*arguments, self.meter)
         if self.meter[STOP]:
             raise KeyboardInterrupt
-        if self.meter[LEFT] < 0:
-            raise OutOfEffortError
         return result
+
+    def show(self, stage: str, done: int = 0, total: int = 1) -> None:
+        """Name the stage on the progress bar, and say how far it has got."""
+        self.stage, self.meter[DONE], self.meter[TOTAL] = stage, done, total
 
 
 class _NotQuickError(Exception):
@@ -78,15 +91,15 @@ class _Trial(Effort):
             raise _NotQuickError from None
 
 
-def quick_or_watched(work: Callable[[Effort], T], edges: int) -> T:
-    """As `watched`, but try a small graph here first: it may be done before a thread starts."""
+def interruptibly_if_slow(work: Callable[[Effort], T], edges: int) -> T:
+    """As `interruptibly`, but try a small graph here first: it may end before a thread starts."""
     if edges < 30_000:
         with suppress(_NotQuickError):
             return work(_Trial(4_000_000))
-    return watched(work)
+    return interruptibly(work)
 
 
-def watched(work: Callable[[Effort], T]) -> T:
+def interruptibly(work: Callable[[Effort], T]) -> T:
     """Do `work` in a thread, since Python cannot see Ctrl-C from inside a kernel."""
     effort, outcome = Effort(), Future[T]()
 

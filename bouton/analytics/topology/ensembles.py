@@ -52,12 +52,54 @@ class Contrast:
 def sweep(
     network: Network, thresholds: Sequence[float], max_order: int | None = None
 ) -> list[Survey]:
-    """A survey for each least arc weight. Arcs are dropped before direction is."""
+    """Survey a network at each of several least weights.
+
+    Parameters
+    ----------
+    network
+        A network from `directed` or `undirected`.
+    thresholds
+        The least weights of arcs. Arcs are dropped before direction is.
+    max_order
+        As in `survey`.
+
+    Returns
+    -------
+    list of Survey
+        One for each threshold.
+
+    Examples
+    --------
+    >>> from bouton.analytics.topology import undirected
+    >>> square = undirected(4, [0, 1, 2, 3], [1, 2, 3, 0], [5, 5, 5, 1])
+    >>> [each.betti for each in sweep(square, [1, 2])]
+    [[1, 1], [1, 0]]
+    """
     return spread(partial(_at_threshold, network, max_order), thresholds, "Thresholds")
 
 
 def rewired(network: Network, random: np.random.Generator) -> Network:
-    """A network with the same degrees, or in- and out-degrees, and with weights of 1."""
+    """Make a random network with the same degrees, or in- and out-degrees, by swapping edge ends.
+
+    Parameters
+    ----------
+    network
+        A network from `directed` or `undirected`.
+    random
+        The source of random numbers.
+
+    Returns
+    -------
+    Network
+        Its weights are all 1.
+
+    Examples
+    --------
+    >>> from bouton.analytics.topology import undirected
+    >>> square = undirected(4, [0, 1, 2, 3], [1, 2, 3, 0], [5, 5, 5, 1])
+    >>> np.bincount(rewired(square, np.random.default_rng(0)).edges.ravel()).tolist()
+    [2, 2, 2, 2]
+    """
     edges = swapped(network.size, network.edges, random, directed=network.is_directed)
     arcs = directed(network.size, edges[:, 0], edges[:, 1])
     return arcs if network.is_directed else arcs.without_direction()
@@ -66,7 +108,29 @@ def rewired(network: Network, random: np.random.Generator) -> Network:
 def random_surveys(
     network: Network, number: int, seed: int = 0, max_order: int | None = None
 ) -> list[Survey]:
-    """Surveys of `number` random networks with the same degrees, each rewired from `network`."""
+    """Survey random networks with the same degrees, each `rewired` from `network`.
+
+    Parameters
+    ----------
+    network
+        A network from `directed` or `undirected`.
+    number, seed
+        How many random networks, and their seed.
+    max_order
+        As in `survey`.
+
+    Returns
+    -------
+    list of Survey
+        One for each random network.
+
+    Examples
+    --------
+    >>> from bouton.analytics.topology import undirected
+    >>> square = undirected(4, [0, 1, 2, 3], [1, 2, 3, 0], [5, 5, 5, 1])
+    >>> [each.betti for each in random_surveys(square, 2)]
+    [[1, 1], [1, 1]]
+    """
     if number < 0 or seed < 0:
         raise InputError("The number of random networks and the seed must be 0 or more.")
     seeds = np.random.SeedSequence(seed).spawn(number)
@@ -74,7 +138,25 @@ def random_surveys(
 
 
 def contrasts(observed: Survey, random: Sequence[Survey]) -> list[Contrast]:
-    """Compare each order that is known for all the networks, and has a clique in any."""
+    """Compare the figures of a network with those of random ones.
+
+    Parameters
+    ----------
+    observed, random
+        The surveys of the network and of the random ones.
+
+    Returns
+    -------
+    list of Contrast
+        One for each measure and order that is known for all the networks, and has a clique in any.
+
+    Examples
+    --------
+    >>> from bouton.analytics.topology import undirected
+    >>> square = undirected(4, [0, 1, 2, 3], [1, 2, 3, 0], [5, 5, 5, 1])
+    >>> contrasts(survey(square), random_surveys(square, 2))[0].p
+    1.0
+    """
     surveys, found = [observed, *random], []
     for measure in ("cliques", "betti") if random else ():
         lists = [getattr(each, measure) for each in surveys]

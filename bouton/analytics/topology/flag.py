@@ -8,8 +8,11 @@ import numpy as np
 from bouton.analytics.compiled import kernel
 from bouton.analytics.topology.adjacency import Adjacency, find, from_edges
 from bouton.analytics.topology.effort import DONE, TOTAL, Effort, spend
-from bouton.analytics.topology.limits import check_order, fitting_counts, refusing
+from bouton.analytics.topology.limits import check_order, fitting_counts, within_memory
 from bouton.analytics.topology.network import Network
+
+PIECE = 1 << 20
+"""About how many cliques are listed at a time."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +45,33 @@ def flag_complex(
     above: int = 0,
     extra_bytes: Callable[[list[int]], int] = lambda counts: 0,
 ) -> FlagComplex:
-    """List every clique up to `max_order`, or up to the highest order that has one.
+    """List every clique up to an order, with its weight and its faces.
 
-    Raises `TooLargeError`, before listing anything, if they would not fit in memory together with
-    the `extra_bytes` that the caller needs for these counts. The order that it suggests is `above`
-    lower than the one that fits: holes of order k need the cliques of order k + 1.
+    Raises `TooLargeError`, before listing anything, if they would not fit in memory.
+
+    Parameters
+    ----------
+    network
+        A network from `directed` or `undirected`.
+    max_order
+        The highest order. By default, the last that has a clique.
+    above
+        The order that a refusal suggests is this much lower than the one that fits. Holes of order
+        k need the cliques of order k + 1.
+    extra_bytes
+        The memory that the caller needs too, given the clique counts.
+
+    Returns
+    -------
+    FlagComplex
+        Cliques, weights and faces, by order.
+
+    Examples
+    --------
+    >>> from bouton.analytics.topology import undirected
+    >>> triangle_with_tail = undirected(4, [0, 0, 1, 2], [1, 2, 2, 3], [1, 1, 1, 5])
+    >>> flag_complex(triangle_with_tail).cliques[2].tolist()
+    [[0, 1, 2]]
     """
     check_order(max_order)
 
@@ -59,16 +84,17 @@ def flag_complex(
 
     def work(effort: Effort) -> FlagComplex:
         check(network, effort)
-        return _build(network, max_order, effort)
+        return list_cliques(network, max_order, effort)
 
-    return refusing(network, work, check, above=above)
+    return within_memory(network, work, check, above=above)
 
 
-def _build(network: Network, max_order: int | None, effort: Effort) -> FlagComplex:
+def list_cliques(network: Network, max_order: int | None, effort: Effort) -> FlagComplex:
+    """As `flag_complex`, for a caller that has made sure that the cliques fit."""
     cliques = [np.arange(network.size, dtype=np.int32)[:, None]]
     weights = [np.zeros(network.size)]
     faces = [np.empty((network.size, 0), np.int32)]
-    growth = grow(from_edges(network.size, network.edges), effort)
+    growth = cliques_by_order(from_edges(network.size, network.edges), effort)
     spokes = network.weight  # of each clique, the weight of the edges at its last node
     while len(cliques) - 1 != max_order:
         last, new_faces = next(growth)
@@ -86,50 +112,82 @@ def _build(network: Network, max_order: int | None, effort: Effort) -> FlagCompl
     return FlagComplex(cliques, weights, faces)
 
 
-def grow(graph: Adjacency, effort: Effort) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def cliques_by_order(graph: Adjacency, effort: Effort) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield, for order 1 and every order after it, each clique's last node and its faces."""
-    starts, last = graph.starts, graph.targets
-    first = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
-    faces = np.column_stack([last, first])
+    size = len(graph.starts) - 1
+    first = np.repeat(np.arange(size, dtype=np.int32), np.diff(graph.starts))
+    last, faces, below = graph.targets, np.column_stack([graph.targets, first]), size
     while True:
         yield last, faces
-        ends = np.zeros(len(last) + 1, np.int64)
-        stage = f"Listing order {faces.shape[1]}"
-        effort.call(stage, _extend, starts, last, faces, ends, last[:0], faces[:0])
-        grown = np.empty(ends[-1], np.int32), np.empty((ends[-1], faces.shape[1] + 1), np.int32)
-        effort.call(stage, _extend, starts, last, faces, ends, *grown)
-        starts, (last, faces) = ends, grown
+        pieces = list(next_order(size, below, last, faces, effort))
+        below, (last, faces) = len(last), map(np.concatenate, zip(*pieces, strict=True))
+        del pieces
+
+
+def next_order(
+    size: int, below: int, last: np.ndarray, faces: np.ndarray, effort: Effort
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield the last nodes and faces of the cliques one order up, a piece at a time.
+
+    The network has `size` nodes, and `below` cliques of the order that `faces` point to.
+    """
+    starts = np.append(0, np.cumsum(np.bincount(faces[:, -1], minlength=below)))
+    stage, width, done = f"Listing order {faces.shape[1]}", faces.shape[1] + 1, 0
+    rows = size + min(PIECE, 8 * len(last))
+    while True:
+        new_last, new_faces = np.empty(rows, np.int32), np.empty((rows, width), np.int32)
+        arguments = size, starts, last, faces, done, new_last, new_faces
+        done, count = effort.call(stage, _extend, *arguments)
+        yield new_last[:count], new_faces[:count]
+        if done == len(last):
+            return
 
 
 @kernel
 def _extend(
+    size: int,
     starts: np.ndarray,
     last: np.ndarray,
     faces: np.ndarray,
-    ends: np.ndarray,
+    done: int,
     new_last: np.ndarray,
     new_faces: np.ndarray,
     meter: np.ndarray,
-) -> None:
-    """Add to each clique every node that extends both its first face and its last."""
-    order, total = faces.shape[1] - 1, 0
-    for clique in range(len(faces)):
+) -> tuple[int, int]:
+    """Add to each clique from `done` on every node that extends both its first face and its last.
+
+    Return how many cliques are done when the new rows might run out, and how many were written.
+    """
+    order, total, marked = faces.shape[1] - 1, 0, -1
+    sibling = np.full(size, -1, np.int32)  # the latest marked clique that ends with each node
+    matches = np.empty(size + 1, np.int64)
+    meter[TOTAL] = len(faces)
+    for clique in range(done, len(faces)):
         head, tail = faces[clique, 0], faces[clique, order]
-        left, right = starts[head], starts[tail]
-        meter[DONE], meter[TOTAL] = clique, len(faces)
-        if spend(meter, 10 + 2 * (starts[head + 1] - left + starts[tail + 1] - right)):
-            return
-        while left < starts[head + 1] and right < starts[tail + 1]:
-            a, b = last[left], last[right]
-            if a == b:
-                if len(new_last):
-                    new_last[total] = a
-                    new_faces[total, 0], new_faces[total, order] = left, right
-                    new_faces[total, order + 1] = clique
-                    for column in range(1, order):
-                        face = faces[clique, column]
-                        new_faces[total, column] = find(last, starts[face], starts[face + 1], a)
-                total += 1
-            left += a <= b
-            right += b <= a
-        ends[clique + 1] = total
+        begin, end, first, siblings = starts[head], starts[head + 1], starts[tail], starts[tail + 1]
+        meter[DONE], count = clique, 0
+        if total + min(end - begin, siblings - first) > len(new_last):
+            return clique, total
+        if tail != marked:
+            marked = tail
+            for other in range(first, siblings):
+                sibling[last[other]] = other
+        if end - begin > 16 * (siblings - first):  # a hub: look for the few among its many
+            for other in range(first, siblings):
+                matches[count] = find(last, begin, end, last[other])
+                count += last[matches[count]] == last[other]
+        else:
+            for entry in range(begin, end):
+                matches[np.uint64(count)] = entry
+                count += sibling[np.uint32(last[np.uint64(entry)])] >= first
+        for entry in matches[:count]:
+            node = new_last[total] = last[entry]
+            new_faces[total, 0], new_faces[total, order] = entry, sibling[node]
+            new_faces[total, order + 1] = clique
+            for column in range(1, order):
+                face = faces[clique, column]
+                new_faces[total, column] = find(last, starts[face], starts[face + 1], node)
+            total += 1
+        if spend(meter, 10 + 2 * min(end - begin, 16 * (siblings - first)) + 8 * order * count):
+            break
+    return len(faces), total

@@ -5,13 +5,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from bouton.analytics.topology.clique_search.counts import deepen
+from bouton.analytics.topology.clique_search.counts import counts_by_order
 from bouton.analytics.topology.effort import (
     Effort,
     OutOfEffortError,
     OutOfSpaceError,
-    quick_or_watched,
-    watched,
+    interruptibly,
+    interruptibly_if_slow,
 )
 from bouton.analytics.topology.network import Network
 from bouton.errors import InputError, TooLargeError
@@ -19,7 +19,7 @@ from bouton.memory import memory_budget
 
 T = TypeVar("T")
 
-GLANCE = 1_000_000_000
+QUICK_STEPS = 1_000_000_000
 """The steps allowed for a question that must be answered at once."""
 
 MOST_ROWS = 2**31 - 1
@@ -34,7 +34,7 @@ def fitting_counts(
     network: Network, max_order: int | None, size: Callable[[list[int]], int], effort: Effort
 ) -> list[int]:
     """The counts up to `max_order`, provided that `size(counts)` bytes fit in memory."""
-    for counts, _ in deepen(network, max_order, effort, GLANCE):
+    for counts, _ in counts_by_order(network, max_order, effort, QUICK_STEPS):
         require_room(counts, size)
     return counts
 
@@ -54,7 +54,7 @@ def too_many(number: int, order: int, size: int, fits: int | None) -> OutOfSpace
     )
 
 
-def refusing(
+def within_memory(
     network: Network,
     work: Callable[[Effort], T],
     check: Callable[[Network, Effort], object] | None = None,
@@ -84,7 +84,7 @@ def refusing(
             f"--side or --region.{caution and ' '}{caution}"
         )
 
-    return quick_or_watched(attempt, len(network.edges)) if quick else watched(attempt)
+    return interruptibly_if_slow(attempt, len(network.edges)) if quick else interruptibly(attempt)
 
 
 def _fitting_weight(
@@ -93,7 +93,7 @@ def _fitting_weight(
     """Raise the threshold, dropping at least a fifth of the arcs each time, until one passes."""
     weights = np.sort((network.arcs or network).weight)
     while len(weights) and len(weights := weights[weights > weights[len(weights) // 5]]):
-        effort.allow(GLANCE // 2 + 200 * len(weights))
+        effort.allow(QUICK_STEPS // 2 + 200 * len(weights))
         try:
             check(network := network.at_least(weights[0]), effort)
         except (OutOfSpaceError, OutOfEffortError):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bouton.analytics.compiled import kernel, step
-from bouton.analytics.topology.adjacency import Adjacency, by_degeneracy, from_edges
+from bouton.analytics.topology.adjacency import Adjacency, by_degeneracy, find, from_edges
 from bouton.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,6 +48,20 @@ class Network:
         kept = self.weight >= min_weight
         return self if kept.all() else Network(self.size, self.edges[kept], self.weight[kept])
 
+    def rows_of(self, pairs: np.ndarray) -> np.ndarray:
+        """The row of `edges` that holds each pair of nodes, or −1."""
+        return _rows_of(*from_edges(self.size, self.edges)[:2], pairs.astype(np.int32))
+
+    def strongest_arcs(self) -> np.ndarray:
+        """For each edge, the highest least weight at which it is there: its heavier arc's."""
+        if self.arcs is None:
+            return self.weight
+        first, second = self.arcs.edges.T
+        pairs = np.column_stack([np.minimum(first, second), np.maximum(first, second)])
+        weights = np.zeros(len(self.edges))
+        np.maximum.at(weights, self.rows_of(pairs), self.arcs.weight)
+        return weights
+
     def without_direction(self) -> Network:
         """Merge the two arcs of each pair, adding their weights."""
         if not self.is_directed:
@@ -65,7 +79,26 @@ def directed(
 ) -> Network:
     """Sum repeated arcs, drop loops, and keep the arcs of at least `min_weight`.
 
-    Every node is kept. An arc of weight 0 is no connection. With no `weight`, each row counts 1.
+    Parameters
+    ----------
+    size
+        The number of nodes. Every one is kept, with or without partners.
+    pre, post
+        Each arc's two nodes, numbered from 0.
+    weight
+        Each arc's weight, or 1 if not given. An arc of weight 0 is no connection.
+    min_weight
+        The least weight of an arc that is kept, after repeats are summed.
+
+    Returns
+    -------
+    Network
+        A directed network.
+
+    Examples
+    --------
+    >>> directed(3, [0, 0, 1, 2], [1, 1, 0, 2]).edges.tolist()
+    [[0, 1], [1, 0]]
     """
     pre, post = np.asarray(pre), np.asarray(post)
     weight = np.ones(pre.shape) if weight is None else np.array(weight, np.float64)
@@ -92,8 +125,40 @@ def undirected(
     weight: ArrayLike | None = None,
     min_weight: float = 0,
 ) -> Network:
-    """As `directed`, then drop direction, adding the weights of a pair's remaining arcs."""
+    """As `directed`, then drop direction, adding the weights of a pair's remaining arcs.
+
+    Parameters
+    ----------
+    size
+        The number of nodes. Every one is kept, with or without partners.
+    pre, post
+        Each arc's two nodes, numbered from 0.
+    weight
+        Each arc's weight, or 1 if not given. An arc of weight 0 is no connection.
+    min_weight
+        The least weight of an arc that is kept, after repeats are summed.
+
+    Returns
+    -------
+    Network
+        An undirected network, whose `arcs` are the directed one.
+
+    Examples
+    --------
+    >>> undirected(2, [0, 1], [1, 0], [5, 3]).weight.tolist()
+    [8.0]
+    """
     return directed(size, pre, post, weight, min_weight).without_direction()
+
+
+@kernel
+def _rows_of(starts: np.ndarray, targets: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    rows = np.empty(len(pairs), np.int64)
+    for index in range(len(pairs)):
+        first, second = pairs[index, 0], pairs[index, 1]
+        row = find(targets, starts[first], starts[first + 1], second)
+        rows[index] = row if row < starts[first + 1] and targets[row] == second else -1
+    return rows
 
 
 @kernel

@@ -11,11 +11,16 @@ from bouton.analytics.topology.effort import (
     Effort,
     OutOfEffortError,
     OutOfSpaceError,
-    quick_or_watched,
+    interruptibly_if_slow,
 )
 from bouton.analytics.topology.homology.betti import directed_bytes, homology
 from bouton.analytics.topology.homology.matching import match
-from bouton.analytics.topology.limits import check_order, fitting_counts, refusing, require_room
+from bouton.analytics.topology.limits import (
+    check_order,
+    fitting_counts,
+    require_room,
+    within_memory,
+)
 from bouton.analytics.topology.network import Network
 
 STEPS = 6_000_000_000
@@ -48,40 +53,140 @@ class Survey:
 def survey(network: Network, max_order: int | None = None) -> Survey:
     """Count the cliques of a network's flag complex, and find its Betti numbers over GF(2).
 
-    With no `max_order`, cover as many orders as a fixed effort allows, usually all. With one, take
-    the time that it needs, or raise `TooLargeError` if it would not fit in memory.
+    Parameters
+    ----------
+    network
+        A network from `directed` or `undirected`.
+    max_order
+        Go to this order, however long it takes, or raise `TooLargeError` if it would not fit in
+        memory. By default, cover as many orders as a fixed effort allows, usually all.
 
+    Returns
+    -------
+    Survey
+        The figures by order, and what was left out.
+
+    References
+    ----------
+    Reimann et al. 2017, for the directed flag complex.
+
+    Examples
+    --------
     >>> from bouton.analytics.topology import undirected
-    >>> survey(undirected(4, [0, 1, 2, 3], [1, 2, 3, 0])).betti
+    >>> square = undirected(4, [0, 1, 2, 3], [1, 2, 3, 0], [5, 5, 5, 1])
+    >>> survey(square).betti
     [1, 1]
     """
     if max_order is None:
-        return quick_or_watched(partial(_within_effort, network), len(network.edges))
+        return interruptibly_if_slow(partial(_within_effort, network), len(network.edges))
     return _in_full(network, max_order)
 
 
 def betti_numbers(network: Network, max_order: int | None = None) -> list[int]:
-    """Every Betti number up to `max_order` or to the last order with a clique, however long."""
+    """Count the holes of each order over GF(2), however long it takes.
+
+    Parameters
+    ----------
+    network
+        A network from `directed` or `undirected`.
+    max_order
+        The highest order. By default, the last that has a clique.
+
+    Returns
+    -------
+    list of int
+        From order 0, which counts components.
+
+    Examples
+    --------
+    >>> from bouton.analytics.topology import undirected
+    >>> square = undirected(4, [0, 1, 2, 3], [1, 2, 3, 0], [5, 5, 5, 1])
+    >>> betti_numbers(square)
+    [1, 1]
+    """
     return _in_full(network, network.size if max_order is None else max_order).betti
 
 
 def clique_counts(network: Network, max_order: int | None = None) -> list[int]:
-    """The exact number of cliques of each order. No undirected clique is listed to get it."""
+    """Count the cliques of each order exactly. No undirected clique is listed to do it.
+
+    Parameters
+    ----------
+    network
+        A network from `directed` or `undirected`.
+    max_order
+        The highest order. By default, the last that has a clique.
+
+    Returns
+    -------
+    list of int
+        From order 0, which counts nodes.
+
+    References
+    ----------
+    Jain and Seshadhri 2020, for counting by pivots.
+
+    Examples
+    --------
+    >>> from bouton.analytics.topology import undirected
+    >>> triangle_with_tail = undirected(4, [0, 0, 1, 2], [1, 2, 2, 3], [1, 1, 1, 5])
+    >>> clique_counts(triangle_with_tail)
+    [4, 4, 1]
+    """
     check_order(max_order)
-    return refusing(network, partial(count, network, max_order), quick=True)
+    return within_memory(network, partial(count, network, max_order), quick=True)
 
 
 def participation(network: Network, max_order: int | None = None) -> np.ndarray:
-    """How many cliques hold each node (a row), of each order (a column).
+    """Count the cliques of each order that hold each node.
 
-    The array is int64, or holds Python integers if an order has 2⁶³ cliques or more.
+    Parameters
+    ----------
+    network
+        A network from `directed` or `undirected`.
+    max_order
+        The highest order. By default, the last that has a clique.
+
+    Returns
+    -------
+    ndarray
+        A row a node and a column an order: int64, or Python integers if an order has 2⁶³ cliques
+        or more.
+
+    Examples
+    --------
+    >>> from bouton.analytics.topology import undirected
+    >>> triangle_with_tail = undirected(4, [0, 0, 1, 2], [1, 2, 2, 3], [1, 1, 1, 5])
+    >>> participation(triangle_with_tail)[2].tolist()
+    [1, 3, 1]
     """
     return participation_in(network, clique_counts(network, max_order))
 
 
 def participation_in(network: Network, counts: list[int]) -> np.ndarray:
-    """As `participation`, for the orders of `counts`, which are not counted again."""
-    return refusing(network, partial(members, network, counts))
+    """As `participation`, when the cliques have been counted already.
+
+    Parameters
+    ----------
+    network
+        A network from `directed` or `undirected`.
+    counts
+        Its clique counts, for the orders that are wanted.
+
+    Returns
+    -------
+    ndarray
+        A row a node and a column an order: int64, or Python integers if an order has 2⁶³ cliques
+        or more.
+
+    Examples
+    --------
+    >>> from bouton.analytics.topology import undirected
+    >>> triangle_with_tail = undirected(4, [0, 0, 1, 2], [1, 2, 2, 3], [1, 1, 1, 5])
+    >>> participation_in(triangle_with_tail, [4, 4])[2].tolist()
+    [1, 3]
+    """
+    return within_memory(network, partial(members, network, counts))
 
 
 def _in_full(network: Network, max_order: int) -> Survey:
@@ -101,7 +206,7 @@ def _in_full(network: Network, max_order: int) -> Survey:
             counts = count(network, max_order + 1, effort)
         return Survey(counts[: max_order + 1], betti[: len(counts)], len(counts) <= max_order + 1)
 
-    return refusing(network, work, check, above=1, quick=True)
+    return within_memory(network, work, check, above=1, quick=True)
 
 
 def _within_effort(network: Network, effort: Effort) -> Survey:

@@ -9,8 +9,9 @@ CALL {
   MATCH (cavity:Cavity {key: $key})<-[:HasCavity]-(complex:Complex)
   RETURN complex, cavity
   UNION
-  MATCH (complex:Complex {analysis: 'cavities'})-[:FromRun]->(run:Run)
-  WHERE $key IS NULL AND ($complex IS NULL OR $complex IN [complex.key, complex.description])
+  MATCH (complex:Complex)-[:FromRun]->(run:Run)
+  WHERE $key IS NULL AND ($complex = complex.key
+    OR complex.analysis = 'cavities' AND ($complex IS NULL OR $complex = complex.description))
   WITH complex ORDER BY run.started DESC LIMIT 1
   MATCH (complex)-[:HasCavity]->(cavity:Cavity {rank: $rank})
   WHERE $order IS NULL OR cavity.order = $order

@@ -118,5 +118,5 @@ def test_long_work_shows_its_stage_on_a_terminal(monkeypatch, capsys):
         threading.Event().wait(1.5)
         return np.pi
 
-    assert effort.watched(lambda each: each.call("Counting cliques", slow)) == np.pi
+    assert effort.interruptibly(lambda each: each.call("Counting cliques", slow)) == np.pi
     assert "Counting cliques:  25%" in capsys.readouterr().err

@@ -8,9 +8,9 @@ import numpy as np
 
 from bouton.analytics.compiled import kernel, step
 from bouton.analytics.topology.bits import lowest_bit
-from bouton.analytics.topology.cavities.level import Level, Lists
-from bouton.analytics.topology.cavities.pace import run
+from bouton.analytics.topology.cavities.level import Level, Lists, rows_holding
 from bouton.analytics.topology.effort import Effort, spend
+from bouton.analytics.topology.flag import FlagComplex
 
 UNKNOWN, TREE, FREE = -3, -2, -1
 
@@ -41,7 +41,7 @@ class Classes:
         labels = np.zeros((len(self.labels), words(rank)), np.int64)
         if rank:
             places = np.cumsum(_bits(pivots) == 0, dtype=np.int64) - 1
-            run(effort, _project, self.labels, rows, pivots, places, labels)
+            effort.run(_project, self.labels, rows, pivots, places, labels)
         return kept, Classes(labels, rank)
 
     def cocycles(self) -> np.ndarray:
@@ -61,7 +61,7 @@ class Classes:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         rows = np.empty((self.rank, words(self.rank)), np.int64)
         pivots, kept = np.zeros(words(self.rank), np.int64), np.empty(self.rank, np.int64)
-        count = run(effort, _sift, self.labels, cycles, ranking, rows, pivots, kept)
+        count = effort.run(_sift, self.labels, cycles, ranking, rows, pivots, kept)
         return kept[:count], rows, pivots
 
 
@@ -104,12 +104,18 @@ class Plan:
     def carry_out(self, level: Level, effort: Effort) -> tuple[Classes, np.ndarray]:
         """The classes of the level's homology, and a spanning tree of its blocks."""
         labels = np.zeros((len(self.source), words(self.free)), np.int64)
-        run(effort, _label, level.blocks, self.sequence, self.source, labels)
+        effort.run(_label, level.blocks, self.sequence, self.source, labels)
         unused = np.delete(np.arange(len(level.blocks)), self.used_blocks)
         relations, classes = Classes(labels, self.free).modulo(
             Lists.of_rows(level.blocks), unused, effort
         )
         return classes, np.concatenate([self.used_blocks, relations])
+
+
+def spanning_forest(flags: FlagComplex) -> np.ndarray:
+    """The edges of a tree in each component, grown outward from its busiest node."""
+    edges = flags.faces[1]
+    return Plan.of(edges, rows_holding(edges, flags.counts[0]), np.empty(0, np.int64)).used_blocks
 
 
 def _bits(row: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from bouton.analytics.compiled import kernel
 from bouton.analytics.topology.flag import FlagComplex
 
 LENGTH = 1 << 48
-"""A clique costs this, less its heft. It is more than any block weighs, so length comes first."""
+"""A clique costs this, less its weight. It is more than any block weighs, so length comes first."""
 
 
 class Lists(NamedTuple):
@@ -28,6 +29,31 @@ class Lists(NamedTuple):
     @staticmethod
     def of_rows(table: np.ndarray) -> Lists:
         return Lists(np.arange(len(table) + 1, dtype=np.int64) * table.shape[1], table.ravel())
+
+    @staticmethod
+    def joined(parts: Sequence[Lists]) -> Lists:
+        lengths = np.concatenate([[0], *(part.lengths for part in parts)])
+        return Lists(np.cumsum(lengths), Lists.of([part.items for part in parts]).items)
+
+    @property
+    def number(self) -> int:
+        """How many lists there are."""
+        return len(self.starts) - 1
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    @property
+    def owners(self) -> np.ndarray:
+        """For each item, the list that it is in."""
+        return np.repeat(np.arange(self.number), self.lengths)
+
+    def take(self, indices: np.ndarray) -> Lists:
+        lengths = self.lengths[indices]
+        starts = np.append(0, np.cumsum(lengths))
+        shifts = np.repeat(self.starts[indices] - starts[:-1], lengths)
+        return Lists(starts, self.items[np.arange(starts[-1]) + shifts])
 
     def pick(self, indices: np.ndarray) -> list[np.ndarray]:
         return [self.items[self.starts[i] : self.starts[i + 1]].copy() for i in indices.tolist()]
@@ -72,7 +98,7 @@ class Level(NamedTuple):
     """A row a block: the cliques that bound it."""
     blocks_at: Lists
     """The blocks that each clique bounds."""
-    heft: np.ndarray
+    weight: np.ndarray
     """Each clique's weight as an integer, with ties broken. Sums of these are exact."""
     node_count: int
     face_count: int
@@ -83,30 +109,36 @@ class Level(NamedTuple):
 
     def ranking(self, cycles: Lists) -> np.ndarray:
         """The cycles' indices from best to worst: the shortest first, and then the heaviest."""
-        return np.lexsort((-cycles.sums(self.heft), np.diff(cycles.starts)))
+        return np.lexsort((-cycles.sums(self.weight), np.diff(cycles.starts)))
 
 
-def level_of(flags: FlagComplex, order: int, marks: np.ndarray) -> Level:
-    """`marks` are numbers that stand for the nodes when ties are broken."""
+def name_hashes(size: int, names: Sequence[str] | None) -> np.ndarray:
+    """Numbers that stand for the nodes when ties are broken: hashes of their names or numbers."""
+    texts = map(str, range(size) if names is None else names)
+    return np.array([crc32(text.encode()) for text in texts], np.uint64)
+
+
+def level_of(flags: FlagComplex, order: int, hashes: np.ndarray) -> Level:
+    """One order of a complex. `hashes` come from `name_hashes`."""
     nodes, blocks = flags.cliques[order], flags.faces[order + 1]
     return Level(
         nodes,
         flags.faces[order],
         blocks,
         rows_holding(blocks, len(nodes)),
-        _heft(marks[nodes], flags.weights[order]),
+        _integer_weights(hashes[nodes], flags.weights[order]),
         flags.counts[0],
         flags.counts[order - 1],
     )
 
 
-def _heft(marks: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """The weight's leading 30 bits, then 10 bits of a hash of the nodes' marks.
+def _integer_weights(hashes: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The weight's leading 30 bits, then 10 bits of a hash of the nodes' hashes.
 
     The hash depends on no other clique, so a tie falls the same way after a change elsewhere.
     """
-    mixed = np.zeros(len(marks), np.uint64)
-    for column in marks.T:
+    mixed = np.zeros(len(hashes), np.uint64)
+    for column in hashes.T:
         mixed = (mixed ^ (mixed >> 29) ^ (column + 1)) * 0x9E3779B97F4A7C15
     scaled = np.ldexp(weight, 30 - np.frexp(weight.max(initial=0))[1])
     return np.rint(scaled).astype(np.int64) << 10 | (mixed >> 54).astype(np.int64)

@@ -4,29 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, get_args
-from zlib import crc32
 
 import numpy as np
 
-from bouton.analytics.topology.cavities.classes import Classes, Plan
-from bouton.analytics.topology.cavities.fit import MOST_CAVITIES, check_fit
-from bouton.analytics.topology.cavities.level import Level, Lists, level_of, rows_holding
-from bouton.analytics.topology.cavities.pace import show
-from bouton.analytics.topology.cavities.rings import shortest_rings
-from bouton.analytics.topology.cavities.shells import least_length, shortest_shells
+from bouton.analytics.topology.cavities.cavity import CavityList
+from bouton.analytics.topology.cavities.classes import Plan, spanning_forest
+from bouton.analytics.topology.cavities.fit import check_options, orders_to_map
+from bouton.analytics.topology.cavities.level import Level, Lists, level_of, name_hashes
+from bouton.analytics.topology.cavities.rings.basis import shortest_rings
+from bouton.analytics.topology.cavities.shells.basis import least_length, shortest_shells
 from bouton.analytics.topology.cavities.spanning import spanning_tree_basis
+from bouton.analytics.topology.cavities.sparse_classes import SparseClasses
 from bouton.analytics.topology.effort import Effort
-from bouton.analytics.topology.flag import FlagComplex, flag_complex
-from bouton.analytics.topology.limits import refusing
+from bouton.analytics.topology.flag import FlagComplex, list_cliques
+from bouton.analytics.topology.limits import within_memory
 from bouton.analytics.topology.network import Network
 from bouton.errors import InputError
 
 Method = Literal["shortest", "spanning-tree"]
 
 STEPS = 1_000_000_000
-"""The steps that the search may take in each order, for each unit of effort."""
+"""The steps that the search may take in each order above 1, for each unit of effort."""
+
+RING_STEPS = 50
+"""Order 1 gets this many times as many, and never less than at an effort of 1."""
 
 _SLOW = (
     "Even where they fit, a dense network's orders above 1 can take many minutes or longer, so "
@@ -35,48 +37,18 @@ _SLOW = (
 
 
 @dataclass(frozen=True)
-class Cavity:
-    """A cycle of k-cliques that bounds nothing."""
-
-    faces: np.ndarray
-    """A row for each of its cliques: the k + 1 nodes."""
-    weights: np.ndarray
-    """Each clique's weight."""
-
-    @property
-    def order(self) -> int:
-        return self.faces.shape[1] - 1
-
-    @property
-    def length(self) -> int:
-        return len(self.faces)
-
-    @property
-    def weight(self) -> float:
-        return float(self.weights.sum())
-
-    @cached_property
-    def nodes(self) -> np.ndarray:
-        return np.unique(self.faces)
-
-    @property
-    def edges(self) -> np.ndarray:
-        """A row for each pair of nodes that share one of its cliques."""
-        pairs = np.column_stack(np.triu_indices(self.order + 1, 1))
-        return np.array(sorted(set(map(tuple, self.faces[:, pairs].reshape(-1, 2).tolist()))))
-
-
-@dataclass(frozen=True)
 class CavityMap:
     """Lists with an entry for each order from 0, which counts components and has no cavities."""
 
-    cavities: list[list[Cavity]]
-    """Each order's basis: the shortest first, and then the heaviest."""
+    cavities: list[CavityList]
+    """Each order's cavities: the shortest first, and then the heaviest."""
     lower_bounds: list[int]
     """No basis has a smaller total length."""
     betti: list[int]
     participation: np.ndarray
     """A row a node and a column an order: the number of cliques that hold it."""
+    left_out: str = ""
+    """Which orders were not mapped, why, and how to get them."""
 
     @property
     def cliques(self) -> list[int]:
@@ -85,11 +57,11 @@ class CavityMap:
 
     @property
     def lengths(self) -> list[int]:
-        return [sum(cavity.length for cavity in basis) for basis in self.cavities]
+        return [len(basis.faces) for basis in self.cavities]
 
     @property
     def minimal(self) -> list[bool]:
-        """Whether each basis is proven to be a shortest one."""
+        """Whether each order's cavities are proven to be as short as they can be."""
         return [a == b for a, b in zip(self.lengths, self.lower_bounds, strict=True)]
 
 
@@ -101,72 +73,103 @@ def cavity_map(
     *,
     names: Sequence[str] | None = None,
 ) -> CavityMap:
-    """Find a basis of cavities over GF(2), for each order up to `max_order` or for all.
+    """Find a basis of cavities over GF(2) for each order: as many as its Betti number.
 
-    `effort` is the search's budget for each order above 1, in billions of steps. It is counted and
-    never timed, so the result does not depend on the machine. Cavities of equal length and weight
-    are ordered by a hash of their nodes' `names`, or else of their numbers.
+    Parameters
+    ----------
+    network
+        An undirected network.
+    max_order
+        The highest order to map. By default order 1, and those after it that are quick to map.
+    method
+        The shortest basis, or the one that the paper below makes from a spanning tree.
+    effort
+        The search's budget for each order above 1, in billions of steps. It is counted and never
+        timed, so the result does not depend on the machine. Above 1, it also raises the limits.
+    names
+        Cavities of equal length and weight are ordered by a hash of their nodes' names, or else of
+        their numbers.
 
-    Raises `TooLargeError`, before any search, if the work would not fit in memory, or if an order
-    has more than 30,000 cavities. An `effort` above 1 multiplies that limit.
+    Returns
+    -------
+    CavityMap
+        The cavities by order, with a lower bound on their total length, and what was left out.
 
+    Raises
+    ------
+    TooLargeError
+        Before any search, if an order that was asked for would not fit in memory, or is above 1
+        and has more than 30,000 cavities.
+
+    References
+    ----------
+    Complete cavity map of the C. elegans connectome (arXiv).
+
+    Examples
+    --------
     >>> from bouton.analytics.topology import undirected
     >>> cavity_map(undirected(4, [0, 1, 2, 3], [1, 2, 3, 0])).cavities[1][0].nodes.tolist()
     [0, 1, 2, 3]
     """
-    if network.is_directed:
-        raise InputError("Cavities are mapped on an undirected network: use `undirected`.")
+    check_options(network, max_order, effort, names)
     if method not in get_args(Method):
         raise InputError(f"The method is {' or '.join(get_args(Method))}, not {method}.")
-    if max_order is not None and max_order < 1:
-        raise InputError(f"Cavities start at order 1, so max_order cannot be {max_order}.")
-    if not 0 <= effort <= 1e6:
-        raise InputError(f"The effort must be from 0 to 1,000,000, not {effort}.")
-    if names is not None and len(names) != network.size:
-        raise InputError(f"There are {len(names):,} names for {network.size:,} nodes.")
-    marks = np.array(
-        [crc32(str(name).encode()) for name in (range(network.size) if names is None else names)],
-        np.uint64,
+
+    def check(candidate: Network, meter: Effort) -> tuple[int, str]:
+        return orders_to_map(candidate, max_order, method == "shortest", max(effort, 1), meter)
+
+    def work(meter: Effort) -> CavityMap:
+        flags = list_cliques(network, top + 1, meter)
+        return _map(flags, name_hashes(network.size, names), method, effort, left_out, meter)
+
+    caution = _SLOW if (max_order or 1) > 1 else ""
+    top, left_out = within_memory(
+        network, lambda meter: check(network, meter), check, above=1, caution=caution
     )
+    return within_memory(network, work)
 
-    def check(candidate: Network, meter: Effort) -> int:
-        return check_fit(candidate, max_order, int(MOST_CAVITIES * max(effort, 1)), meter)
 
-    caution = "" if max_order == 1 else _SLOW
-    top = refusing(network, lambda meter: check(network, meter), check, above=1, caution=caution)
-    flags = flag_complex(network, top + 1)
-    return refusing(network, lambda meter: _map(flags, marks, method, int(effort * STEPS), meter))
+def participation_of(flags: FlagComplex) -> np.ndarray:
+    """A row a node, and a column for each order but the last: the cliques that hold the node."""
+    size = flags.counts[0]
+    return np.column_stack([np.bincount(each.ravel(), None, size) for each in flags.cliques[:-1]])
 
 
 def _map(
-    flags: FlagComplex, marks: np.ndarray, method: Method, steps: int, effort: Effort
+    flags: FlagComplex,
+    hashes: np.ndarray,
+    method: Method,
+    budget: float,
+    left_out: str,
+    effort: Effort,
 ) -> CavityMap:
-    size = flags.counts[0]
-    plan = Plan.of(flags.faces[1], rows_holding(flags.faces[1], size), np.empty(0, np.int64))
-    tree, betti, bounds = plan.used_blocks, [plan.free], [0]
-    cavities: list[list[Cavity]] = [[]]
+    tree = spanning_forest(flags)
+    cavities, bounds, betti = [CavityList.empty(0)], [0], [flags.counts[0] - len(tree)]
     for order in range(1, flags.max_order):
-        show(effort, f"Labelling order {order}")
-        level = level_of(flags, order, marks)
-        plan = Plan.of(level.blocks, level.blocks_at, tree)
-        classes, tree = plan.carry_out(level, effort)
-        basis, bound = _basis(level, classes, plan, method, steps, effort)
-        basis = [np.sort(basis[index]) for index in level.ranking(Lists.of(basis))]
-        cavities.append([Cavity(level.nodes[rows], flags.weights[order][rows]) for rows in basis])
-        betti.append(classes.rank)
+        effort.show(f"Labelling order {order}")
+        level = level_of(flags, order, hashes)
+        basis, bound, tree = _basis(level, tree, method, budget, effort)
+        ranked = basis.take(level.ranking(basis))
+        cavities.append(CavityList.of(ranked, level.nodes, flags.weights[order]))
+        betti.append(basis.number)
         bounds.append(bound)
-    members = [np.bincount(cliques.ravel(), minlength=size) for cliques in flags.cliques[:-1]]
-    return CavityMap(cavities, bounds, betti, np.column_stack(members))
+    return CavityMap(cavities, bounds, betti, participation_of(flags), left_out)
 
 
 def _basis(
-    level: Level, classes: Classes, plan: Plan, method: Method, steps: int, effort: Effort
-) -> tuple[list[np.ndarray], int]:
+    level: Level, tree: np.ndarray, method: Method, budget: float, effort: Effort
+) -> tuple[Lists, int, np.ndarray]:
+    """One order's basis, its lower bound, and a spanning tree of the next order."""
+    plan = Plan.of(level.blocks, level.blocks_at, tree)
+    if level.order == 1 and method == "shortest":
+        sparse, tree = SparseClasses.of(plan, level.blocks, effort)
+        steps = int(max(budget, 1) * RING_STEPS * STEPS)
+        return *shortest_rings(level, sparse, steps, effort), tree
+    classes, tree = plan.carry_out(level, effort)
     if not classes.rank:
-        return [], 0
+        return Lists.of([]), 0, tree
     if method == "spanning-tree":
-        return spanning_tree_basis(level, classes, effort), classes.rank * least_length(level.order)
-    if level.order > 1:
-        return shortest_shells(level, classes, plan.carriers, steps, effort)
-    rings = shortest_rings(level, classes, effort)
-    return rings, sum(map(len, rings))
+        cycles = spanning_tree_basis(level, classes, effort)
+        return Lists.of(cycles), classes.rank * least_length(level.order), tree
+    cycles, bound = shortest_shells(level, classes, plan.carriers, int(budget * STEPS), effort)
+    return Lists.of(cycles), bound, tree

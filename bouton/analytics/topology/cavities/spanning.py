@@ -4,7 +4,6 @@ import numpy as np
 
 from bouton.analytics.topology.cavities.classes import Classes
 from bouton.analytics.topology.cavities.level import Level, Lists
-from bouton.analytics.topology.cavities.pace import show
 from bouton.analytics.topology.cavities.trees import Trees
 from bouton.analytics.topology.effort import Effort
 
@@ -12,12 +11,12 @@ from bouton.analytics.topology.effort import Effort
 def spanning_tree_basis(level: Level, classes: Classes, effort: Effort) -> list[np.ndarray]:
     """Hollow out each cycle of the heaviest spanning tree, and choose greedily among them."""
     stage, trees = f"Hollowing out order {level.order}", Trees(level, effort)
-    show(effort, stage)
-    closed = trees.cycles(np.argsort(-level.heft, kind="stable").astype(np.int32))
+    effort.show(stage)
+    closed = trees.cycles(np.argsort(-level.weight, kind="stable").astype(np.int32))
     holes, seen = np.flatnonzero(classes.is_hole(closed)), set[bytes]()
     hollow: list[np.ndarray] = []
     for done, cycle in enumerate(closed.pick(holes)):
-        show(effort, stage, done, len(holes))
+        effort.show(stage, done, len(holes))
         hollow += _hollow_out(cycle, trees, classes, seen)
     found = Lists.of(hollow)
     return found.pick(classes.independent(found, level.ranking(found), effort))
@@ -43,7 +42,7 @@ def _hollow_out(
             hollow.append(cycle)
             continue
         # The tree that made this cycle would make it again, so the cycle's own cliques come last.
-        inner = trees.cycles(induced[np.lexsort((-level.heft[induced], np.isin(induced, cycle)))])
+        inner = trees.cycles(induced[np.lexsort((-level.weight[induced], np.isin(induced, cycle)))])
         basis = inner.pick(classes.independent(inner, level.ranking(inner), trees.effort))
         if len(basis) == 1:
             basis = [trees.shorten(cycle), *basis]

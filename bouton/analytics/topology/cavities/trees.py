@@ -6,7 +6,6 @@ import numpy as np
 
 from bouton.analytics.compiled import kernel, step
 from bouton.analytics.topology.cavities.level import LENGTH, Level, Lists, holders
-from bouton.analytics.topology.cavities.pace import run
 from bouton.analytics.topology.effort import Effort, OutOfSpaceError, spend
 from bouton.memory import memory_budget
 
@@ -46,7 +45,7 @@ class Trees:
         boundaries = np.empty((size, level.faces.shape[1]), np.int32)
         _renumber(level.faces, cliques, np.zeros(level.face_count, np.int32), boundaries)
         owner, scratch, done = np.full(most, -1, np.int64), np.empty((2, most), np.int32), 0
-        while (done := run(self.effort, _reduce, boundaries, done, columns, owner, scratch)) < size:
+        while (done := self.effort.run(_reduce, boundaries, done, columns, owner, scratch)) < size:
             if 16 * columns.items.nbytes > memory_budget():
                 raise OutOfSpaceError(
                     f"The cycles of a spanning tree of order {level.order} hold more than "
@@ -180,7 +179,7 @@ def _shorten(level: Level, cycle: np.ndarray, place: np.ndarray) -> int:
                 block, overlap, saving = level.blocks[level.blocks_at.items[entry]], 0, 0
                 for side in block:
                     overlap += place[side] > 0
-                    saving += (LENGTH - level.heft[side]) * (1 if place[side] else -1)
+                    saving += (LENGTH - level.weight[side]) * (1 if place[side] else -1)
                 if overlap >= wanted and saving > 0:
                     size, moved = _cross(block, cycle, size, place), True
                     break

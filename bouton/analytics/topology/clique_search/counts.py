@@ -57,7 +57,7 @@ def count_within(network: Network, steps: int, effort: Effort) -> tuple[list[int
         top, steps = top // 2 or 1, steps // 2
 
 
-def deepen(
+def counts_by_order(
     network: Network, max_order: int | None, effort: Effort, leap: int
 ) -> Iterator[tuple[list[int], bool]]:
     """Yield ever longer counts, and whether they are all that `count` would give.

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
 from bouton.analytics.compiled import kernel
 from bouton.analytics.topology.adjacency import find, from_edges
 from bouton.analytics.topology.clique_search import maximal
-from bouton.analytics.topology.clique_search.counts import deepen, of_order
+from bouton.analytics.topology.clique_search.counts import counts_by_order, of_order
 from bouton.analytics.topology.effort import Effort, OutOfSpaceError
-from bouton.analytics.topology.limits import GLANCE, check_order, refusing
+from bouton.analytics.topology.limits import QUICK_STEPS, check_order, within_memory
 from bouton.analytics.topology.network import Network
 from bouton.errors import InputError
 from bouton.memory import memory_budget
+
+QUICK = 10_000_000
+"""The most cliques that are listed unasked, if not all of them fit."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,37 @@ class CliqueList:
         return CliqueList(self.nodes[rows], self.orders[rows], self.weights[rows])
 
 
-def cliques(network: Network, order: int | None = None) -> CliqueList:
-    """Every clique, or those of one `order`. Raises `TooLargeError` first if they would not fit."""
+def cliques(
+    network: Network, order: int | None = None, *, max_order: int | None = None
+) -> CliqueList:
+    """List cliques. Raises `TooLargeError` first if they would not fit in memory.
+
+    Parameters
+    ----------
+    network
+        A network from `undirected`.
+    order
+        Only this order. By default, all.
+    max_order
+        With no `order`, only the orders up to this one.
+
+    Returns
+    -------
+    CliqueList
+        The heaviest first.
+
+    Examples
+    --------
+    >>> from bouton.analytics.topology import undirected
+    >>> triangle_with_tail = undirected(4, [0, 0, 1, 2], [1, 2, 2, 3], [1, 1, 1, 5])
+    >>> list(cliques(triangle_with_tail))[:2]
+    [[2, 3], [0, 1, 2]]
+    """
     _check(network, order)
+    check_order(max_order)
 
     def check(candidate: Network, effort: Effort) -> dict[int, int]:
-        return _fitting(candidate, order, effort)
+        return _fitting(candidate, order, max_order, effort)
 
     def work(effort: Effort) -> CliqueList:
         counts = check(network, effort)
@@ -52,11 +81,31 @@ def cliques(network: Network, order: int | None = None) -> CliqueList:
             start += number
         return _ranked(network, nodes)
 
-    return refusing(network, work, check, "--order")
+    return within_memory(network, work, check, "--order")
 
 
 def maximal_cliques(network: Network, order: int | None = None) -> CliqueList:
-    """The cliques that no larger one contains, or those of one `order` among them."""
+    """List the cliques that no larger one contains.
+
+    Parameters
+    ----------
+    network
+        A network from `undirected`.
+    order
+        Only this order. By default, all.
+
+    Returns
+    -------
+    CliqueList
+        The heaviest first.
+
+    Examples
+    --------
+    >>> from bouton.analytics.topology import undirected
+    >>> triangle_with_tail = undirected(4, [0, 0, 1, 2], [1, 2, 2, 3], [1, 1, 1, 5])
+    >>> list(maximal_cliques(triangle_with_tail))
+    [[2, 3], [0, 1, 2]]
+    """
     _check(network, order)
 
     def check(candidate: Network, effort: Effort) -> list[int]:
@@ -72,7 +121,7 @@ def maximal_cliques(network: Network, order: int | None = None) -> CliqueList:
         maximal.search(network.forward, order, _most, nodes, effort)
         return _ranked(network, np.append(network.forward.nodes, np.int32(-1))[nodes])
 
-    return refusing(network, work, check, "--order")
+    return within_memory(network, work, check, "--order")
 
 
 def _check(network: Network, order: int | None) -> None:
@@ -86,12 +135,24 @@ def _most(order: int) -> int:
     return memory_budget() // (40 * (order + 1) + 80)
 
 
-def _fitting(network: Network, order: int | None, effort: Effort) -> dict[int, int]:
+def highest_to_list(counts: list[int], are_all: bool) -> int | None:
+    """The last order to list if none was asked for, or None if all of them fit in memory."""
+    if are_all and sum(counts) <= _most(len(counts) - 1):
+        return None
+    totals = enumerate(accumulate(counts))
+    return max((order for order, n in totals if n <= min(QUICK, _most(order))), default=0)
+
+
+def _fitting(
+    network: Network, order: int | None, max_order: int | None, effort: Effort
+) -> dict[int, int]:
     """The number of each order to list, if that many fit.
 
     Where counting is slow and a lower order already does not fit, the count stops there.
     """
-    for counts, finished in deepen(network, order, effort, GLANCE):
+    for counts, finished in counts_by_order(
+        network, max_order if order is None else order, effort, QUICK_STEPS
+    ):
         fits = next((each for each, n in enumerate(counts) if n > _most(each)), len(counts)) - 1
         wanted = {each: number for each, number in enumerate(counts) if order in (None, each)}
         total = sum(wanted.values())

@@ -6,25 +6,24 @@ from itertools import islice
 import numpy as np
 
 from bouton.analytics.topology.effort import Effort, OutOfSpaceError
-from bouton.analytics.topology.flag import grow
+from bouton.analytics.topology.flag import cliques_by_order, next_order
 from bouton.analytics.topology.homology.flow import boundary
-from bouton.analytics.topology.homology.matching import match
-from bouton.analytics.topology.homology.rank import Columns, independent
+from bouton.analytics.topology.homology.matching import Tree, match
+from bouton.analytics.topology.homology.rank import Columns, independent, rank_in_pieces
 from bouton.analytics.topology.network import Network
 
 
 def homology(network: Network, top: int, effort: Effort) -> Iterator[int]:
     """Yield β₀ to β_top, each as the cells of its order less the ranks on either side."""
-    cells, matrices = (_whole if network.is_directed else _critical)(network, top + 1, effort)
-    cleared = np.zeros(cells, np.bool_)
+    if network.is_directed:
+        numbers = _directed(network, top, effort)
+    else:
+        numbers = _undirected(network, top, effort, match(network.forward, top + 1, effort))
     for order in range(top + 1):
         try:
-            matrix = next(matrices, None)
-            chosen = independent(matrix, cleared, order + 1, effort) if matrix else cleared[:0]
+            yield next(numbers)
         except OutOfSpaceError as error:
             raise OutOfSpaceError(f"{error} at order {order}", order) from None
-        yield len(cleared) - int(np.count_nonzero(cleared) + np.count_nonzero(chosen))
-        cleared = chosen
 
 
 def directed_bytes(counts: list[int]) -> int:
@@ -33,19 +32,31 @@ def directed_bytes(counts: list[int]) -> int:
     return max(map(sum, zip(sizes, [0, *sizes], strict=False)), default=0)
 
 
-def _whole(network: Network, top: int, effort: Effort) -> tuple[int, Iterator[Columns]]:
-    """The number of nodes, and the boundaries of all cliques from order 1 to `top`."""
-    return network.size, (
-        Columns(np.arange(0, faces.size + 1, faces.shape[1]), faces.ravel())
-        for _, faces in islice(grow(network.forward, effort), top)
-    )
+def _directed(network: Network, top: int, effort: Effort) -> Iterator[int]:
+    """From the boundaries of all cliques. The last order, the largest, is never held whole."""
+    cleared = np.zeros(network.size, np.bool_)
+    listed = islice(cliques_by_order(network.forward, effort), max(top, 1))
+    for order, (last, faces) in enumerate(listed, 1):
+        below, chosen = len(cleared), independent(Columns.of(faces), cleared, order, effort)
+        yield _uncleared(cleared) - int(np.count_nonzero(chosen))
+        cleared = chosen
+        if order == top:
+            pieces = (each for _, each in next_order(network.size, below, last, faces, effort))
+            yield _uncleared(cleared) - rank_in_pieces(pieces, cleared, top + 1, effort)
 
 
-def _critical(network: Network, top: int, effort: Effort) -> tuple[int, Iterator[Columns]]:
-    """The same for the cliques that a Morse matching leaves, which have the same homology."""
-    tree = match(network.forward, top, effort)
+def _undirected(network: Network, top: int, effort: Effort, tree: Tree) -> Iterator[int]:
+    """From the cliques that a Morse matching leaves, which have the same homology."""
     nodes, *higher = tree.critical()
-    return len(nodes), (
-        boundary(tree, network.size, order, critical, effort)
-        for order, critical in enumerate(higher, 1)
-    )
+    cleared = np.zeros(len(nodes), np.bool_)
+    for order in range(1, top + 2):
+        chosen = cleared[:0]
+        if order <= len(higher):
+            matrix = boundary(tree, network.size, order, higher[order - 1], effort)
+            chosen = independent(matrix, cleared, order, effort)
+        yield _uncleared(cleared) - int(np.count_nonzero(chosen))
+        cleared = chosen
+
+
+def _uncleared(cleared: np.ndarray) -> int:
+    return len(cleared) - int(np.count_nonzero(cleared))

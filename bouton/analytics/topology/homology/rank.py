@@ -1,5 +1,6 @@
 """The rank of a sparse matrix over GF(2)."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,34 @@ class Columns(NamedTuple):
 
     starts: np.ndarray
     entries: np.ndarray
+
+    @staticmethod
+    def of(table: np.ndarray) -> "Columns":
+        """A column for each row of `table`."""
+        return Columns(np.arange(0, table.size + 1, table.shape[1]), table.ravel())
+
+
+def rank_in_pieces(
+    pieces: Iterable[np.ndarray], cleared: np.ndarray, order: int, effort: Effort
+) -> int:
+    """The rank of a matrix whose columns come as the rows of several tables, which it changes.
+
+    Sweeps over the tables take out most columns, before any is filed by row as `independent` does.
+    """
+    gone, stage = cleared.copy(), f"Rank of order {order}"
+
+    def swept(table: np.ndarray) -> np.ndarray:
+        return table[: effort.call(stage, _sweep, table, gone)].copy()
+
+    tables, before = list(map(swept, pieces)), np.inf
+    while (left := sum(map(len, tables))) < 0.99 * before:
+        for index, table in enumerate(tables):
+            tables[index] = swept(table)
+        before = left
+    matrix = Columns.of(np.concatenate(tables))
+    tables.clear()
+    rest = independent(matrix, gone, order, effort)
+    return int(np.count_nonzero(gone) - np.count_nonzero(cleared) + np.count_nonzero(rest))
 
 
 def independent(matrix: Columns, cleared: np.ndarray, order: int, effort: Effort) -> np.ndarray:
@@ -30,14 +59,59 @@ def independent(matrix: Columns, cleared: np.ndarray, order: int, effort: Effort
     begins, ends, pool = effort.call(stage, _peel, *matrix, cleared.copy(), order == 1, chosen)
     rows = np.flatnonzero(ends > begins)[::-1].copy()
     if len(rows):
-        owner, done, used = np.full(width, -1, np.int32), 0, int(ends[rows].max())
-        while True:
-            done, used = effort.call(stage, _reduce, rows, done, begins, ends, pool, used, owner)
-            if done == len(rows):
-                break
-            pool = doubled(pool)
-        chosen |= owner >= 0
+        chosen |= _reduce_all(rows, begins, ends, pool, width, stage, effort)[1] >= 0
     return chosen
+
+
+def reduced(matrix: Columns, height: int, effort: Effort) -> tuple[Columns, np.ndarray]:
+    """Add earlier columns to each column, until no two have the same first row.
+
+    Each column's rows must rise. Also return, for each row, the column that starts with it, or −1.
+    """
+    begins, ends = matrix.starts[:-1].copy(), matrix.starts[1:].copy()
+    pool, columns = np.append(matrix.entries, 0).astype(np.int32), np.arange(len(begins))
+    pool, owner = _reduce_all(columns, begins, ends, pool, height, effort.stage, effort)
+    starts = np.append(0, np.cumsum(ends - begins))
+    places = np.arange(starts[-1]) + np.repeat(begins - starts[:-1], ends - begins)
+    return Columns(starts, pool[places]), owner
+
+
+def _reduce_all(
+    rows: np.ndarray,
+    begins: np.ndarray,
+    ends: np.ndarray,
+    pool: np.ndarray,
+    width: int,
+    stage: str,
+    effort: Effort,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Call `_reduce` with a larger pool until it is done. Return that pool, and `owner`."""
+    owner, done, used = np.full(width, -1, np.int32), 0, int(ends[rows].max(initial=0))
+    while True:
+        done, used = effort.call(stage, _reduce, rows, done, begins, ends, pool, used, owner)
+        if done == len(rows):
+            return pool, owner
+        pool = doubled(pool)
+
+
+@kernel
+def _sweep(columns: np.ndarray, gone: np.ndarray, meter: np.ndarray) -> int:
+    """A column with one row that is not gone adds 1 to the rank, and then that row is gone too.
+
+    Move the columns with more such rows to the front, and count them.
+    """
+    kept = 0
+    for column in range(len(columns)):
+        count = last = 0
+        for place in range(columns.shape[1]):
+            row = columns[kept, place] = columns[column, place]
+            is_live = not gone[np.uint32(row)]
+            count, last = count + is_live, last + is_live * row
+        if count == 1:
+            gone[last] = True
+        kept += count > 1
+    spend(meter, 2 * columns.size)
+    return kept
 
 
 @kernel

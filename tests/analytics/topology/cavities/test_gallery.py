@@ -7,9 +7,12 @@ import pandas as pd
 import pytest
 import vl_convert
 
+from bouton.analytics.topology.cavities import CavityList
 from bouton.errors import InputError
 from bouton.jobs import cavities as job
+from bouton.jobs import persistence
 from bouton.report.cavities import MOST, figures, gallery
+from bouton.report.persistence import figures as barcodes
 from bouton.subgraph import Subgraph
 from tests.analytics.topology.cavities.networks import cross_polytope
 
@@ -60,5 +63,35 @@ def test_no_cavity_gives_no_figure():
 def test_cavities_on_the_same_cells_have_keys_of_their_own():
     result = result_of(cross_polytope(2))
     (shell,) = result.map.cavities[2]
-    result.map.cavities[2].append(type(shell)(shell.faces[:, ::-1], shell.weights))
-    assert result.keys.nunique() == 2
+    faces = np.concatenate([shell.faces, shell.faces[:, ::-1]])
+    result.map.cavities[2] = CavityList(np.array([0, 8, 16]), faces, np.ones(16))
+    assert result.table["key"].nunique() == 2
+
+
+def test_summaries_are_drawn_beside_random_networks():
+    graph = nx.convert_node_labels_to_integers(nx.grid_2d_graph(6, 6))
+    types = ["L1" if sum(divmod(node, 6)) % 2 else "<Mi1>" for node in graph]
+    cells = pd.DataFrame({"name": [f"n{node:02}" for node in graph], "type": types, "kind": None})
+    part = Subgraph(cells, *np.array(sorted(graph.edges)).T, np.ones(60), {"sign": -np.ones(60)})
+    result = job.compute(job.Inputs(part), job.Parameters(random=2))
+    charts = figures(result)
+    assert "<Mi1>, L1, <Mi1>, L1" in drawn(charts["type-rings"])[0]
+    assert "-, -, -, -" in drawn(charts["sign-rings"])[0]
+    assert {"L1", "<Mi1>"} <= set(drawn(charts["types"])[0])
+    assert "Beside 2 random networks" in str(result)
+
+
+def test_a_barcode_has_a_line_for_each_hole():
+    cells = pd.DataFrame({"name": list("abcdwxyz"), "type": None, "kind": None})
+    arcs = [(0, 1, 9), (0, 2, 2), (0, 3, 6), (1, 2, 8), (2, 3, 7)]
+    arcs += [(4, 5, 3), (4, 7, 3), (5, 6, 3), (6, 7, 3)]
+    inputs = job.Inputs(Subgraph(cells, *np.array(arcs).T))
+    charts = barcodes(persistence.compute(inputs, persistence.Parameters()))
+    assert list(charts) == ["holes", "barcode-1"]
+    texts, lines = drawn(charts["barcode-1"])
+    assert ("Barcode of order 1: 2 holes" in texts, lines) == (True, 2)
+    assert charts["holes"].data[["threshold", "holes"]].to_numpy().tolist() == [
+        [2, 1],
+        [3, 2],
+        [6, 1],
+    ]

@@ -151,3 +151,63 @@ def test_bad_options_end_with_a_message(connectome, cli):
         assert done.code == 2
         assert option[2:] in done.err
     assert value(connectome, "RETURN COUNT { (:Complex) }") == 0
+
+
+def small_circuit(connectome):
+    """A ring abcd that the weak a→c fills, and a ring cdxyz that nothing fills."""
+    rows = "a,b,9 b,c,8 c,d,7 d,a,6 a,c,2 d,x,5 x,y,5 y,z,4 z,c,5"
+    types = "a,A b,B c,C d,D x,LC10a y,LC10b z,C"
+    connectome.load(
+        table(connectome, "edges.csv", f"pre,post,weight {rows}"),
+        table(connectome, "cells.csv", f"name,type {types}"),
+    )
+
+
+def test_holes_through_cells_are_those_of_the_whole_selection(connectome, cli):
+    small_circuit(connectome)
+    summary = json.loads(cli(connectome, "cavities", "--through", "b", "LC10*", "--json").out)
+    found = [(row["name"], row["length"]) for row in summary["through"] if row["order"] == 1]
+    assert found == [("b", None), ("x", 5), ("y", 5)]
+    assert connectome.query("neuron-cavities", name="d")["cells"].tolist() == [list("cdxyz")]
+    strong = connectome.cavities(through="C", min_weight=3, write=False)
+    assert strong.table["cells"].tolist() == [list("abcd"), list("cdxyz")]
+    assert "a, b, c, d" in str(strong)
+    for options, complaint in [
+        ({"through": "LC10"}, "nearest are: LC10"),
+        ({"through": "a", "types": "C"}, "No cell of a is in the selection"),
+        ({"through": "a", "random": 2}, "leave out --through"),
+        ({"top": 3}, "goes with --through"),
+    ]:
+        with pytest.raises(InputError, match=complaint):
+            connectome.cavities(**options)
+
+
+def test_the_summary_follows_the_signs_in_the_graph(connectome):
+    small_circuit(connectome)
+    result = connectome.cavities(min_weight=3)
+    assert result.type_rings["ring"].tolist() == ["A, B, C, D", "C, C, D, LC10a, LC10b"]
+    stored = connectome.query("cavity-types")
+    assert stored[["type", "cavities"]].to_numpy().tolist() == [
+        *(["C", 2], ["D", 2], ["A", 1], ["B", 1], ["LC10a", 1], ["LC10b", 1])
+    ]
+    assert stored["type"].tolist() == result.types["type"].tolist()
+    sign = "MATCH (n)-[c:ConnectsTo]->() SET c.sign = CASE n.name WHEN 'a' THEN -1 ELSE 1 END"
+    connectome.query(sign, write=True)
+    rings = connectome.cavities(min_weight=3).sign_rings["ring"]
+    assert rings.tolist() == ["+, +, +, +, +", "+, +, +, -"]
+
+
+def test_persistence_is_stored_on_cavities(connectome, cli):
+    small_circuit(connectome)
+    assert "2 holes over all weights among 7 cells" in cli(connectome, "persistence").out
+    stored = connectome.query("persistent-cavities").fillna({"filled": 0})
+    assert stored[["born", "filled", "lifetime", "cells"]].to_numpy().tolist() == [
+        [6, 2, 4, list("abcd")],
+        [4, 0, 2, list("cdxyz")],
+    ]
+    assert len(connectome.query("cavity-connections", key=stored["key"][1])) == 5
+    one = connectome.persistence(store=1, write=False)
+    assert one.table["filled_by"].map(len).tolist() == [3, 0]
+    assert one.table["closed_by"].tolist() == [["a", "d"], ["y", "z"]]
+    assert len(one.cavities) == 1
+    assert str(connectome.persistence(min_weight=7)).startswith("0 holes")

@@ -12,8 +12,9 @@ import numpy as np
 import pytest
 
 from bouton import demo
-from bouton.analytics.topology import directed, undirected
-from bouton.analytics.topology.cavities import cavity_map, fit, mapping, rings, trees
+from bouton.analytics.topology import betti_numbers, directed, undirected
+from bouton.analytics.topology.cavities import cavity_map, fit, mapping, trees
+from bouton.analytics.topology.cavities.rings import basis as rings
 from bouton.errors import InputError, TooLargeError
 from tests.analytics.topology.cavities.checker import Checker
 from tests.analytics.topology.cavities.networks import (
@@ -238,38 +239,79 @@ def test_a_directed_network_is_refused():
 
 def test_too_many_cliques_are_refused_with_an_order_that_fits():
     with pytest.raises(TooLargeError, match=r"cliques of order .* --max-order \d"):
-        cavity_map(network_of(nx.complete_graph(70)))
+        cavity_map(network_of(nx.complete_graph(70)), max_order=30)
 
 
 def test_a_refusal_says_that_higher_orders_are_slow_only_if_they_were_asked_for(monkeypatch):
     network = network_of(nx.complete_graph(70))
     with pytest.raises(TooLargeError, match=r"many minutes .* start with --max-order 1\.$"):
-        cavity_map(network)
+        cavity_map(network, max_order=30)
     monkeypatch.setattr("bouton.memory.total", lambda: 1_000_000)
-    with pytest.raises(TooLargeError, match=r"or --region\.$"):
-        cavity_map(network, max_order=1)
+    for max_order in (None, 1):
+        with pytest.raises(TooLargeError, match=r"or --region\.$"):
+            cavity_map(network, max_order)
 
 
-def test_too_many_cavities_are_refused_with_a_weight_that_fits(monkeypatch):
+def test_orders_with_too_many_cliques_are_left_out_unless_asked_for(monkeypatch):
+    network = network_of(cross_polytope(4))  # 10, 40, 80, 80 and 32 cliques
+    monkeypatch.setattr(fit, "QUICK_CLIQUES", 210)
+    found = cavity_map(network)
+    assert found.betti == [1, 0, 0]
+    assert found.left_out.startswith("Left out: orders from 3. There are 242 cliques up to order 4")
+    for options in ({"max_order": 4}, {"effort": 2}):
+        found = cavity_map(network, **options)
+        assert (found.betti, found.left_out) == ([1, 0, 0, 0, 1], "")
+    monkeypatch.setattr(fit, "QUICK_CLIQUES", 1)
+    assert cavity_map(network).betti == [1, 0]
+    assert not cavity_map(network_of(nx.cycle_graph(5))).left_out
+
+
+def test_only_the_papers_method_needs_a_bit_for_each_ring(monkeypatch):
     network = network_of(weighted(nx.gnm_random_graph(1000, 6000, 0), 0))
     monkeypatch.setattr(fit, "memory_budget", lambda: 5_000_000)
     with pytest.raises(TooLargeError, match=r"cavities of order 1 .* fit with --min-weight 4\."):
-        cavity_map(network)
-    assert cavity_map(network.at_least(4)).betti[1] > 1000
+        cavity_map(network, method="spanning-tree")
+    assert cavity_map(network).betti[1] == betti_numbers(network)[1] > 4000
 
 
-def test_more_cavities_than_the_effort_allows_are_refused(monkeypatch):
-    network = network_of(weighted(nx.gnm_random_graph(100, 400, 0), 0))
-    number = cavity_map(network).betti[1]
-    monkeypatch.setattr(mapping, "MOST_CAVITIES", number - 1)
+def test_more_cavities_than_the_effort_allows_are_refused_or_left_out(monkeypatch):
+    network = network_of(weighted(nx.gnp_random_graph(24, 0.5, 0), 0))
+    number = cavity_map(network).betti[2]
+    monkeypatch.setattr(fit, "MOST_CAVITIES", number - 1)
+    monkeypatch.setattr(fit, "QUICK_CAVITIES", number - 1)
     with pytest.raises(
-        TooLargeError, match=f"{number} cavities of order 1; .* --effort"
+        TooLargeError, match=f"{number} cavities of order 2; .* --effort .* --max-order 1"
     ) as refusal:
-        cavity_map(network)
-    cavity_map(network.at_least(int(re.search(r"--min-weight (\d+)", str(refusal.value))[1])))
-    assert cavity_map(network, effort=2).betti[1] == number
-    monkeypatch.setattr(mapping, "MOST_CAVITIES", number)
-    assert cavity_map(network, effort=0).betti[1] == number
+        cavity_map(network, 2)
+    cavity_map(network.at_least(int(re.search(r"--min-weight (\d+)", str(refusal.value))[1])), 2)
+    assert f"orders from 2. There are {number} cavities of order 2." in cavity_map(network).left_out
+    assert cavity_map(network, 2, effort=2).betti[2] == number
+    monkeypatch.setattr(fit, "MOST_CAVITIES", number)
+    assert cavity_map(network, 2, effort=0).betti[2] == number
+
+
+@pytest.mark.parametrize("steps", [0, 3e4, 3e5])
+def test_rings_are_a_basis_within_its_bound_when_the_steps_run_out(monkeypatch, steps):
+    cut_short = 0
+    for seed, edges in enumerate([130, 200, 500, 900]):
+        checker = Checker(graph := weighted(nx.gnm_random_graph(110, edges, seed), seed))
+        least = cavity_map(network_of(graph), 1).lengths[1]
+        with monkeypatch.context() as patch:
+            patch.setattr(mapping, "RING_STEPS", steps / mapping.STEPS)
+            checker.check_map(found := cavity_map(network_of(graph), 1))
+        assert found.lower_bounds[1] <= least <= found.lengths[1] <= 1.25 * least
+        cut_short += not found.minimal[1]
+    assert cut_short
+
+
+def test_the_larvas_rings_are_filled_by_a_node_joined_to_each(data):
+    network, _ = read(data / "topology/larva2023.csv.gz", 5)
+    found = cavity_map(network, 1)
+    assert (found.betti[1], found.lengths[1], found.lower_bounds[1]) == (6043, 24_896, 24_896)
+    rings = found.cavities[1]
+    spokes = np.column_stack([network.size + rings.nodes.owners, rings.nodes.items])
+    coned = undirected(network.size + len(rings), *np.concatenate([network.edges, spokes]).T)
+    assert betti_numbers(coned, 1) == [found.betti[0], 0]
 
 
 @pytest.mark.parametrize("batch", [64, rings.BATCH])

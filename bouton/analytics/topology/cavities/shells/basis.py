@@ -8,11 +8,10 @@ so every basis has a separate odd cycle for each, and the sum of their bounds is
 import numpy as np
 
 from bouton.analytics.topology.cavities.classes import Classes
-from bouton.analytics.topology.cavities.cocycles import Cocycles
 from bouton.analytics.topology.cavities.level import Level, Lists
-from bouton.analytics.topology.cavities.pace import show
-from bouton.analytics.topology.cavities.patching import best_odd, short_cycle
-from bouton.analytics.topology.cavities.search import Search
+from bouton.analytics.topology.cavities.shells.cocycles import Cocycles
+from bouton.analytics.topology.cavities.shells.patching import best_odd, short_cycle
+from bouton.analytics.topology.cavities.shells.search import Search
 from bouton.analytics.topology.cavities.trees import Trees
 from bouton.analytics.topology.effort import Effort
 
@@ -134,4 +133,4 @@ class _Shells:
             self.found.pop(other, None)
 
     def _show(self, verb: str) -> None:
-        show(self.effort, f"{verb} order {self.level.order}", len(self.basis), len(self.bounds))
+        self.effort.show(f"{verb} order {self.level.order}", len(self.basis), len(self.bounds))

@@ -5,7 +5,7 @@ import numpy as np
 from bouton.analytics.compiled import kernel
 from bouton.analytics.topology.bits import bit_count
 from bouton.analytics.topology.cavities.classes import Classes
-from bouton.analytics.topology.cavities.search import Search
+from bouton.analytics.topology.cavities.shells.search import Search
 from bouton.analytics.topology.effort import Effort
 
 THICK = 32

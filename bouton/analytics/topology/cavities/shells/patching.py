@@ -28,7 +28,7 @@ def short_cycle(
     """Patch cycles that meet `odd` oddly, until `patience` tries in a row give no shorter one."""
 
     def cost(cycle: np.ndarray) -> tuple[int, int]:
-        return len(cycle), -trees.level.heft[cycle].sum()
+        return len(cycle), -trees.level.weight[cycle].sum()
 
     def fresh(otherwise: np.ndarray) -> np.ndarray:
         return next(

@@ -19,12 +19,11 @@ import numpy as np
 
 from bouton.analytics.compiled import inlined, kernel
 from bouton.analytics.topology.cavities.level import LENGTH, Level, Lists, holders, rows_holding
-from bouton.analytics.topology.cavities.pace import run
-from bouton.analytics.topology.cavities.thinning import NO_SLACK, thin
+from bouton.analytics.topology.cavities.shells.thinning import NO_SLACK, thin
 from bouton.analytics.topology.effort import Effort, spend
 
 OPEN, BANNED = range(2)
-NEXT, END, CHOSEN, MARK, NODES, ODD, HEFT = range(7)
+NEXT, END, CHOSEN, MARK, NODES, ODD, WEIGHT = range(7)
 
 
 class Search(NamedTuple):
@@ -69,7 +68,7 @@ class Search(NamedTuple):
             rim=np.zeros(level.node_count, np.int32),
             banned=np.zeros(size, np.bool_),
             trail=np.empty(size, np.uint32),
-            spare=Lists.of_rows(level.blocks).sums(LENGTH - level.heft),
+            spare=Lists.of_rows(level.blocks).sums(LENGTH - level.weight),
         )
 
     def thin(self, cocycle: np.ndarray, slacks: np.ndarray = NO_SLACK) -> np.ndarray:
@@ -88,7 +87,7 @@ class Search(NamedTuple):
         frames = np.zeros((length + 2, 7), np.int64)
         frames[0, END] = len(seeds)
         cycle = np.full(length, -1, np.int32)
-        taken = run(effort, _search, self, odd, options, frames, cycle, steps)
+        taken = effort.run(_search, self, odd, options, frames, cycle, steps)
         return (cycle if cycle[0] >= 0 else None), taken
 
 
@@ -152,11 +151,11 @@ def _search(
         depth += 1
         frames[depth, NODES] = nodes
         frames[depth, ODD] = frames[depth - 1, ODD] ^ odd[clique]
-        frames[depth, HEFT] = frames[depth - 1, HEFT] + level.heft[clique]
+        frames[depth, WEIGHT] = frames[depth - 1, WEIGHT] + level.weight[clique]
         frames[depth, NEXT] = frames[depth, END] = frames[depth - 1, END]
         if search.sizes[OPEN] == 0:
-            if frames[depth, ODD] and frames[depth, HEFT] > heaviest:
-                heaviest = frames[depth, HEFT]
+            if frames[depth, ODD] and frames[depth, WEIGHT] > heaviest:
+                heaviest = frames[depth, WEIGHT]
                 for index in range(length):
                     best[index] = frames[index, CHOSEN]
         elif search.sizes[OPEN] <= (length - depth) * (order + 1):
@@ -219,11 +218,11 @@ def _choose(search: Search, clique: int) -> int:
     first, last = level.blocks_at.starts[clique], level.blocks_at.starts[clique + 1]
     for entry in range(first, last):
         block = level.blocks_at.items[entry]
-        search.spare[block] -= 2 * (LENGTH - level.heft[clique])
+        search.spare[block] -= 2 * (LENGTH - level.weight[clique])
         if search.spare[block] < 2 * LENGTH:
             for side in range(level.blocks.shape[1]):
                 other = level.blocks[block, side]
-                if search.spare[block] < 2 * (LENGTH - level.heft[other]):
+                if search.spare[block] < 2 * (LENGTH - level.weight[other]):
                     _ban(search, np.int64(other))
     return (last - first + level.nodes.shape[1]) * level.blocks.shape[1]
 
@@ -233,7 +232,7 @@ def _take_back(search: Search, clique: int) -> None:
     level = search.level
     _toggle_faces(search, clique)
     for entry in range(level.blocks_at.starts[clique], level.blocks_at.starts[clique + 1]):
-        search.spare[level.blocks_at.items[entry]] += 2 * (LENGTH - level.heft[clique])
+        search.spare[level.blocks_at.items[entry]] += 2 * (LENGTH - level.weight[clique])
 
 
 @inlined

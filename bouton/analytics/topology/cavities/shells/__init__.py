@@ -1,0 +1,1 @@
+"""The search for the shortest cavities above order 1."""

@@ -1,0 +1,1 @@
+"""The shortest holes of a whole network that pass through chosen nodes."""

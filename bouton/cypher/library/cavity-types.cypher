@@ -1,0 +1,12 @@
+// The cell types that lie on the most cavities
+// $order: integer = 1  the cavities' order
+// $complex: text = null  a complex's key or description; by default that of the latest run
+// $limit: integer = 100  the most rows
+// Example: order=1 limit=10
+MATCH (complex:Complex {analysis: 'cavities'})-[:FromRun]->(run:Run)
+WHERE $complex IS NULL OR $complex IN [complex.key, complex.description]
+WITH complex ORDER BY run.started DESC LIMIT 1
+MATCH (complex)-[:HasCavity]->(cavity:Cavity {order: $order})-[:Includes]->(n:Segment)
+WHERE n.type IS NOT NULL
+RETURN n.type AS type, count(DISTINCT cavity) AS cavities, count(DISTINCT n) AS cellsOnCavities
+ORDER BY cavities DESC, type LIMIT $limit
