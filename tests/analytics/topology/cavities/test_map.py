@@ -290,7 +290,7 @@ def test_more_cavities_than_the_effort_allows_are_refused_or_left_out(monkeypatc
     assert cavity_map(network, 2, effort=0).betti[2] == number
 
 
-@pytest.mark.parametrize("steps", [0, 3e4, 3e5])
+@pytest.mark.parametrize("steps", [0, 5e3, 3e4])
 def test_rings_are_a_basis_within_its_bound_when_the_steps_run_out(monkeypatch, steps):
     cut_short = 0
     for seed, edges in enumerate([130, 200, 500, 900]):
