@@ -40,3 +40,11 @@ def test_small_graphs_are_drawn_and_printed(parts):
         charts = figures.figures(result).values()
         assert charts
         assert all(chart.to_dict()["title"] for chart in charts)
+
+
+def test_cliques_lists_the_orders_that_fit_and_says_what_it_left_out(monkeypatch):
+    monkeypatch.setattr("bouton.analytics.topology.clique_search.listing.QUICK", 100_000)
+    result = cliques.compute(inputs(*oracles.multipartite(*[1] * 70)), cliques.Parameters())
+    listed = [comb(70, cells) for cells in (1, 2, 3)]
+    assert result.summary()["by_order"] == listed
+    assert f"Left out: the cliques from order 3 ({2**70 - 1 - sum(listed):,})" in str(result)

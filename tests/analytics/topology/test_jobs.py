@@ -135,9 +135,9 @@ def test_counts_past_int64_stay_exact(connectome, cli):
     assert result.tables()["orders"]["cliques"][34] == str(counts[34])
     assert result.tables()["participation"]["order_1"][0] == 69
 
-    refused = cli(connectome, "cliques")
+    refused = cli(connectome, "cliques", "--order", "34")
     assert refused.code == 6
-    assert f"{2**70 - 1:,} cliques" in refused.err
+    assert f"{comb(70, 35):,} cliques of order 34" in refused.err
     assert len(connectome.cliques(maximal=True).table) == 1
 
 
