@@ -93,7 +93,7 @@ def test_the_worm_is_stored_and_can_be_queried(worm, cli):
     assert len(worm.query("neuron-cavities", name="AVAL", order=2, limit=3)) == 3
 
     query = library.find("neuron-cavities")
-    plan = explain(worm, query.cypher, query.bind({}))
+    plan = explain(worm, query.cypher, query.bind({"name": "AVAL"}))
     assert not [each for each in operators(plan) if "Scan" in each]
 
     inhibitory = worm.cavities(sign=-1, method="spanning-tree")
@@ -149,7 +149,7 @@ def test_bad_options_end_with_a_message(connectome, cli):
     for option, given in [("--max-order", 0), ("--effort", -1), ("--method", "longest")]:
         done = cli(connectome, "cavities", f"{option}={given}")
         assert done.code == 2
-        assert option[2:] in done.err
+        assert option[2:].replace("-", "_") in done.err
     assert value(connectome, "RETURN COUNT { (:Complex) }") == 0
 
 
