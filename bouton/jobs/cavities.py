@@ -326,7 +326,7 @@ def elements(result: Cavities) -> Iterator[Element]:
     held = np.column_stack(
         [np.bincount(each.nodes.items, None, len(names)) for each in found.cavities]
     )
-    linked = held.any(axis=1) | (not result.parameters.through)
+    linked = (held.sum(axis=1) > 0) | (not result.parameters.through)
     linked[[row.node for row in result.searched]] = True
     yield _complex.in_complex(
         result.named.complex_key,

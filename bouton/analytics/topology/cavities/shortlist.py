@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -97,7 +97,7 @@ def offer(shortlist: Shortlist, label: int, length: int, weight: int) -> int:
     ):
         return NO_ROW
     slot = _slot(shortlist, label)
-    row = np.int64(shortlist.slots[slot])
+    row: Any = np.int64(shortlist.slots[slot])
     if row == NO_ROW:
         row = shortlist.slots[slot] = status[COUNT]
         status[COUNT] += 1

@@ -56,7 +56,7 @@ def _meet(
     trees: np.ndarray,
     queues: np.ndarray,
     meter: np.ndarray,
-) -> tuple[int, int, int]:
+) -> tuple[int | np.int64, ...]:
     """Grow a tree from each end of `edge`, a layer of the smaller one at a time, until they touch.
 
     Return the two nodes at which they do and the edge between those, or −1 for each.

@@ -167,14 +167,14 @@ def _at_random(
     seed: np.random.SeedSequence,
 ) -> tuple[int, list[pd.Series]]:
     random, weight = np.random.default_rng(seed), arcs.weight
-    back = undirected(arcs.size, *arcs.edges.T[::-1], weight).arcs or arcs
+    back = undirected(arcs.size, arcs.edges[:, 1], arcs.edges[:, 0], weight).arcs or arcs
     if np.array_equal(back.edges, arcs.edges) and np.array_equal(back.weight, weight):
         kept = random.permutation(np.flatnonzero(arcs.edges[:, 0] < arcs.edges[:, 1]))
         edges = swapped(arcs.size, arcs.edges[kept], random, directed=False)
         weight, signed = weight[kept], signed[kept]
     else:
         edges = swapped(arcs.size, arcs.edges, random, directed=True)
-    network = undirected(arcs.size, *edges.T, weight)
+    network = undirected(arcs.size, edges[:, 0], edges[:, 1], weight)
     rings = [*cavity_map(network, 1, method).cavities, CavityList.empty(1)][1]
     return len(rings), _Around.of(network, rings, types, edges, signed).counts()
 
