@@ -55,7 +55,7 @@ def test_a_swapped_store_equals_one_written_online(managed, monkeypatch):
         )
         idle = table(managed, "idle.csv", "name,type,pre,post idle,X,0,0 31,Y,5,5")
         managed.load(idle, kind="neurons")
-        managed.load(CELLS, edges)
+        managed.load(CELLS, edges, prefer=True)
         managed.query(ADDITIONS, write=True)
         managed.query("CREATE INDEX mine IF NOT EXISTS FOR (n:Note) ON n.tags", write=True)
         EDGES.to_csv(edges, index=False)
@@ -89,7 +89,7 @@ def test_a_first_import_equals_a_load_online_and_loses_no_later_write(managed, m
     def load():
         summary = managed.load(CELLS, EDGES)
         run = value(managed, "MATCH (run:Run) RETURN properties(run)")
-        assert run.pop("started") < run.pop("finished") and run.pop("id")
+        assert run.pop("started") < run.pop("finished") <= run.pop("updated") and run.pop("id")
         schema = "SHOW INDEXES YIELD * RETURN labelsOrTypes, properties, state"
         return summary, run, contents(managed), sorted(map(repr, managed.records(schema, {})[1]))
 
