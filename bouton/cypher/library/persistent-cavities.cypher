@@ -2,6 +2,7 @@
 // $order: integer = null  only this order
 // $complex: text = null  a complex's key or description; by default that of the latest run
 // $limit: integer = 100  the most rows
+// Needs: complex persistence
 // Example: order=1 limit=10
 MATCH (complex:Complex {analysis: 'persistence'})-[:FromRun]->(run:Run)
 WHERE $complex IS NULL OR $complex IN [complex.key, complex.description]
