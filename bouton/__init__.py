@@ -29,6 +29,7 @@ _MODULES = {
     "Polarity": "bouton.analytics.polarity",
     "Recovery": "bouton.analytics.recovery",
     "Stimulation": "bouton.jobs.stimulate",
+    "Similar": "bouton.jobs.similar",
     "Strengths": "bouton.analytics.strengths",
     "Subgraph": "bouton.subgraph",
     "Topology": "bouton.jobs.topology",
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from bouton.jobs.influence import Influence
     from bouton.jobs.paths import Paths
     from bouton.jobs.persistence import Persistence
+    from bouton.jobs.similar import Similar
     from bouton.jobs.stimulate import Stimulation
     from bouton.jobs.topology import Topology
     from bouton.subgraph import Subgraph
@@ -77,6 +79,7 @@ __all__ = [
     "Recovery",
     "RefusedError",
     "ServerError",
+    "Similar",
     "Stimulation",
     "Strengths",
     "Subgraph",

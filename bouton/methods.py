@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from bouton.jobs.influence import Influence
     from bouton.jobs.paths import Paths
     from bouton.jobs.persistence import Persistence
+    from bouton.jobs.similar import Similar
     from bouton.jobs.stimulate import Stimulation
     from bouton.jobs.topology import Topology
 
@@ -737,6 +738,101 @@ class AnalysisMethods(ABC):
         >>> worm.recover().coupling  # doctest: +SKIP
         """
         return self._call("recover", locals())
+
+    def similar(
+        self,
+        *,
+        types: str | int | Iterable[str | int] = (),
+        names: str | int | Iterable[str | int] = (),
+        side: str | None = None,
+        where: str | None = None,
+        region: str | None = None,
+        min_weight: float = 0,
+        sign: Literal[1, -1] | None = None,
+        connections: Literal["chemical", "gap", "both"] = "chemical",
+        save: str | None = None,
+        source: str | int | Iterable[str | int] = (),
+        source_side: str | None = None,
+        target: str | int | Iterable[str | int] = (),
+        target_side: str | None = None,
+        among: str | None = None,
+        top: int = 10,
+        by: Literal["name", "type"] | None = None,
+        out: str | PathLike[str] | None = None,
+        force: bool = False,
+        write: bool = True,
+        scheduler: str | None = None,
+    ) -> Similar:
+        """Find the cells that are wired most like some: here, on the other side or in another
+        connectome.
+
+        A cell is described by log(1 + synapses) with each type of partner, inputs and outputs
+        apart, and cells are compared by the cosine of that. Several sources are also clustered
+        among themselves. Where types were partly defined by connectivity, a match of type is
+        agreement and not discovery.
+
+        Parameters
+        ----------
+        types
+            Only cells of these types or worm classes. * stands for any text, as in LC10*.
+        names
+            Only these cells: names or ids, or else as in types.
+        side
+            Only cells on this side: left, right or center.
+        where
+            Only cells for which this Cypher predicate on `n` holds.
+        region
+            Only synapses in this region. A connection's weight is then its count there.
+        min_weight
+            Only connections of at least this weight.
+        sign
+            Only chemical connections of this sign: 1 or -1.
+        connections
+            Chemical connections, gap junctions (counted in each direction), or their sum.
+        save
+            Keep the answer under this name: in the graph, bouton.toml and the report, and
+            current.
+        source
+            The cells to find the like of: names, ids, types, worm classes or wildcards over
+            types.
+        source_side
+            Only the sources on this side.
+        target
+            Look only among these cells.
+        target_side
+            Look only among the cells on this side.
+        among
+            Look in another connectome: a workspace, a file or a dataset's name, as for
+            `compare`.
+        top
+            How many cells to give for each source.
+        by
+            Tell partners apart by type, or one by one. By default by type if most cells have
+            one.
+        out
+            Write the table to a .csv, .csv.gz or .parquet file, or the figures to .svg or .png.
+        force
+            Replace that file if it exists.
+        write
+            Without this, not even an answer with `save` is stored.
+        scheduler
+            Send independent pieces to the Dask scheduler at this address.
+
+        Returns
+        -------
+        Similar
+            For each source, the cells that are wired most like it.
+
+        References
+        ----------
+        Schlegel et al. 2024, Nature 634: 139.
+
+        Examples
+        --------
+        >>> worm.similar(source="AVAL", top=1).table["name"].tolist()
+        ['AVAR']
+        """
+        return self._call("similar", locals())
 
     def stimulate(
         self,

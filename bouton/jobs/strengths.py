@@ -18,6 +18,8 @@ import pandas as pd
 
 from bouton.analytics.strengths import Settings, Strengths, recognise_threshold, subgraph_strengths
 from bouton.analytics.strengths.partners import are_counts
+from bouton.analytics.strengths.result import Reliable
+from bouton.cypher import statement
 from bouton.graph.elements import Element, Links, Nodes
 from bouton.jobs._spelling import camel
 from bouton.options import NotNegative
@@ -65,26 +67,29 @@ class Parameters(Settings, Selector):  # In this order `types` is the first fiel
 
 
 def reads(parameters: Parameters) -> set[str]:
-    return parameters.reads() | {
-        f"Segment.{key}" for key in ("type", "side", "family", parameters.by)
-    }
+    of_cells = {f"Segment.{key}" for key in ("type", "side", "family", parameters.by)}
+    return parameters.reads() | of_cells | {"Comparison"}
 
 
 def writes(parameters: Parameters) -> set[str]:
     return {"CellGroup", "Cutoff", "HasCutoff", "Targets", "ReceivesFrom"}
 
 
-def pull(graph: Graph, parameters: Parameters) -> Subgraph:
-    return graph.subgraph(
+def pull(graph: Graph, parameters: Parameters) -> tuple[Subgraph, list[Reliable]]:
+    part = graph.subgraph(
         parameters,
         cell_properties=("type", "side", "family", parameters.by),
         # A threshold cuts connections by their whole weight, which a region's counts do not show.
         properties=("weight",) if parameters.region is not None else (),
         reach=parameters.direction,
     )
+    compared = parameters.connections == "chemical" and parameters.region is None
+    rows = graph.rows(statement("strengths/reliable")) if compared else []
+    return part, [Reliable(*row) for row in rows]
 
 
-def compute(part: Subgraph, parameters: Parameters) -> Strengths:
+def compute(inputs: tuple[Subgraph, list[Reliable]], parameters: Parameters) -> Strengths:
+    part, reliable = inputs
     threshold = parameters.threshold
     if threshold is None and (parameters.min_weight or part.properties):
         found = recognise_threshold(np.nan_to_num(part.properties.get("weight", part.weight)))
@@ -99,7 +104,7 @@ def compute(part: Subgraph, parameters: Parameters) -> Strengths:
         test_power_laws=parameters.names_cells if test is None else test,
         min_sum=(0 if parameters.names_cells else MIN_SUM) if min_sum is None else min_sum,
     )
-    return subgraph_strengths(part, with_defaults)
+    return replace(subgraph_strengths(part, with_defaults), reliable=tuple(reliable))
 
 
 def elements(result: Strengths) -> list[Element]:

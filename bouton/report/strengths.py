@@ -242,6 +242,8 @@ def _cutoffs(result: Strengths, shown: np.ndarray) -> Any:
         return [chart.encode(bare if place else named) for place, chart in enumerate(drawn)]
 
     hint = "A knot at the grid's edge is a bound. A curve with too little data has no mark."
+    for each in result.reliable:
+        hint += f" Reliable from {each.weight:.3g} ({each.comparison}, by {each.by})."
     title = _title("Cutoffs in the four populations", result, None, hint)
     rows = [alt.hconcat(*row) for row in map(panels, ("s_max", "s_sum")) if row]
     return alt.vconcat(*rows, data=table, title=title)

@@ -60,6 +60,13 @@ def describe(result: Strengths) -> str:
         lines += ["", title, to_table(_FITS, fits)]
     else:
         lines += ["", f"No cutoff is fitted for these: {', '.join(cutoffs['status'].unique())}."]
+    for comparison, by, weight in result.reliable:
+        between = "two cells" if by == "name" else "two types"
+        other = "on the other side" if comparison == "sides" else f"in {comparison}"
+        lines.append(
+            f"Reliable from {weight:.3g}: 90% of the connections of that weight between {between} "
+            f"recur {other}."
+        )
     return "\n".join(lines)
 
 

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,14 @@ from bouton.notebook import Shown
 
 SUMMARISED = 50
 """The most groups that `summary` lists."""
+
+
+class Reliable(NamedTuple):
+    """The weight from which 90% of connections recur in a comparison that matched cells `by`."""
+
+    comparison: str
+    by: str
+    weight: float
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -42,6 +50,8 @@ class Strengths(Shown):
     """`partners` in short: `group` and `partner` are row numbers of `groups` and `cells`."""
     curves: dict[str, Curves]
     """The distributions of s_max, s_sum and s_sum_filtered."""
+    reliable: tuple[Reliable, ...] = ()
+    """The cutoff that each stored comparison gives."""
 
     @property
     def partners(self) -> pd.DataFrame:
@@ -149,6 +159,7 @@ class Strengths(Shown):
             },
             "groups": _records(self.groups.take(listed)),
             "cutoffs": _records(self.cutoffs_of(listed)),
+            "reliable": [each._asdict() for each in self.reliable],
             "notes": notes(self),
         }
 
