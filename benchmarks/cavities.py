@@ -32,7 +32,8 @@ def subgraph(file: Path) -> Subgraph:
     table = pd.read_csv(file)
     names, ends = np.unique(table.iloc[:, :2].to_numpy(), return_inverse=True)
     cells = pd.DataFrame({"name": names.astype(str), "type": None, "kind": None})
-    return Subgraph(cells, *ends.reshape(-1, 2).T, table.iloc[:, 2].to_numpy())
+    weights = table.iloc[:, 2].groupby(list(ends.reshape(-1, 2).T)).sum()
+    return Subgraph(cells, *weights.index.to_frame().to_numpy().T, weights.to_numpy())
 
 
 def case(name: str, file: Path, min_weight: int, target: str = "", repeats: int = 1, **options):
