@@ -37,7 +37,8 @@ def figures(result: Influence) -> dict[str, alt.TopLevelMixin]:
 
 def _heat_map(steps: pd.DataFrame, axis: alt.Y, title: str) -> alt.TopLevelMixin:
     """The three parts share the range of their colours, which spans three powers of ten."""
-    most, maps = float(steps[list(PARTS)].to_numpy().max()), []
+    most = float(steps[list(PARTS)].to_numpy().max())
+    maps: list[alt.Chart] = []
     order = list(range(1, int(steps["step"].max()) + 1))
     for part, colour in COLOURS.items():
         scale = alt.Scale(

@@ -28,7 +28,7 @@ def _layout(result: Paths) -> tuple[pd.DataFrame, pd.DataFrame]:
     routes, labels = result.routes[:MOST_PATHS], shown(result.cells)
     last = max(map(len, routes)) - 1
     places: dict[tuple[int, int], int] = {}
-    ends = []
+    ends: list[tuple[int, int]] = []
     for route in routes:
         stops = [*enumerate(route[:-1]), (last, route[-1])]
         numbers = [places.setdefault(stop, len(places)) for stop in stops]
