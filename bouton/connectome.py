@@ -475,8 +475,12 @@ class Connectome(AnalysisMethods):
         return control.stop(self.workspace)
 
     def close(self) -> None:
-        """Disconnect. The managed server keeps running, for the next command, until `stop()`."""
+        """Disconnect. The managed server keeps running, for the next command, until `stop()`.
+
+        Any further use connects again, to whichever workspace is then in the folder.
+        """
         self.workspace.close()
+        self.workspace.identity.forget()
 
     def __enter__(self) -> Self:
         return self

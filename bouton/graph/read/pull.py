@@ -238,9 +238,15 @@ def _select(graph: Graph, selector: Selector) -> np.ndarray:
 def _by_name(graph: Connection, ids: np.ndarray) -> np.ndarray:
     """Those of the internal ids that are cells', in the order of their names."""
     found, segment, names = scan.nodes(graph, ids, ["id", "x:Segment", NAME])
-    if any(is_cell and not name for is_cell, name in zip(segment, names, strict=True)):
+    nameless = [
+        node
+        for node, is_cell, name in zip(found, segment, names, strict=True)
+        if is_cell and not name
+    ]
+    if nameless:
+        [[name]] = scan.nodes(graph, np.array(nameless[:1]), ["coalesce(x.name, 'null')"])
         raise InputError(
-            "A cell has no name, or one that is not text. Give it one, or delete it: "
+            f"A cell's name is not text: {name}. Give it one, or delete the cell. "
             "MATCH (n:Segment) WHERE coalesce(n.name, '') = '' OR NOT n.name IS :: STRING finds it."
         )
     order = pd.Series(names, dtype="str")[np.array(segment, bool)].sort_values(kind="stable").index

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bouton.cypher import quote, statement
-from bouton.errors import BusyError, InputError
+from bouton.errors import BusyError
 from bouton.graph.client import Graph
 from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, ElementType
 from bouton.graph.read import scan
@@ -38,7 +38,7 @@ def network(graph: Graph, selector: Selector) -> tuple[pa.Table, pa.Table]:
     part = pull(link_types[0] if filtered else GAP_JUNCTION)  # the quickest way to the cells
     ids = scan.node_ids(graph, "Segment", part.names)
     if (ids < 0).any():
-        raise InputError(f"A :Segment's name is not text: {part.names[ids.argmin()] or 'null'}.")
+        raise BusyError(DELETED)
     links = {}
     for link_type in link_types:
         links[link_type] = _read_links(graph, link_type, ids)
