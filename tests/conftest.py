@@ -101,3 +101,11 @@ def cli(capsys):
         return SimpleNamespace(code=code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def releases(connectome):
+    """A small workspace whose sources go back and forth between two releases."""
+    from tests.pipeline.releases import Releases
+
+    return Releases(connectome)

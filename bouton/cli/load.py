@@ -3,7 +3,7 @@
 Makes the workspace if there is none. Results that the change touches are computed again.
 `bouton datasets` lists the datasets.
 
-Examples: bouton load connections.csv.gz classification.csv.gz; bouton -C fly load flywire
+Example: bouton load connections.csv.gz classification.csv.gz neurons.csv.gz
 """
 
 from typing import TYPE_CHECKING, Annotated, Any

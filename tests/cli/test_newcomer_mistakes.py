@@ -24,7 +24,7 @@ def test_near_misses_work_or_say_why(connectome, cli):
     assert part.cells["layer"].tolist() == [1, 2]
     with pytest.raises(InputError, match="no analysis named polarty"):
         connectome.results("polarty")
-    with pytest.raises(InputError, match="types twice"):
+    with pytest.raises(TypeError, match="multiple values for argument 'types'"):
         connectome.strengths("A", types=["B"])
     assert cli(connectome, "strengths", "A", "--no-write").out.splitlines()[2:] == [
         "group  side  cells  partners  by s_max  by s_sum only  fragments  laterals  top s_max  "

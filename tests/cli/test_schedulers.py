@@ -63,7 +63,7 @@ def test_the_log_tells_each_outcome(connectome, cli, tmp_path, monkeypatch):
     def broken(*_, **__):
         raise KeyError("hunter2")
 
-    monkeypatch.setattr("bouton.pipeline.refresh.refresh", broken)
+    monkeypatch.setattr("bouton.pipeline.workspace.folder.Workspace.locked", broken)
     code, middle = logged("refresh")
     assert code == 1 and "Traceback" in middle[-1]["message"]
     assert events(cli(connectome, "--log", "-", "refresh").err)[-1]["code"] == 1

@@ -1,8 +1,0 @@
-import pytest
-
-from tests.pipeline.releases import Releases
-
-
-@pytest.fixture
-def releases(connectome):
-    return Releases(connectome)
