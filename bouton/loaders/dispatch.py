@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bouton.errors import InputError
-from bouton.loaders import formats, recognise, recordings
+from bouton.loaders import formats, questions, recognise, recordings
 from bouton.loaders.containers import archive, columnar, json_file
 from bouton.loaders.containers.files import File, explaining
 from bouton.loaders.containers.grid import Grid
@@ -39,6 +39,18 @@ def read(source: Any, options: Options, into: Path) -> Reading:
     """See `bouton.loaders.read`."""
     options = _checked(options)
     into.mkdir(parents=True, exist_ok=True)
+    try:
+        return _read(source, options, into)
+    except InputError as error:
+        is_file = isinstance(source, str | os.PathLike) and Path(source).is_file()
+        if not is_file or Path(source).stat().st_size > questions.MOST_BYTES:
+            raise
+        refusal = error
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=into) as trial:
+        raise questions.together(refusal, options, lambda o: _read(source, o, Path(trial)))
+
+
+def _read(source: Any, options: Options, into: Path) -> Reading:
     stored = None
     if isinstance(source, str | os.PathLike):
         source = Path(source)

@@ -103,10 +103,7 @@ def read(
         connections(where, pre, post, found, "gap_junctions", out)
         return
     if options.kind != "connections" and _is_symmetric(found, as_row):
-        raise InputError(
-            f"{where} is symmetric, as chemical synapses seldom are. Give --as gap_junctions, "
-            "or --as connections to make each entry a connection."
-        )
+        raise kinds.symmetric(where)
     if not options.pre and out.reading.species == "worm":
         senders, receivers = (_muscles(cells) for cells in (pre, post))
         if senders[found.row].sum() > 2 * receivers[found.column].sum():

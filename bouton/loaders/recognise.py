@@ -40,7 +40,7 @@ def _tables(grid: Grid, options: Options) -> tuple[list[Table], Options]:
     numbered = {n: c for n, c in given.items() if re.fullmatch(r"column[1-9]\d*", c)}
     names = ["" if column in top.unnamed else column for column in top.header]
     if numbered and not top.has(*numbered.values()):
-        if not headers.is_header(names, top.head):
+        if not headers.is_header(names, top.head) or headers.is_damaged_data(names, top.head):
             return [bare], options
         places = {f"column{number}": column for number, column in enumerate(top.header, 1)}
         return [top], _with(options, {n: places.get(c, c) for n, c in numbered.items()})
@@ -121,6 +121,10 @@ def _no_header(table: Table) -> InputError:
         weight = next((f" --weight {column}" for column in numeric if column not in filled[:2]), "")
         ends = f"--pre {filled[0]} --post {filled[1]}{weight}"
         choices.append(f"{ends} if each row is a connection")
+    if numeric == filled == table.header and len(filled) == 4 and len(table.head) > 5:
+        layer = conditions.written("only", filled[0], samples[filled[0]][0])
+        ends = f"--pre {filled[1]} --post {filled[2]} --weight {filled[3]}"
+        choices.append(f"{ends} {layer} if the first column numbers the layers of a network")
     if numeric == filled and len(table.head) in (len(filled), len(filled) + 1) and filled[1:]:
         choices.insert(0, "--as matrix if it is a matrix without names")
     elif numeric == filled and len(filled) > 6:

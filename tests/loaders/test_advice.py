@@ -46,6 +46,11 @@ def matlab(**variables):
     return content.getvalue()
 
 
+def saved(**arrays):
+    np.savez(content := io.BytesIO(), **arrays)
+    return content.getvalue()
+
+
 EDGES = "pre,post,weight"
 AB = np.array(["a", "b"], object)
 SYMMETRIC = ",a,b,c\na,0,5,0\nb,5,0,4\nc,0,4,0\n"
@@ -121,6 +126,42 @@ CASES = {
     "many_signs.csv": (
         SIGNED_MATRIX,
         {"--signs measured": f"{CHAINED} {SIGNED}", "--signs predicted": CHAINED},
+    ),
+    "some_signs.csv": (
+        f"{EDGES},sign\na,b,3,-1\n",
+        {"--signs measured": "a>b:3 a-b", "--signs predicted": "a>b:3"},
+    ),
+    "ids_and_names.csv": (
+        ",name,side\n992646,first,L\n1622901,second,R\n",
+        {"--id column1": "992646 1622901", "--id name": "first second"},
+    ),
+    "region_totals.csv": (
+        f"{EDGES},roi\na,b,3,AL\na,b,2,MB\na,b,6,Total\n",
+        {"--only roi=Total": "a>b:6"},
+    ),
+    "both_ways.csv": (
+        EDGES + "".join(f"\nh,n{i},{i}\nn{i},h,{i}" for i in range(1, 6)),
+        {
+            "--as gap_junctions": " ".join(f"h=n{i}:{i}" for i in range(1, 6)),
+            "--as connections": " ".join(f"h>n{i}:{i} n{i}>h:{i}" for i in range(1, 6)),
+        },
+    ),
+    "layers.edges": (
+        "1 2 3 7\n1 3 4 7\n2 2 3 7\n2 4 2 7\n3 5 6 7\n3 6 5 7\n",
+        {
+            "--pre column1 --post column2 --weight column3": (
+                "1>2:3 1>3:4 2>2:3 2>4:2 3>5:6 3>6:5"
+            ),
+            "--pre column2 --post column3 --weight column4 --only column1=1": "2>3:7 3>4:7",
+        },
+    ),
+    "edges.mat": (
+        matlab(edges=np.array([[1, 2, 3], [2, 3, 4], [3, 1, 1], [1, 3, 2.0]])),
+        {"--pre column1 --post column2 --weight column3": "1>2:3 2>3:4 3>1:1 1>3:2"},
+    ),
+    "sparse.npz": (
+        saved(W_indptr=[0, 1, 1], W_indices=[1], W_data=[3], names=["a", "b"]),
+        {"--pre rows": "a>b:3", "--pre columns": "b>a:3"},
     ),
     "signs_alone.csv": ("pre,post,sign\na,b,-\nb,a,complex\n", {"--signs measured": "a-b"}),
     "counts.csv": (
@@ -250,6 +291,32 @@ def test_a_second_question_keeps_the_first_answer(load):
     loaded = load(text, only="sex=f,stage=L1")
     assert graph(loaded) == {"a>b:1"}
     assert "Left out 1 row whose sex is m." in loaded.notes
+
+
+def test_all_questions_come_in_one_message(load):
+    text = "a,b,1\na,b,1\nb,c,-5\nc,a,2\n"
+    with pytest.raises(InputError) as refusal:
+        load(text)
+    questions = [line.rpartition("this too: ")[2] for line in str(refusal.value).splitlines()]
+    typed = " ".join(re.search(rf"{OPTION}(?: {OPTION})*", line)[0] for line in questions)
+    assert typed == "--pre column1 --post column2 --weight column3 --signs measured --repeats once"
+    assert graph(load(text, **keywords(typed))) == {"a>b:1", "b>c:5", "c>a:2", "a+b", "b-c", "c+a"}
+
+
+def test_a_heading_is_no_cell(load):
+    assert set(load(WRITTEN["index_name.csv"][0]).cells("cells")) == {"11", "12"}
+
+
+def test_a_column_of_gap_junctions_is_named(load):
+    text = f"{EDGES},gap_weight\na,b,3,1\nb,c,4,0\nb,a,0,1\n"
+    assert "--weight gap_weight would read them" in load(text).notes
+    assert graph(load(text, weight="gap_weight")) == {"a=b:1"}
+
+
+@pytest.mark.parametrize("first", ["a,b,1\0002", "a\0a,b,1", "a,b,1x", "7,8,x"])
+def test_a_damaged_first_row_is_no_header(load, first):
+    with pytest.raises(InputError, match="row 1"):
+        load(f"{first}\nb,c,4\nc,a,5\n", pre="column1", post="column2", weight="column3")
 
 
 def test_a_small_bare_matrix_that_is_symmetric(load):
@@ -385,6 +452,18 @@ WRITTEN = {
     "market.mtx": ("%%MatrixMarket matrix coordinate integer general\n3 3 1\n1 3 4\n", "1>3:4"),
     "struct.mat": (matlab(worm={"chem": [[0, 1], [0, 0]], "cells": AB}), "a>b:1"),
     "ids_on_a_line.txt": ("100001,100002,100003,100004", "100001 100002 100003 100004"),
+    "networkx.edgelist": ("a b {'weight': 3}\nb c {'weight': 4}\n", "a>b:3 b>c:4"),
+    "index_name.csv": ("bodyId_post,11,12\nbodyId_pre,,\n11,0,2\n12,1,0\n", "11>12:2 12>11:1"),
+    "headings.csv": (
+        ",,Pre,,\n,,a,b,c\nPost,a,0,7,0\n,b,0,0,5\n,c,0,0,0\n,m,2,0,0\n",
+        "b>a:7 c>b:5 a>m:2",
+    ),
+    "to_muscles.csv": ("Neuron,Muscle,Number of Connections\nAS1,MDL05,3\n", "AS1>MDL05:3"),
+    "centroids.csv": (
+        "postsyn_segid,presyn_segid,centroid_x,centroid_y,centroid_z\n1,2,5,6,7\n1,2,8,9,9\n",
+        "2>1:2",
+    ),
+    "regions.csv": (",AL_R,AL_L\nAL_R,0,2\nAL_L,1,0\n", "AL_R>AL_L:2 AL_L>AL_R:1"),
     "series.csv": (",0\n0,100001\n1,100002\n", "100001 100002"),
 }
 

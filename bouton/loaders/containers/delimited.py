@@ -38,6 +38,12 @@ def grid(path: Path, where: str) -> Grid:
     lines = _first_lines(path, where)
     delimiter, width = _shape(lines)
     head = _head(lines, delimiter, width)
+    number, first = next(((n, row) for n, row in enumerate(head, 1) if any(row)), (0, []))
+    if any("\0" in cell for cell in first):  # It would make a row of data look like a header.
+        raise InputError(
+            f"{where}, row {number}, has a NUL character, so the file is damaged or is not UTF-8 "
+            "text. Save it again as CSV in UTF-8."
+        )
     commented = any(re.match(_COMMENT, line) for line in lines)
     # Arrow cannot pass over spaces before a quote, or between aligned columns. Python's reader can.
     padding = r"^ |  | $" if delimiter == " " else re.escape(f'{delimiter} "')

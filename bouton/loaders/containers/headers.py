@@ -31,6 +31,12 @@ def is_header(row: Sequence[str], below: Rows) -> bool:
     )
 
 
+def is_damaged_data(row: Sequence[str], below: Rows) -> bool:
+    """Whether a row with a word above numbers still has a number, or a name found below it."""
+    seen = {cell for other in below for cell in other}
+    return any(values.is_number(cell) or cell in seen for cell, _ in _columns(row, below))
+
+
 def is_data(row: Sequence[str], below: Rows) -> bool:
     """Whether a row is like those below it: it has a number, or a name such as they have."""
     if is_header(row, below):

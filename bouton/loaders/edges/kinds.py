@@ -78,6 +78,12 @@ def answered(table: Table, options: Options) -> list[str]:
     return [*summed_over(table, options), *map(table.need, chosen)]
 
 
+def counted(column: str) -> str | None:
+    """chemical or electrical, if a column is named as the weight of that kind of contact."""
+    name = re.sub("^(n|num|weight)(?=chem|elec|gap|gj)|(weight|count)?s?$", "", key(column))
+    return "chemical" if name in CHEMICAL else "electrical" if name in ELECTRICAL else None
+
+
 def is_signal(column: str) -> bool:
     """Whether a column names a molecule or an animal, so that rows are no single synapses."""
     return (
@@ -122,13 +128,21 @@ def question(table: Table, options: Options, column: str, found: Collection[str]
     return InputError(f"{table.where}: {column} sorts the rows into {listing(kinds)}. {advice}")
 
 
+def symmetric(where: str) -> InputError:
+    """The error that asks whether a symmetric table or matrix holds gap junctions."""
+    return InputError(
+        f"{where} is symmetric, as chemical synapses seldom are. Give --as gap_junctions, "
+        "or --as connections to make each entry a connection."
+    )
+
+
 def all_electrical(where: str, name: str, options: Options) -> bool:
     """Whether a table or matrix with no column to say so holds gap junctions."""
     if options.kind not in (None, "matrix"):
         return options.kind == "gap_junctions"
     if key(name) in ("gapjunctions", "gapjunction", "electrical"):
         return True
-    if key(options.weight or "").removesuffix("s") in ELECTRICAL:
+    if counted(options.weight or "") == "electrical":
         return True
     if re.search(r"(?<![a-z])(gaps?|gj|elec|electrical)(?![a-z])|gapj", name.lower()):
         raise InputError(

@@ -8,7 +8,7 @@ from bouton.errors import InputError
 from bouton.loaders import worm
 from bouton.loaders.columns import values
 from bouton.loaders.containers.table import Table, key, listing, quoted
-from bouton.loaders.edges import kinds
+from bouton.loaders.edges import kinds, regions
 from bouton.loaders.tidy import Kind, Options
 
 WEIGHTS = (
@@ -70,6 +70,10 @@ class Layout:
     """Whether to stop at a pair whose rows differ in a column that may sort them into kinds."""
     ask_about_repeats: bool = False
     """Whether to stop at weighted rows that repeat exactly."""
+    ask_about_signs: bool = False
+    """Whether to stop at signs that nothing shows to be measured or predicted."""
+    ask_about_symmetry: bool = False
+    """Whether to stop if each connection is matched by an equal one the other way."""
     notes: list[str] = field(default_factory=list)
 
     def roles(self) -> dict[str, str]:
@@ -106,6 +110,8 @@ def layout(table: Table, options: Options, pre: str, post: str, published: bool 
         raise InputError(f"{table.where}: --pre and --post name the same column, {pre}.")
     found = Layout(kind="connections", pre=pre, post=post, options=options)
     found.region = table.find("neuropil", "roi", "region", "primary_post")
+    if options.only and found.region and all(map(regions.is_total, table.sample(found.region))):
+        found.region = None
     found.roi_info = table.find("roiInfo", "conn_roiInfo")
     found.sign = table.find("sign", "polarity" if options.kind == "signs" else "sign")
     found.sign_basis = table.find("signBasis")
@@ -123,6 +129,16 @@ def layout(table: Table, options: Options, pre: str, post: str, published: bool 
     found.ask_about_kinds = not published and found.kind != "signs"
     found.ask_about_repeats = not (published and found.region)
     found.options = replace(options, signs=options.signs or _signs(table, found))
+    found.ask_about_signs = not (found.options.signs or found.sign_basis or found.kind == "signs")
+    found.ask_about_symmetry = bool(found.weight) and not (
+        published or options.kind or found.junction
+    )
+    if found.kind == "connections" and found.weight and not found.junction:
+        found.notes += [
+            f"{column} is not read as gap junctions. --weight {quoted(column)} would read them."
+            for column in described
+            if kinds.counted(column) == "electrical" and _numeric(table, column)
+        ]
     if found.roi_info and found.weight and table.find("weight") not in (None, found.weight):
         found.notes.append(
             f"Left out {found.roi_info}, which counts weight and not {found.weight}."
@@ -205,7 +221,8 @@ def _positions(table: Table) -> dict[str, list[str]]:
                 return [column]
         return []
 
-    pre, post, centre = site("pre"), site("post"), site("ctr", "center", "centre", "")
+    pre, post = site("pre", "presyn"), site("post", "postsyn")
+    centre = site("ctr", "center", "centre", "centroid", "")
     if not (pre or post or centre):
         return {}
     return {"pre": pre or centre or post, "post": post or centre or pre}

@@ -12,7 +12,7 @@ from bouton.errors import InputError
 from bouton.loaders import transmitters
 from bouton.loaders.columns import values
 from bouton.loaders.columns.groups import Groups
-from bouton.loaders.edges import regions, repeats
+from bouton.loaders.edges import kinds, regions, repeats
 from bouton.loaders.edges.rows import Rows
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import COLUMNS, Kind
@@ -115,6 +115,11 @@ class Merger:
             self._write_signs(ends, sign, others)
         if self._kind != "signs":
             total = self._weights(chunk, pairs, weight)
+            whole = len(chunk) == self._rows.spools[self._kind].rows
+            if layout.ask_about_symmetry and self._kind == "connections" and whole:
+                _refuse_symmetric(
+                    self._rows.table.where, pre[pairs.starts], post[pairs.starts], total
+                )
             out.write(
                 self._kind,
                 {**ends, "weight": total, **self._regions(chunk, pairs, weight), **others},
@@ -235,3 +240,14 @@ class Merger:
                 pa.array(region, mask=region < 0), words
             )
         return found | {name: chunk[slot] for name, slot in rows.of_synapses.items()}
+
+
+def _refuse_symmetric(where: str, pre: np.ndarray, post: np.ndarray, weight: np.ndarray) -> None:
+    """Ask about connections of various weights that each have an equal one the other way."""
+    if np.count_nonzero(pre != post) < 10 or pre.sum() != post.sum() or not np.ptp(weight):
+        return
+    one, other = np.lexsort((post, pre)), np.lexsort((pre, post))
+    if all(
+        np.array_equal(a[one], b[other]) for a, b in ((pre, post), (post, pre), (weight, weight))
+    ):
+        raise kinds.symmetric(where)

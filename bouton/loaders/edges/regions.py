@@ -25,6 +25,11 @@ def named(cell: str) -> str | None:
     return None if key(cell) in _NO_REGION else cell
 
 
+def is_total(region: str) -> bool:
+    """Whether a row's region stands for all regions together."""
+    return region.lower() in ("total", "all", "sum")  # Not by `key`, which makes "all" of AL_L.
+
+
 def given(batch: Batch, column: str) -> pa.Array:
     """A column of `roiInfo` as JSON. neuprint-python writes it as a Python literal."""
     cells = values.text(batch, column)

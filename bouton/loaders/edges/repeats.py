@@ -6,7 +6,9 @@ import pyarrow.compute as pc
 
 from bouton.errors import InputError
 from bouton.loaders.columns.groups import Groups
+from bouton.loaders.containers.table import key
 from bouton.loaders.edges import kinds
+from bouton.loaders.edges.layout import WEIGHTS
 from bouton.loaders.edges.rows import Rows
 
 
@@ -50,7 +52,10 @@ def _refuse_kinds(chunk: pa.RecordBatch, groups: Groups, rows: Rows) -> None:
     answered = kinds.answered(table, options)
     for slot, column in rows.property_columns.items():
         cells = chunk[slot]
+        is_weight = kinds.counted(column) or key(column) in map(key, WEIGHTS)
         if column in answered or pa.types.is_floating(cells.type):
+            continue
+        if is_weight and "forward" in chunk.column_names:  # Chemical weights differ by direction.
             continue
         # Single synapses differ in many ways, such as the compartment, and are still one kind.
         if not (rows.layout.weight or kinds.is_signal(column)) or kinds.is_id(column):

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bouton.errors import InputError
 from bouton.loaders import neurons, transmitters
 from bouton.loaders.columns import conditions, properties, values
 from bouton.loaders.containers.table import Batch, Table, key, listing, quoted
@@ -81,6 +82,7 @@ class Rows:
         wanted = [c for c in self.table.header if c not in layout.unread or c == layout.synapse_id]
         for batch in track(self.table.batches(wanted), f"Reading {self.table.where}"):
             self._add(batch)
+        self._ask()
         out.names.settle()
         for name, [described] in self._described.items():
             cells = out.names.decode(out.names.settled(described["cell"].to_numpy()))
@@ -100,6 +102,22 @@ class Rows:
         out.notes += [f"Left out {n:,} {why}." for why, n in self._left_out.items() if n]
         if layout.unread:
             out.notes.append(f"Left out columns of single synapses: {listing(layout.unread, 6)}.")
+
+    def _ask(self) -> None:
+        """Raise the questions that only all the rows together can settle."""
+        layout, where, words = self.layout, self.table.where, self.regions.words
+        if layout.region and words[1:] and (total := next(filter(regions.is_total, words), None)):
+            raise InputError(
+                f"{where} has rows whose {layout.region} is {total}, which would count each "
+                f"synapse twice. Give {conditions.written('only', layout.region, total)} to read "
+                "those alone, or remove them to keep the regions."
+            )
+        signed = ("connections", "sign") in self.filled
+        if signed and layout.ask_about_signs and not self.predicted_signs:
+            raise InputError(
+                f"{where} does not show whether its signs were measured. To load it, "
+                f"{values.ASK_SIGNS}"
+            )
 
     def finish(self, kind: Kind, batch: pa.RecordBatch) -> pa.RecordBatch:
         """Spooled rows with their final codes and types, ready to be sorted."""

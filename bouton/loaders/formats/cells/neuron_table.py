@@ -1,7 +1,8 @@
 """Any table with a row for each cell."""
 
+from bouton.errors import InputError
 from bouton.loaders import neurons
-from bouton.loaders.containers.table import Table, key
+from bouton.loaders.containers.table import Table, key, quoted
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
 
@@ -47,7 +48,20 @@ def _may_be_connections(table: Table, column: str) -> bool:
     return key(column) == "id" and len(table.others(column)) > 1 and not describes
 
 
+def _has_index_of_ids(table: Table, names: str) -> bool:
+    """Whether an index, as pandas writes it, holds other ids than `names`, and no row numbers."""
+    index = table.sample(table.header[0]) if table.header[0] in table.unnamed else []
+    if not index or index == table.sample(names):
+        return False
+    return all(cell.isdigit() and len(cell) > 3 for cell in index)
+
+
 def read(table: Table, options: Options, out: Output) -> None:
     column = table.need(id_column(table, options) or "id")
+    if not options.id and not key(column).endswith("id") and _has_index_of_ids(table, column):
+        raise InputError(
+            f"{table.where} has ids in its first column, which has no name, and also {column}. "
+            f"Give --id {table.header[0]} or --id {quoted(column)}, whichever the connections use."
+        )
     out.identify("neuron table", "fly" if key(column) in ("bodyid", "body") else None)
     neurons.read(table, column, out, complete=options.kind != "cells")

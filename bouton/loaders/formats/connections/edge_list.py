@@ -3,6 +3,7 @@
 from bouton.errors import InputError
 from bouton.loaders import edges
 from bouton.loaders.containers.table import Table
+from bouton.loaders.edges.layout import WEIGHTS
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
 
@@ -46,6 +47,9 @@ def ends(table: Table, options: Options) -> tuple[str, str, str, str | None] | N
     for pre, post, origin, species in _ENDS:
         if table.has(options.pre or pre, options.post or post):
             return options.pre or pre, options.post or post, origin, species
+    # Without a weight, this is a neuron table that says which muscle each neuron drives.
+    if table.has("neuron", "muscle") and table.find(*WEIGHTS) and not (options.pre or options.post):
+        return "neuron", "muscle", "", None
     return None
 
 

@@ -22,10 +22,13 @@ from bouton.loaders.tidy import Options
 READS = Table
 RANK = 5
 
-_TOTAL = re.compile(
-    r"(grand|row|col|column)?(totals?|sums?)(in|out|inputs?|outputs?|synapses)?|all"
-)
+_TOTAL = re.compile(r"(grand|row|col|column)?(totals?|sums?)(in|out|inputs?|outputs?|synapses)?")
+_END = re.compile("(?:bodyid|type)?(pre|post)(?:synaptic)?(?:(?:root)?id|neurons?|cells?|type)?")
 _MARKS = ("-", "--", "–", "—", "x", "X", "×", "*", "\\", "/", ".", "self", *values.MISSING)
+
+
+def _is_total(name: str) -> bool:
+    return name.lower() == "all" or bool(_TOTAL.fullmatch(key(name)))  # AL_L is a region.
 
 
 def _shared(table: Table, column: str) -> int:
@@ -73,6 +76,7 @@ def claims(table: Table, options: Options) -> bool:
 def read(table: Table, options: Options, out: Output) -> None:
     out.identify("adjacency matrix")
     label = _label(table)
+    options = replace(options, pre=options.pre or _presynaptic_side(table, label))
     if not options.pre and re.match("post|target|bodyidpost|typepost", key(label)):
         raise matrices.which_side(table.where, f"has {label} in its corner")
     start = table.header.index(label) + 1
@@ -116,6 +120,15 @@ def read(table: Table, options: Options, out: Output) -> None:
         | {columns[index]: "column of the matrix" for index in kept}
     )
     matrices.read(table.where, table.name, (pre, post), found, options, out)
+
+
+def _presynaptic_side(table: Table, label: str) -> str | None:
+    """rows or columns, if a heading beside or above the rows' names says which end they are."""
+    place, first = table.header.index(label), table.head[0]
+    beside = [cell for row in table.head for cell in row[:place]]
+    above = [] if any(first[place + 1 :]) else first[place : place + 1]
+    ends = {found[1] for cell in (*beside, *above) if (found := _END.fullmatch(key(cell)))}
+    return {"pre": "rows", "post": "columns"}[ends.pop()] if len(ends) == 1 else None
 
 
 def _has_numbers(table: Table, column: str) -> bool:
@@ -166,7 +179,7 @@ def _without_margins(
 
     Gives the other entries, which rows are kept, and whether a row of totals adds up.
     """
-    cells = set(across) - {name for name in across if not name or _TOTAL.fullmatch(key(name))}
+    cells = set(across) - {name for name in across if not name or _is_total(name)}
     compared = np.array([name in cells for name in across])
     keep, adds_up = np.ones(len(names), bool), False
     for place in sorted({0, 1, len(names) - 2, len(names) - 1} & set(range(len(names)))):
@@ -178,9 +191,11 @@ def _without_margins(
         )
         is_sum = own.any() and np.allclose(own, others, rtol=1e-3)
         counts = len(own) > 1 and own[0] in (0, 1) and (np.diff(own) == 1).all()
-        if _TOTAL.fullmatch(key(name)) or (is_sum and (not name or np.count_nonzero(own) > 2)):
+        if _is_total(name) or (is_sum and (not name or np.count_nonzero(own) > 2)):
             adds_up |= bool(is_sum)
             what = "holds totals" if is_sum else "is named as totals, but does not add up"
+        elif _END.fullmatch(key(name)) and not (found.row == place).any():
+            what = "is a heading"
         elif counts and (not name or key(name) in ("index", "id", "no", "number", "")):
             what = "numbers the cells"
         else:

@@ -12,6 +12,7 @@ from bouton.loaders import matrices, neurons
 from bouton.loaders.containers import columnar
 from bouton.loaders.containers.files import File
 from bouton.loaders.containers.table import Table, listing, quoted
+from bouton.loaders.formats.connections import edge_list
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
 
@@ -35,7 +36,7 @@ def read(source: Any, options: Options, out: Output) -> None:
     where, title, first = "The matrix", "", 0
     if isinstance(source, File):
         where, title = source.where, source.path.name.partition(".")[0]
-        variables = _variables(source)
+        variables = _variables(source, options)
         variable, names = _choose(where, variables, options, out)
         matrix, title = variables[variable], f"{title} {variable}".strip()
         first = int(source.start.startswith((_MATLAB, _MARKET)))
@@ -44,6 +45,14 @@ def read(source: Any, options: Options, out: Output) -> None:
     if matrix.ndim == 1 and names is None and (matrix.dtype.kind != "f" or not any(matrix % 1)):
         out.identify("list of neurons")
         neurons.read(Table.of(where, {"id": columnar.column(matrix)}), "id", out)
+        return
+
+    if (
+        isinstance(matrix, np.ndarray)
+        and matrix.ndim == 2
+        and 1 < matrix.shape[1] < min(len(matrix), 4)
+    ):
+        _read_edges(where, title, matrix, options, out)
         return
 
     out.identify("adjacency matrix")
@@ -70,6 +79,44 @@ def read(source: Any, options: Options, out: Output) -> None:
             f"the weight {bad.value[0]:g} is not a number."
         )
     matrices.read(where, title, (labels, labels), found, options, out)
+
+
+def _read_edges(where: str, name: str, array: np.ndarray, options: Options, out: Output) -> None:
+    """Read an array of two or three columns, with a row for each connection."""
+    columns = {f"column{i}": columnar.column(cells) for i, cells in enumerate(array.T, 1)}
+    table = Table.of(where, columns, name=name, unnamed=[*columns])
+    if not edge_list.claims(table, options):
+        weight = " --weight column3" * ("column3" in columns)
+        raise InputError(
+            f"{where} is not a square matrix of numbers: it is {_shape(array)}. "
+            f"Give --pre column1 --post column2{weight} if each row is a connection."
+        )
+    edge_list.read(table, options, out)
+
+
+def _with_sparse(where: str, arrays: dict[str, Any], options: Options) -> dict[str, Any]:
+    """The arrays, with a matrix for each that gives values to an `indptr` and its `indices`."""
+    import scipy.sparse
+
+    prefix = next((name.removesuffix("indptr") for name in arrays if name.endswith("indptr")), "")
+    indptr, indices = arrays.get(f"{prefix}indptr"), arrays.get(f"{prefix}indices")
+    if indptr is None or indices is None:
+        return arrays
+    if not options.pre:
+        raise InputError(
+            f"{where} holds a sparse matrix, and does not say which way. Give --pre rows if "
+            f"{prefix}indices are the postsynaptic cells, as in CSR, or else --pre columns."
+        )
+    found = {
+        name: array
+        for name, array in arrays.items()
+        if array is not indptr and array is not indices
+    }
+    for name, array in found.items():
+        if array.shape == indices.shape and array.dtype.kind in "biuf":
+            found[name] = scipy.sparse.csr_array((array, indices, indptr), (len(indptr) - 1,) * 2)
+            found[name].check_format()
+    return found
 
 
 def _is_square(array: Any) -> bool:
@@ -117,7 +164,7 @@ def _choose(
     return chosen[0], variables[named[0]] if named else None
 
 
-def _variables(file: File) -> dict[str, Any]:
+def _variables(file: File, options: Options) -> dict[str, Any]:
     """The file's arrays by name. A file of one array gives it the empty name."""
     import scipy.io
     import scipy.sparse
@@ -133,9 +180,11 @@ def _variables(file: File) -> dict[str, Any]:
             return {"": np.load(file.path)}
         with np.load(file.path) as archive:
             if "format" not in archive:
-                return dict(archive)
+                return _with_sparse(file.where, dict(archive), options)
             names = {"names": archive["names"]} if "names" in archive else {}
             return {"": scipy.sparse.load_npz(file.path), **names}
+    except InputError:
+        raise
     except (
         ValueError,
         KeyError,
