@@ -196,11 +196,12 @@ class Identity:
         return [file.stem for file in self._root.glob(".bouton/results/*.pickle")]
 
     def _record(self) -> Record | None:
+        """A folder that was deleted may be begun anew, but another workspace there is refused."""
         record = Record.read(self._root)
-        if self._opened and self._opened != (record and record.workspace):
+        if record and self._opened not in (None, record.workspace):
             raise InputError(
-                f"The workspace that was opened at {self._root} has been moved, deleted or "
-                "replaced. Open it again where it is now."
+                f"The workspace that was opened at {self._root} has been replaced by another. "
+                "Open the one that you mean again."
             )
         self._opened = record.workspace if record else None
         return record

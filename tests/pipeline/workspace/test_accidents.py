@@ -74,7 +74,7 @@ def test_a_released_workspace_opens_whole_under_any_name_and_moves_while_running
         process = fly.workspace.server.process()
         moved = fly.workspace.root.rename(folder / "fly-old")
         until(lambda: not alive(process), 5)
-        with pytest.raises(bouton.InputError, match="moved"):
+        with pytest.raises(bouton.InputError, match="not a workspace"):
             fly.query("RETURN 1")
         assert not fly.workspace.root.exists()
     with bouton.open(moved) as old:

@@ -92,15 +92,26 @@ def test_a_server_can_be_shared_on_purpose(loaded, other, cli):
 
 def test_a_moved_workspace_goes_on_and_a_copy_is_refused(loaded, tmp_path, cli):
     moved = loaded.workspace.root.rename(tmp_path / "moved")
-    with pytest.raises(bouton.InputError, match="moved"):
+    with pytest.raises(bouton.RefusedError, match="another workspace's"):
         loaded.query("CREATE (:Note)", write=True)
-    assert not loaded.workspace.root.exists()
     with bouton.open(moved) as there:
         assert not there.refresh().changes
         with bouton.open(shutil.copytree(moved, tmp_path / "copy")) as copy:
             assert_refused(cli, copy, there)
             copy.attach()
             assert weights(copy) == weights(there) == WEIGHTS
+
+
+def test_an_open_connectome_can_begin_anew_but_never_turns_into_another(loaded, other):
+    empty(loaded.workspace.graph)
+    shutil.rmtree(loaded.workspace.root)
+    loaded.load(table(loaded, "edges.csv", EDGES))
+    assert weights(loaded) == WEIGHTS
+    other.attach()
+    shutil.rmtree(loaded.workspace.root)
+    other.workspace.root.rename(loaded.workspace.root)
+    with pytest.raises(bouton.InputError, match="replaced"):
+        loaded.query("RETURN 1")
 
 
 def test_an_emptied_server_is_filled_again_unless_another_took_it(loaded, other):
