@@ -102,7 +102,7 @@ class Connection:
             self._driver = neo4j.GraphDatabase.driver(
                 address.uri,
                 auth=(address.username, address.password) if address.password else None,
-                resolver=self._locate if address.server else None,
+                resolver=self._locate,
                 user_agent=f"bouton/{__version__}",
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
@@ -122,13 +122,15 @@ class Connection:
             self.close()
             raise
 
-    def _locate(self, _: object) -> list[tuple[str, int]]:
+    def _locate(self, given: neo4j.Address) -> list[neo4j.Address]:
         """Where the managed server listens now. The driver asks before each new connection.
 
         Its last port will not do: a copy of the workspace, with the same password, may have it.
         """
-        if port := self.address.server and self.address.server.port():
-            return [(HOST, port)]
+        if self.address.server is None:
+            return [given]
+        if port := self.address.server.port():
+            return [neo4j.Address((HOST, port))]
         raise ServiceUnavailable("it has stopped, or its folder was moved or deleted")
 
     def close(self) -> None:

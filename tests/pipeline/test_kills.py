@@ -19,6 +19,7 @@ def test_a_first_load(connectome):
         connectome.workspace.graph.write("MATCH (x) DETACH DELETE x")
         shutil.rmtree(connectome.workspace.state)
         connectome.workspace.config.unlink()
+        assert not weights(connectome)
         if not killed(connectome, "load", *files, calls=point):
             break
         outcomes.add(len(weights(connectome)))
