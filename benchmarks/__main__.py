@@ -5,6 +5,7 @@ import sys
 
 SCRIPTS = [
     "startup",
+    "server_options",
     "interfaces",
     "edits",
     "brain 15000000",

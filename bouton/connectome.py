@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, cast
 from bouton import jobs
 from bouton.cypher import library
 from bouton.errors import InputError
+from bouton.files import expanded
 from bouton.graph.read import advice
 from bouton.methods import AnalysisMethods
 from bouton.pipeline import editing
@@ -223,7 +224,7 @@ class Connectome(AnalysisMethods):
             if out is not None:
                 from bouton import answers
 
-                write_file = answers.writer(name, Path(out).expanduser(), force)
+                write_file = answers.writer(name, expanded(out), force)
         if write:
             self.workspace.require_writable("An analysis needs write=False.")
         from bouton.pipeline.run import running
@@ -298,7 +299,7 @@ class Connectome(AnalysisMethods):
         from bouton.report import document
 
         root, stored = self.workspace.root, self.results()
-        path = Path(file).expanduser().resolve() if file else root / "report.html"
+        path = expanded(file).resolve() if file else root / "report.html"
         return document.write(path, root.name, self.workspace.graph, stored, around, force)
 
     def export(
@@ -345,7 +346,7 @@ class Connectome(AnalysisMethods):
         """
         from bouton.export.exporting import Export, ExportSelector
 
-        export = Export(Path(file).expanduser(), force, unsigned)
+        export = Export(expanded(file), force, unsigned)
         selector = config.parse(ExportSelector, dict(selection), "export")
         if by not in ("cell", "type"):
             raise InputError(f"by must be cell or type, not {by!r}.")
@@ -475,12 +476,8 @@ class Connectome(AnalysisMethods):
         return control.stop(self.workspace)
 
     def close(self) -> None:
-        """Disconnect. The managed server keeps running, for the next command, until `stop()`.
-
-        Any further use connects again, to whichever workspace is then in the folder.
-        """
+        """Disconnect. The managed server keeps running, for the next command, until `stop()`."""
         self.workspace.close()
-        self.workspace.identity.forget()
 
     def __enter__(self) -> Self:
         return self

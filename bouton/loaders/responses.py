@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.errors import InputError
+from bouton.files import expanded
 from bouton.loaders import classes
 from bouton.loaders.columns import values
 from bouton.loaders.containers.files import File, explaining
@@ -25,7 +26,7 @@ def read(file: str, cells: pd.DataFrame, connections: pd.DataFrame) -> tuple[pd.
     `cells` has `name` and `type`, and `connections` has `pre` and `post`. The file may name cells,
     types or classes. Several rows of one pair are averaged.
     """
-    path = Path(file).expanduser()
+    path = expanded(file)
     if not path.is_file():
         raise InputError(f"--against needs a file of responses, and {path} is none.")
     with explaining(path.name):

@@ -15,7 +15,7 @@ from bouton import jobs
 from bouton.cypher import library
 from bouton.datasets.catalogue import credits_for
 from bouton.errors import InputError, RefusedError
-from bouton.files import ORDINARY, write_atomically
+from bouton.files import ORDINARY, expanded, write_atomically
 from bouton.graph.client import Graph
 from bouton.graph.runs import Run
 from bouton.report import page
@@ -56,7 +56,7 @@ class Report:
             raise InputError(f"format is {format!r}, but must be svg or png.")
         paths = []
         for key, chart in self.figures.items():
-            paths.append(Path(folder, f"{key}.{format}").expanduser())
+            paths.append(expanded(folder) / f"{key}.{format}")
             write_atomically(paths[-1], image(chart, format), ORDINARY)
         return paths
 

@@ -81,10 +81,6 @@ class Identity:
         elif record and record.folder != str(self._root) and not self._is_copy(record):
             self._write(record)
 
-    def forget(self) -> None:
-        """Accept from now on another workspace that has taken this one's folder."""
-        self._opened = None
-
     def require_server(self) -> None:
         """Refuse what can be told to be the wrong server without asking it."""
         record = self._record()
