@@ -9,25 +9,48 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.polarity import Annotations, Expression, Predictions
-from bouton.analytics.polarity.methods.transmitter import FAST
+from bouton.analytics.polarity.methods.transmitter import FAST, pool
 from bouton.cypher import statement
 from bouton.errors import InputError
 from bouton.loaders import transmitters
 
 if TYPE_CHECKING:
     from bouton.graph.client import Graph
+    from bouton.subgraph import Subgraph
 
+PREDICTIONS = ("predictedNt", *transmitters.PROBABILITY_PROPERTIES)
 CELL_PROPERTIES = (
     "type",
-    "predictedNt",
+    *PREDICTIONS,
     "predictedNtConfidence",
     "predictedNtMargin",
     *transmitters.KNOWN_PROPERTIES,
     *transmitters.CONSENSUS_PROPERTIES,
-    *transmitters.PROBABILITY_PROPERTIES,
 )
 
 Masks = dict[str, np.ndarray]
+
+
+def cells_of(part: Subgraph, corrections: pd.DataFrame) -> pd.DataFrame:
+    """The cells' properties, with each `predictedNt` that a person corrected as the source gave it.
+
+    A correction is for that cell alone, so its type's consensus still has the source's word.
+    """
+    cells = part.cells.dropna(axis=1, how="all") if len(part.cells) else part.cells
+    replaced = corrections[corrections["property"] == "predictedNt"].set_index("name")
+    if len(replaced) and "predictedNt" in cells:
+        original = cells["name"].map(replaced["sourceValue"]).astype(object)
+        cells = cells.assign(
+            predictedNt=original.where(cells["name"].isin(replaced.index), cells["predictedNt"])
+        )
+    return cells
+
+
+def pooled(whole: Subgraph, corrections: pd.DataFrame, names: pd.Series) -> Masks:
+    """The predictions for the named cells' types, pooled over the whole connectome."""
+    cells = cells_of(whole, corrections)
+    rows = pd.Index(cells["name"]).get_indexer(pd.Index(names))
+    return {nt: each[rows] for nt, each in pool(predictions(cells), types(cells), whole).items()}
 
 
 def predictions(cells: pd.DataFrame) -> Predictions:
@@ -75,15 +98,19 @@ def annotated(graph: Graph, cells: pd.DataFrame, corrections: pd.DataFrame) -> A
         codes, texts = _distinct(cells, key)
         _mark(consensus, {}, np.where(decided, -1, codes), texts)
         decided = np.any([decided, *consensus.values()], axis=0)
-    codes, types = _distinct(cells, "type")
-    named_types = np.array([None if transmitters.is_blank(each) else each for each in (*types, "")])
     return Annotations(
-        types=named_types[codes],
+        types=types(cells),
         corrected=corrected(cells["name"], corrections),
         known=known,
         absent=absent,
         consensus=consensus,
     )
+
+
+def types(cells: pd.DataFrame) -> np.ndarray:
+    """Each cell's type, or None where it is missing or a word such as `unknown`."""
+    codes, names = _distinct(cells, "type")
+    return np.array([None if transmitters.is_blank(each) else each for each in (*names, "")])[codes]
 
 
 def corrected(names: Iterable[str], corrections: pd.DataFrame) -> Masks:

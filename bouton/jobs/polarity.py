@@ -39,7 +39,7 @@ EXAMPLE = """
 """
 NOT_STORED = ("against",)
 
-_ON_CELLS = ("assignedNt", "assignedNtBasis", "assignedNtConfidence")
+_ON_CELLS = ("assignedNt", "assignedNtBasis", "assignedNtConfidence", "assignedNtOutcome")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,22 +92,22 @@ def writes(parameters: Parameters) -> set[str]:
 
 def pull(graph: Graph, parameters: Parameters) -> Inputs:
     in_use = property_keys(graph)
+    keys = [key for key in _evidence.CELL_PROPERTIES if key in in_use]
     part = graph.subgraph(
-        parameters,
-        cell_properties=[key for key in _evidence.CELL_PROPERTIES if key in in_use],
-        properties=("measuredSign", "manualSign"),
+        parameters, cell_properties=keys, properties=("measuredSign", "manualSign")
     )
     measured, manual = (
         np.nan_to_num(part.properties[key]) for key in ("measuredSign", "manualSign")
     )
-    cells = part.cells.dropna(axis=1, how="all") if len(part.cells) else part.cells
     corrections = graph.frame(statement("polarity/corrected-transmitters"))
-    # A correction is for that cell alone, so its type's consensus still has the source's word.
-    replaced = corrections[corrections["property"] == "predictedNt"].set_index("name")
-    if len(replaced) and "predictedNt" in cells:
-        original = cells["name"].map(replaced["sourceValue"]).astype(object)
-        cells = cells.assign(
-            predictedNt=original.where(cells["name"].isin(replaced.index), cells["predictedNt"])
+    cells = _evidence.cells_of(part, corrections)
+    predictions = _evidence.predictions(cells)
+    selection = any(getattr(parameters, field.name) != field.default for field in fields(Selector))
+    if selection and "type" in cells and {*keys} & {*_evidence.PREDICTIONS}:
+        # A cell's transmitter must not depend on which others of its type are selected.
+        whole = graph.subgraph(cell_properties=keys)
+        predictions = replace(
+            predictions, pooled=_evidence.pooled(whole, corrections, cells["name"])
         )
     evidence = Evidence(
         Wiring(len(cells), part.pre, part.post, part.weight),
@@ -116,13 +116,13 @@ def pull(graph: Graph, parameters: Parameters) -> Inputs:
             graph, cells["name"], learning=bool(measured.any()), ligands=parameters.ligands
         ),
         measured if measured.any() else None,
-        _evidence.predictions(cells),
+        predictions,
         graph.meta()["species"],
         manual if manual.any() else None,
         _evidence.annotated(graph, cells, corrections),
     )
     outside = None
-    if any(getattr(parameters, field.name) != field.default for field in fields(Selector)):
+    if selection:
         everywhere = graph.frame(statement("polarity/given-signs"))
         names, inside = np.array(part.names, object), (measured != 0) | (manual != 0)
         pairs = pd.MultiIndex.from_arrays([names[part.pre[inside]], names[part.post[inside]]])
@@ -185,7 +185,8 @@ def elements(result: Polarity) -> list[Element]:
         "method": result.method,
     }
     links = [Links("LearnedRule", "Transmitter", "Receptor", pd.DataFrame(learned))]
-    cells = result.transmitters[["name", *_ON_CELLS]].dropna(subset="assignedNtBasis")
+    cells = result.transmitters.rename(columns={"outcome": "assignedNtOutcome"})
+    cells = cells.loc[cells["assignedNtOutcome"] != "no transmitter", ["name", *_ON_CELLS]]
     overruled = cells["name"].isin(result.overruled)
     cells.loc[overruled, "assignedNt"] = [
         result.overruled[name] for name in cells["name"][overruled]

@@ -24,6 +24,9 @@ BEFORE_ANY_ANALYSIS = [
     ("cavity", {}, "Run `bouton cavities` first"),
     ("complexes", {}, "Nothing is stored yet"),
     ("anatomy-without-activity", {}, "No recordings are loaded"),
+    ("corrections", {"property": "tpye"}, "Nothing has the property tpye"),
+    ("path-sign", {"names": ["AVAL"]}, "at least two names"),
+    ("persistent-cavities", {}, "Run `bouton persistence` first"),
     ("neuron-cavities", {}, "needs the parameter name"),
 ]
 AFTER_THE_ANALYSES = [

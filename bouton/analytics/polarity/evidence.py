@@ -23,6 +23,8 @@ class Predictions:
     """The lead in confidence over the next most likely transmitter."""
     probabilities: Mapping[str, np.ndarray] = field(default_factory=dict)
     """For each transmitter, its probability in each cell, if the classifier gives them all."""
+    pooled: Mapping[str, np.ndarray] | None = None
+    """The same for each cell's type, if these cells are only part of a connectome."""
 
     def __post_init__(self) -> None:
         numbers = {"confidence": self.confidence, "margin": self.margin}

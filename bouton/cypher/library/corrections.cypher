@@ -1,5 +1,6 @@
 // What people corrected, by hand or in a table. An export of it loads with --as corrections.
 // $property: text = null  only corrections of this property, such as type, weight or sign
+// Needs: corrected-property
 // Example: property=type
 MATCH (k:Correction)
 WHERE k.change IS NOT NULL AND ($property IS NULL OR k.property = $property)

@@ -1,6 +1,6 @@
 // Each step of a path, and the product of the signs so far: none after an unsigned or missing step.
 // $names: texts  the path's neurons, in order
-// Needs: run polarity
+// Needs: path, run polarity
 // Example: names=AWCL,AIYL,AIZL,RIAL
 WITH COLLECT {
   UNWIND range(1, size($names) - 1) AS step

@@ -31,17 +31,21 @@ WITH a, b, c, modelled, COLLECT {
        ORDER BY abs(effect) DESC, t.name, r.name
      } AS terms
 WITH a, b, c, modelled, terms[..$terms] AS shown, terms[$terms..] AS rest
-WITH *, CASE WHEN a.assignedNt IS NOT NULL THEN a.name + ' releases ' + toStringOrNull(a.assignedNt)
-          + CASE a.assignedNtBasis
-              WHEN 'manual' THEN ', as a person set it'
-              WHEN 'known' THEN ', as a loaded table says'
-              WHEN 'class' THEN ', as is established for its class'
-              WHEN 'consensus' THEN ", by the source's consensus for its type"
-              WHEN 'type' THEN ', by the pooled predictions of its type'
-              WHEN 'prediction' THEN ', by its own prediction'
-              ELSE ''
-            END
-        END AS releases
+WITH *, a.name
+        + CASE WHEN a.assignedNtBasis IN ['consensus', 'type', 'prediction']
+               THEN ' is predicted to release ' ELSE ' releases ' END
+        + toStringOrNull(a.assignedNt)
+        + CASE a.assignedNtBasis
+            WHEN 'manual' THEN ', as a person set it'
+            WHEN 'known' THEN ', as a loaded table says'
+            WHEN 'class' THEN ', as is established for its class'
+            WHEN 'consensus' THEN ", by the source's consensus for its type"
+            WHEN 'type' THEN ', by the pooled predictions of its type'
+            WHEN 'prediction' THEN ', by its own prediction'
+            ELSE ''
+          END AS releases,
+     CASE WHEN EXISTS { (b)-[:Expresses]->() } THEN 'no receptor of ' + b.name + ' has a rule for it'
+          ELSE 'no receptors of ' + b.name + ' are loaded' END AS receptors
 UNWIND CASE
   WHEN size(rest) > 0 THEN shown + {
     receptor: toString(size(rest)) + ' more',
@@ -57,8 +61,14 @@ WITH *, CASE
   WHEN c.signScore IS NOT NULL THEN 'none: its score passes no threshold'
   WHEN c.signClass = 'complex' THEN 'none: the rules tie'
   WHEN c.signClass = 'unknown' THEN 'none: no rule matches'
+  WHEN a.assignedNtOutcome = 'transmitters that differ in sign' THEN 'none: its transmitters differ in sign'
+  WHEN a.assignedNtOutcome = 'signed' AND EXISTS { (a)-[:ConnectsTo {signBasis: 'transmitter'}]->() }
+    THEN 'none: not in the last run'
+  WHEN a.assignedNtOutcome = 'signed' THEN 'none: the transmitter is not used'
   WHEN a.assignedNt IS NOT NULL THEN 'none: no sign for the transmitter'
-  WHEN a.predictedNt IS NOT NULL THEN 'none: the prediction is not used'
+  WHEN a.assignedNtBasis IS NOT NULL THEN 'none: no transmitter'
+  WHEN a.assignedNtOutcome IS NOT NULL THEN 'none: the prediction is not used'
+  WHEN a.predictedNt IS NOT NULL THEN 'none: not in the last run'
   ELSE 'none: no transmitter'
 END AS basis
 RETURN c.sign AS sign, basis, c.signClass AS class, c.signScore AS score,
@@ -78,11 +88,22 @@ RETURN c.sign AS sign, basis, c.signClass AS class, c.signScore AS score,
          WHEN 'transmitter' THEN releases + '. This is its usual sign in the species.'
          WHEN 'none: its score passes no threshold' THEN 'The score is too weak to give a sign.'
          WHEN 'none: the rules tie' THEN 'The votes of the matching rules cancel.'
-         WHEN 'none: no rule matches' THEN releases + ', and no receptor of ' + b.name + ' has a rule for it.'
+         WHEN 'none: no rule matches'
+           THEN coalesce(releases + ', and ' + receptors + '.', 'No rule matches its transmitters and receptors.')
+         WHEN 'none: its transmitters differ in sign'
+           THEN releases + '. These do not share a usual sign, and ' + receptors + '.'
+         WHEN 'none: not in the last run'
+           THEN 'Polarity has not run on this connection. A selection may have left it out.'
+         WHEN 'none: the transmitter is not used'
+           THEN releases + ', but the last run either left this connection out or did not sign by '
+                + 'transmitter alone, and ' + receptors + '.'
          WHEN 'none: no sign for the transmitter'
-           THEN releases + '. The method gives that no sign, and no receptor of ' + b.name + ' does.'
+           THEN releases + '. That has no usual sign, and ' + receptors + '.'
          WHEN 'none: the prediction is not used'
-           THEN 'The prediction for ' + a.name + ' is weak, near-tied or known to be wrong, or the '
-                + 'cell was not in the last run of polarity.'
+           THEN 'The prediction for ' + a.name + CASE a.assignedNtOutcome
+             WHEN 'weak prediction' THEN ' is too weak, and its type does not settle it.'
+             WHEN 'near-tied prediction' THEN ' is near-tied, and its type does not settle it.'
+             ELSE ' is a transmitter that it was tested for and does not have.'
+           END
          ELSE 'No transmitter is assigned to ' + a.name + '.'
        END END AS reason

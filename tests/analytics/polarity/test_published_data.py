@@ -261,3 +261,62 @@ def test_a_persons_transmitter_outranks_the_old_predictions_confidence(antennal_
     for options in {}, {"min_confidence": 0.4}, {}:
         antennal_lobe.polarity(**options)
         assert why() == {(-1, "manual")}
+
+
+def test_a_selection_changes_no_cells_transmitter(connectome):
+    # The type's mean is 0.63 for GABA, though its one left cell is predicted cholinergic.
+    chances = {"gaba_avg": [0.1, 0.9, 0.9, 0.0], "ach_avg": [0.9, 0.1, 0.1, 1.0]}
+    sides = ["left", "right", "right", "left"]
+    fly(
+        connectome, type=list("AAAB"), side=sides, nt_type=["ACH", "GABA", "GABA", "ACH"], **chances
+    )
+    for selection in {}, {"side": "left"}, {"names": ["1", "2"]}:
+        first = connectome.polarity(**selection).transmitters.iloc[0]
+        assert (first["assignedNt"], first["assignedNtConfidence"]) == ("GABA", 0.63)
+    assert (
+        connectome.query("why-sign", pre="3", post="4")["basis"][0] == "none: not in the last run"
+    )
+    assert (
+        "left this connection out" in connectome.query("why-sign", pre="2", post="3")["reason"][0]
+    )
+
+
+def test_why_a_connection_has_no_sign(connectome):
+    fly(
+        connectome,
+        type=list("ABCDE"),
+        known_nt=["acetylcholine; histamine", None, None, "gaba-negative", None],
+        gaba_avg=[0.0, 0.35, 0.1, 0.9, None],
+        ach_avg=[1.0, 0.35, 0.1, 0.1, None],
+        ser_avg=[0.0, 0.3, 0.8, 0.0, None],
+        nt_type=["ACH", None, "SER", "GABA", None],
+    )
+    connectome.polarity()
+    reasons = {
+        "1": "1 releases ACh + histamine, as a loaded table says. These do not share a usual sign",
+        "2": "The prediction for 2 is too weak",
+        "3": "3 is predicted to release serotonin, by the pooled predictions of its type. "
+        "That has no usual sign, and no receptors of 4 are loaded.",
+        "4": "The prediction for 4 is a transmitter that it was tested for and does not have.",
+        "5": "No transmitter is assigned to 5.",
+    }
+    for pre, reason in reasons.items():
+        why = connectome.query("why-sign", pre=pre, post=str(int(pre) % 5 + 1))
+        assert why["reason"][0].startswith(reason)
+
+
+def test_a_classifier_without_histamine_contradicts_no_photoreceptor(connectome):
+    fly(connectome, type=["R7", "KCab"], top_nt=["gaba", "dopamine"], top_nt_conf=0.9)
+    connectome.polarity()
+    assert connectome.query("transmitter-conflicts")["type"].tolist() == ["KCab"]
+
+
+def test_an_export_keeps_what_cells_do_not_release(connectome, tmp_path):
+    fly(connectome, type=["A", "B"], top_nt="gaba")
+    connectome.load(pd.DataFrame({"type": ["A", "B"], "transmitter": ["gaba-negative", "ACh"]}))
+    connectome.export(tmp_path / "fly.csv")
+    exported = tmp_path / "fly.transmitters.csv"
+    assert pd.read_csv(exported)["transmitter"].tolist() == ["GABA-negative", "ACh"]
+    connectome.load(tmp_path / "fly.csv", exported, replace=True, force=True)
+    absent = "MATCH (n)-[:DoesNotRelease]->(t) RETURN collect([n.name, t.name])"
+    assert value(connectome, absent) == [["1", "GABA"]]

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.polarity.evidence import Evidence, Masks, Predictions
+from bouton.subgraph import Wiring
 
 _MAMMAL = {"Glu": 1, "GABA": -1, "glycine": -1}
 SPECIES_RULES: dict[str, dict[str, int]] = {
@@ -94,7 +95,7 @@ def transmitter_rule(
     --------
     The second cell's weak prediction gives way to the consensus of its type.
 
-    >>> from bouton.analytics.polarity import Annotations, Wiring
+    >>> from bouton.analytics.polarity import Annotations
     >>> wiring = Wiring(2, np.array([0, 1]), np.array([1, 0]), np.array([90, 10]))
     >>> predicted = Predictions(np.array(["GABA", "ACh"]), np.array([0.9, 0.4]), np.full(2, np.nan))
     >>> types = Annotations(types=np.array(["LN1", "LN1"]))
@@ -111,7 +112,10 @@ def transmitter_rule(
         if expression
         else {}
     )
-    names = sorted({*FAST, *MODULATORS, *rule, *predicted, *predictions.probabilities})
+    of_type = predictions.pooled
+    if of_type is None:
+        of_type = pool(predictions, annotations.types, evidence.wiring)
+    names = sorted({*FAST, *MODULATORS, *rule, *predicted, *predictions.probabilities, *of_type})
     signs = np.array([rule.get(name, 0) for name in names], np.int8)
     fast = np.isin(names, FAST)
 
@@ -124,20 +128,19 @@ def transmitter_rule(
 
     possible, own = ~matrix(annotations.absent), matrix(predicted)
     known = matrix(released) | matrix(annotations.known)
-    chances = _chances(predictions, own, names)
+    has_chances = np.any([np.zeros(size), *_chances(predictions).values()], axis=0)
+    pooled = np.column_stack([of_type.get(name, np.zeros(size)) for name in names])
     types, type_names = _type_codes(annotations.types, size)
     consensus = matrix(annotations.consensus)
     established = np.zeros_like(known)
-    if evidence.species == "fly" and (known.any() or consensus.any() or chances.any()):
+    if evidence.species == "fly" and any(map(np.any, (known, consensus, has_chances, pooled))):
         classes = {
             name: np.append(type_names.str.fullmatch(pattern), False)[types]
             for name, pattern in FLY_CLASSES.items()
         }
         established = matrix(classes) & possible & ~known[:, fast].any(axis=1, keepdims=True)
 
-    outputs = np.bincount(evidence.wiring.pre, evidence.wiring.weight, size)
-    pooled = _type_means(chances, types, outputs + 1) * possible
-    likeliest, type_confidence, lead = _likeliest(pooled, signs, fast)
+    likeliest, type_confidence, lead = _likeliest(pooled * possible, signs, fast)
     agreed = (type_confidence >= min_confidence - _ROUNDING) & (lead >= min_margin - _ROUNDING)
     weak = predictions.confidence < min_confidence - _ROUNDING
     near_tied = predictions.margin < min_margin - _ROUNDING
@@ -166,7 +169,7 @@ def transmitter_rule(
         "transmitters that differ in sign": mixed,
         "no sign for the transmitter": basis >= 0,
         "prediction known to be wrong": (own & ~possible).any(axis=1),
-        "weak prediction": np.where(own.any(axis=1), weak, chances.any(axis=1)),
+        "weak prediction": np.where(own.any(axis=1), weak, has_chances),
         "near-tied prediction": own.any(axis=1),
     }
     outcome = np.select(
@@ -181,6 +184,22 @@ def transmitter_rule(
     return CellSigns(rule, table, _joined(releases, names), basis, confidence, sign, outcome)
 
 
+def pool(
+    predictions: Predictions, types: np.ndarray | None, wiring: Wiring
+) -> dict[str, np.ndarray]:
+    """For each transmitter, its mean probability in each cell's type, or 0 for an untyped cell.
+
+    The mean is over the cells that have a prediction, weighted by their output synapses plus one.
+    """
+    chances, group = _chances(predictions), _type_codes(types, wiring.size)[0] + 1
+    counted = np.any([np.zeros(wiring.size), *chances.values()], axis=0) & (group > 0)
+    weights = (np.bincount(wiring.pre, wiring.weight, wiring.size) + 1) * counted
+    totals = np.maximum(np.bincount(group, weights), 1)
+    return {
+        name: (np.bincount(group, weights * each) / totals)[group] for name, each in chances.items()
+    }
+
+
 def _one_hot(transmitters: np.ndarray) -> Masks:
     codes, names = pd.factorize(transmitters)
     return {str(name): codes == code for code, name in enumerate(names)}
@@ -192,19 +211,14 @@ def _type_codes(types: np.ndarray | None, size: int) -> tuple[np.ndarray, pd.Ind
     return codes, pd.Index(names, dtype=object)
 
 
-def _chances(predictions: Predictions, predicted: np.ndarray, names: list[str]) -> np.ndarray:
-    """Cells × transmitters: the classifier's probabilities, or else its choice's confidence."""
-    chances = predicted * np.nan_to_num(predictions.confidence, nan=1.0)[:, None]
+def _chances(predictions: Predictions) -> dict[str, np.ndarray]:
+    """For each transmitter, the classifier's probabilities, or else its choice's confidence."""
+    confidence = np.nan_to_num(predictions.confidence, nan=1.0)
+    chosen = _one_hot(predictions.transmitter)
+    chances = {name: cells * confidence for name, cells in chosen.items()}
     for name, given in predictions.probabilities.items():
-        np.copyto(chances[:, names.index(name)], given, where=~np.isnan(given))
+        chances[name] = np.where(np.isnan(given), chances.get(name, 0.0), given)
     return chances
-
-
-def _type_means(chances: np.ndarray, types: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """For each cell, the weighted mean over the cells of its type that have a prediction."""
-    group, weights = types + 1, weights * (chances.any(axis=1) & (types >= 0))
-    sums = np.column_stack([np.bincount(group, weights * column) for column in chances.T])
-    return (sums / np.maximum(np.bincount(group, weights), 1)[:, None])[group]
 
 
 def _likeliest(
