@@ -303,6 +303,13 @@ def test_all_questions_come_in_one_message(load):
     assert graph(load(text, **keywords(typed))) == {"a>b:1", "b>c:5", "c>a:2", "a+b", "b-c", "c+a"}
 
 
+def test_a_networkx_edge_list_takes_numbered_columns(load):
+    text = "a b {'weight': 3}\n"
+    assert graph(load(text, pre="column2", post="column1")) == {"b>a:3"}
+    with pytest.raises(InputError, match="has no column x"):
+        load(text, pre="x")
+
+
 def test_a_heading_is_no_cell(load):
     assert set(load(WRITTEN["index_name.csv"][0]).cells("cells")) == {"11", "12"}
 

@@ -1,6 +1,7 @@
 """An edge list as NetworkX's `write_edgelist` saves it: `a b {'weight': 3}`."""
 
 import re
+from dataclasses import replace
 
 from bouton.errors import InputError
 from bouton.loaders.containers import columnar
@@ -33,4 +34,8 @@ def read(file: File, options: Options, out: Output) -> None:
     columns = {c: columnar.column(edges[c].tolist()) for c in edges.columns}
     out.notes.append("With no header, the first column is taken as presynaptic.")
     name = file.path.name.partition(".")[0]
-    edge_list.read(Table.of(file.where, columns, name=name, unit="edge"), options, out)
+    table = Table.of(file.where, columns, name=name, unit="edge")
+    ends = {"column1": "source", "column2": "target"}
+    pre, post = options.pre or "source", options.post or "target"
+    pre, post = (table.need(ends.get(end, end)) for end in (pre, post))
+    edge_list.read(table, replace(options, pre=pre, post=post), out)
