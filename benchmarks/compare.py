@@ -20,7 +20,7 @@ QUICK = Options(topology=False)
 
 def accuracy() -> None:
     """Synthetic pairs: each real synapse goes to one of two halves, unevenly where planted."""
-    random = np.random.default_rng(20)
+    random = np.random.default_rng(21)
     worm = pd.read_csv(DATA / "worm/connections.csv")
     fly = support.flywire(DATA)
     types = fly.text("type").to_numpy(object, na_value=None)

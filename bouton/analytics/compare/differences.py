@@ -11,6 +11,8 @@ TAILS = 0.25
 """The scatter is fitted so that at most this share of a band has a p-value below it."""
 OUTLIERS = 0.01
 """Connections with a p-value below this may truly differ, and do not count in that share."""
+MOST_OUTLIERS = 0.15
+"""If more of a band than this lies so far out, that is its usual scatter."""
 HEAVY = 50
 """Up to this many synapses, a heavier pair gets more of the false discoveries that are allowed."""
 _MOST_FITTED = 2000
@@ -64,8 +66,9 @@ def differences(
     band, odds = _bands(total), _usual_odds(first, second)
     members = [np.flatnonzero(band == each) for each in range(band.max() + 1)]
     fitted = [_dispersion(first[rows], second[rows], odds) for rows in members]
+    steady = np.maximum.accumulate(fitted[::-1])[::-1]  # the light scatter no less than the heavy
     middles = [np.median(total[rows]) for rows in members]
-    dispersion = np.interp(np.log(total), np.log(middles), fitted)
+    dispersion = np.interp(np.log(total), np.log(middles), steady)
     # Pairs with the same two counts have the same p-value, and most counts are small.
     _, distinct, copies = np.unique(first + 1j * second, return_index=True, return_inverse=True)
     a, b, spread = first[distinct], second[distinct], dispersion[distinct]
@@ -129,7 +132,7 @@ def _dispersion(first: np.ndarray, second: np.ndarray, odds: float) -> float:
         tail = _tail(a, b, odds, _DISPERSIONS[middle])
         p = 2 * np.minimum(tail, 1 - tail)
         usual = p[p >= OUTLIERS]
-        if 2 * len(usual) > len(p) and np.mean(usual < TAILS) <= allowed:
+        if len(usual) >= (1 - MOST_OUTLIERS) * len(p) and np.mean(usual < TAILS) <= allowed:
             high = middle
         else:
             low = middle + 1

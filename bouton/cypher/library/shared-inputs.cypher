@@ -4,7 +4,7 @@
 // $sign: integer = null  only inputs with this sign here, and not the opposite there: 1 or -1
 // $min_weight: number = null  the least weight in each; by default that from which 90% recur
 // $limit: integer = 100  the most rows
-// Needs: comparison, matched, run polarity
+// Needs: comparison, matched, compared-signs
 // Example: type=AVA sign=-1
 MATCH (n:Segment {type: $type})
 UNWIND COLLECT { MATCH (n)-[:InGroup]->(g) RETURN g } AS g

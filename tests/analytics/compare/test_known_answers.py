@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bouton import loaders
 from bouton.analytics.compare import Options, compare, compare_sides
 from bouton.analytics.compare.similarity import nearest, profiles
 from tests.analytics.compare import support
@@ -66,3 +67,15 @@ def test_the_nearest_right_cell_has_the_same_type(flywire):
     found = nearest(rows[left], rows[right], 1)[0][:, 0]
     assert len(left) > 65_000
     assert (kind[right[found]] == kind[left]).mean() >= 0.93
+
+
+def test_between_cooks_sexes_a_lighter_absence_is_never_the_more_telling(data, tmp_path):
+    """Many middling connections are in one animal only. That is scatter, and no discovery."""
+    book, sexes = next(data.glob("worm/published/SI 5*")), []
+    for sex in ("hermaphrodite", "male"):
+        tables = loaders.read(book, loaders.Options(sheet=sex), tmp_path / sex).tables
+        sexes.append(support.made(sex, pd.read_parquet(tables["connections"])))
+    table = compare(sexes, Options(topology=False)).table
+    lacking = table.query("male == 0").sort_values("hermaphrodite")
+    assert (np.diff(lacking["q"]) <= 1e-12).all()
+    assert ["PHBL", "AVAL"] in lacking.loc[lacking["differs"], ["pre", "post"]].to_numpy().tolist()
