@@ -47,7 +47,7 @@ def awkward(connectome):
     neurons = pd.DataFrame(
         {"name": [*NAMES, "lone"], "neuron": True, "type": [*"ABAB", "+C", *"BAB", None]}
     ).assign(size=np.linspace(0.1, 9, 9))
-    connectome.load(links, gaps, neurons, signs="measured")
+    connectome.load(links, gaps, neurons)
     connectome.links, connectome.gaps = links, gaps
     return connectome
 

@@ -127,10 +127,6 @@ CASES = {
         SIGNED_MATRIX,
         {"--signs measured": f"{CHAINED} {SIGNED}", "--signs predicted": CHAINED},
     ),
-    "some_signs.csv": (
-        f"{EDGES},sign\na,b,3,-1\n",
-        {"--signs measured": "a>b:3 a-b", "--signs predicted": "a>b:3"},
-    ),
     "ids_and_names.csv": (
         ",name,side\n992646,first,L\n1622901,second,R\n",
         {"--id column1": "992646 1622901", "--id name": "first second"},

@@ -71,8 +71,7 @@ SOURCES = [
 
 @pytest.mark.parametrize("text", SOURCES)
 def test_a_tidy_table_reads_back_the_same(load, text):
-    signs = "measured" if "weight,roi,nt_type,sign" in text else None
-    first = load(text, synapses=True, signs=signs, kind="receptors" if "level" in text else None)
+    first = load(text, synapses=True, kind="receptors" if "level" in text else None)
     for kind, path in first.reading.tables.items():
         again = load(path, kind=kind)
         assert again == {kind: first[kind]}
@@ -99,7 +98,7 @@ def test_rows_of_a_pair_that_disagree_give_no_value(load):
 
 
 def test_signs_never_land_on_connections(load):
-    measured = load("pre,post,weight,sign,signScore\na,b,1,-1,0.5\nb,a,1,,0.1\n", signs="measured")
+    measured = load("pre,post,weight,sign,signScore\na,b,1,-1,0.5\nb,a,1,,0.1\n")
     assert measured.pairs("signs") == {("a", "b"): -1}
     assert list(measured["connections"][0]) == ["pre", "post", "weight", "source_signScore"]
     exported = load(

@@ -70,8 +70,6 @@ class Layout:
     """Whether to stop at a pair whose rows differ in a column that may sort them into kinds."""
     ask_about_repeats: bool = False
     """Whether to stop at weighted rows that repeat exactly."""
-    ask_about_signs: bool = False
-    """Whether to stop at signs that nothing shows to be measured or predicted."""
     ask_about_symmetry: bool = False
     """Whether to stop if each connection is matched by an equal one the other way."""
     notes: list[str] = field(default_factory=list)
@@ -129,7 +127,6 @@ def layout(table: Table, options: Options, pre: str, post: str, published: bool 
     found.ask_about_kinds = not published and found.kind != "signs"
     found.ask_about_repeats = not (published and found.region)
     found.options = replace(options, signs=options.signs or _signs(table, found))
-    found.ask_about_signs = not (found.options.signs or found.sign_basis or found.kind == "signs")
     found.ask_about_symmetry = bool(found.weight) and not (
         published or options.kind or found.junction
     )

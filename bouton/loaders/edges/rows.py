@@ -112,12 +112,6 @@ class Rows:
                 f"synapse twice. Give {conditions.written('only', layout.region, total)} to read "
                 "those alone, or remove them to keep the regions."
             )
-        signed = ("connections", "sign") in self.filled
-        if signed and layout.ask_about_signs and not self.predicted_signs:
-            raise InputError(
-                f"{where} does not show whether its signs were measured. To load it, "
-                f"{values.ASK_SIGNS}"
-            )
 
     def finish(self, kind: Kind, batch: pa.RecordBatch) -> pa.RecordBatch:
         """Spooled rows with their final codes and types, ready to be sorted."""
