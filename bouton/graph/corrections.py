@@ -14,6 +14,8 @@ from bouton.graph.client import Graph
 BY_HAND = "a person"
 MANUAL_SIGN = "manualSign"
 """The property of a connection through which `polarity` reads a sign that a person gave."""
+ANNOTATIONS = ("type", "side", "predictedNt")
+"""Properties of a cell that analyses read. A person's is a correction even if no source has any."""
 BATCH = 5_000
 
 

@@ -16,7 +16,7 @@ from bouton.progress import log
 
 ALWAYS_USED = (
     "Segment Neuron ConnectsTo GapJunction Meta Run FromRun Source Lock Correction "
-    "name key weight level sign manualSign"
+    "name key weight level sign manualSign type side predictedNt"
 )
 TOKEN = re.compile(
     r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|//[^\n]*|/\*.*?\*/|`[^`]*`|\$?\w+|\S""", re.S

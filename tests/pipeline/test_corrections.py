@@ -272,3 +272,81 @@ def test_tables_that_contradict_each_other_are_asked_about(lab, cli, kind):
 def test_no_statement_changes_a_type_unnoticed(cypher):
     names = names_written(cypher)
     assert names is None or "type" in names
+
+
+SIGNS = (
+    "MATCH (a)-[c:ConnectsTo]->(b) WITH a, b, c ORDER BY a.name, b.name "
+    "RETURN collect([a.name + b.name, c.weight, c.sign, c.signBasis])"
+)
+
+
+def test_a_transmitter_that_no_source_gives_is_a_correction_too(connectome):
+    edges = table(connectome, "edges.csv", EDGES)
+    connectome.load(edges, table(connectome, "nt.csv", "neuron,nt a,ACh b,ACh"), species="fly")
+    connectome.polarity()
+    connectome.query(AB + "SET a.predictedNt = 'GABA', b.type = 'Mine'", write=True)
+    assert value(connectome, AB + "RETURN [c.sign, a.assignedNtBasis]") == [-1, "manual"]
+    assert listed(connectome) == {
+        ("a", "set", "predictedNt", "GABA", "a person"),
+        ("b", "set", "type", "Mine", "a person"),
+    }
+    connectome.load(table(connectome, "types.csv", "name,type a,A b,B"), kind="corrections")
+    connectome.query(AB + "REMOVE a.predictedNt", write=True)
+    assert value(connectome, AB + "RETURN [c.sign, a.type, b.type]") == [1, "A", "Mine"]
+
+
+def test_results_on_a_renamed_cell_do_not_become_a_persons(lab):
+    lab.polarity()
+    lab.query(AB + "SET c.sign = 1", write=True)
+    before = value(lab, SIGNS)
+    in_browser(lab, "MATCH (:Segment {name: 'd'})-[c:ConnectsTo]->() SET c.sign = -1")
+    lab.query("MATCH (n:Segment {name: 'a'}) SET n.name = 'x'", write=True)
+    lab.query("MATCH (n:Segment {name: 'x'}) SET n.name = 'a'", write=True)
+    assert value(lab, SIGNS) == [*before[:-1], ["da", 4, -1, "manual"]]
+    assert {row[:5] for row in listed(lab)} == {
+        ("a", "b", "set", "sign", 1),
+        ("d", "a", "set", "sign", -1),
+    }
+
+
+def test_a_deleted_cell_comes_back_whole(lab):
+    lab.polarity()
+    before = value(lab, SIGNS)
+    lab.query("MATCH (n:Segment {name: 'b'}) DETACH DELETE n", write=True)
+    lab.query("CREATE (:Segment {name: 'b'})", write=True)
+    assert value(lab, SIGNS) == before
+    assert value(lab, AB + "RETURN [b:Neuron, b.type]") == [True, "B"]
+    assert not listed(lab)
+
+
+def test_a_neuron_that_analyses_leave_out_is_told(lab, caplog):
+    lab.query("CREATE (:Neuron {name: 'new'})", write=True)
+    assert "leave out 1 :Neuron without the label :Segment" in caplog.text
+
+
+def test_status_tells_of_a_sign_that_is_none(lab):
+    lab.polarity()
+    in_browser(lab, AB + "SET c.sign = 0")
+    lab.refresh()
+    [polarity] = lab.status().analyses
+    assert polarity["state"] == "stale" and "A sign is 1 or -1" in polarity["reason"]
+
+
+def test_an_export_has_the_relationships_that_people_added(connectome):
+    lab = connectome
+    edges, nt = table(lab, "edges.csv", EDGES), table(lab, "nt.csv", "neuron,nt a,ACh b,GABA")
+    lab.load(edges, nt, species="fly")
+    lab.load(table(lab, "gone.csv", "pre,post,weight b,c,0"), kind="corrections")
+    lab.query(
+        "MATCH (a:Segment {name: 'a'})-[r:Releases]->(), (b {name: 'b'})-[:Releases]->(gaba), "
+        "(c:Segment {name: 'c'}) DELETE r "
+        "CREATE (a)-[:Releases]->(gaba), (b)-[:ConnectsTo {weight: 8}]->(c)",
+        write=True,
+    )
+    [file] = lab.export(lab.workspace.root / "ours.csv", query="corrections")
+    in_browser(lab, "MATCH (x) DETACH DELETE x")
+    lab.workspace.config.write_text("")
+    lab.load(edges, nt, species="fly")
+    lab.load(file, kind="corrections")
+    assert weights(lab)["b", "c"] == 8
+    assert value(lab, "MATCH ({name: 'a'})-[:Releases]->(t) RETURN collect(t.name)") == ["GABA"]

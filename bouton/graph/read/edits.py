@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from bouton.cypher import statement
+from bouton.cypher import quote, statement
 from bouton.graph.client import Graph
 from bouton.graph.corrections import Correction
 from bouton.graph.element_types import ElementType, key_of
@@ -27,6 +27,19 @@ def of_nodes(graph: Graph, element_type: ElementType, table: pa.Table) -> list[C
     for key, row, stored, written in _differences(columns, values.take(place)):
         edits.append(_of_value(element_type, (names[place[row]],), key, stored, written))
     return edits
+
+
+def of_cells(graph: Graph, keys: list[str]) -> list[Correction]:
+    """Every value of these properties, which bouton has given no cell."""
+    return [
+        Correction("Segment", (name,), "set", key, value)
+        for key in sorted(scan.property_keys(graph).intersection(keys))
+        for name, value in graph.rows(statement("corrections/on-cells", key=quote(key)))
+    ]
+
+
+def neurons_that_are_no_cells(graph: Graph) -> int:
+    return int(graph.rows("MATCH (n:Neuron) WHERE NOT n:Segment RETURN count(n)")[0][0])
 
 
 def of_links(graph: Graph, element_type: ElementType, table: pa.Table) -> list[Correction]:

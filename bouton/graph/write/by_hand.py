@@ -9,7 +9,7 @@ from bouton.graph.client import Graph
 from bouton.graph.corrections import Correction
 from bouton.graph.element_types import ElementType
 from bouton.graph.read import comparison, scan
-from bouton.graph.read.ends import locate
+from bouton.graph.read.ends import locate, resolve
 from bouton.graph.write import batches
 from bouton.graph.write.batches import Rows
 from bouton.graph.write.written import Written
@@ -77,6 +77,13 @@ def write(graph: Graph, element_type: ElementType, key: str, values: Values) -> 
     if values:
         rows, place = _locate(graph, element_type, values)
         batches.update(graph, rows, pa.table({key: pa.array(list(values.values())).take(place)}))
+
+
+def create(graph: Graph, element_type: ElementType, table: pa.Table) -> None:
+    """Make the relationships of a table that has the keys of their ends, and their properties."""
+    start, end = resolve(graph, element_type, table)
+    rows = Rows.links(element_type, np.full(len(table), -1), start, end)
+    batches.create(graph, rows, table.select(range(2, table.num_columns)))
 
 
 def differing(graph: Graph, element_type: ElementType, key: str, values: Values) -> Values:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from bouton.errors import RefusedError
 from bouton.graph import corrections as records
 from bouton.graph import meta, runs
+from bouton.graph.corrections import MANUAL_SIGN
 from bouton.graph.write.changes import Compared
 from bouton.pipeline import corrections
 from bouton.pipeline.load import apply, bulk, delta, losses, tidy
@@ -79,7 +80,8 @@ def _disputes(compared: list[Compared]) -> list[str]:
     for each in compared:
         if disputed := each.disputed():
             examples = "; ".join(
-                f"the {key} of {' → '.join(names)} stays {theirs!r}, and not {now!r}"
+                f"the {'sign' if key == MANUAL_SIGN else key} of {' → '.join(names)} "
+                f"stays {theirs!r}" + ("" if now is None else f", and not {now!r}")
                 if key
                 else f"{' → '.join(names)} stays deleted"
                 for names, key, theirs, now in disputed[:3]

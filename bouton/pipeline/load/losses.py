@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bouton.cypher import statement
 from bouton.graph import runs
-from bouton.graph.corrections import MANUAL_SIGN, Correction
+from bouton.graph.corrections import ANNOTATIONS, MANUAL_SIGN, Correction
 from bouton.graph.element_types import ElementType, combined
 from bouton.graph.write import annotations, changes
 from bouton.pipeline.load.manifest import Source
@@ -20,7 +20,8 @@ COUNTED = {"Segment": "cells", "ConnectsTo": "connections", "GapJunction": "gap 
 def of(plan: Plan, corrections: list[Correction]) -> list[str]:
     """A sentence for each kind of loss. Whoever starts over means to lose the sources' data."""
     of_data = [] if plan.replace else [*_shrunken_sources(plan), *_large_removals(plan)]
-    return [*of_data, *of_peoples_work(plan, corrections), *_keys_in_use(plan), *_undecided(plan)]
+    of_people = [*of_peoples_work(plan, corrections), *_keys_in_use(plan, corrections)]
+    return [*of_data, *of_people, *_undecided(plan)]
 
 
 def _shrunken_sources(plan: Plan) -> Iterator[str]:
@@ -79,8 +80,16 @@ def of_peoples_work(plan: Plan, corrections: list[Correction]) -> Iterator[str]:
             )
 
 
-def _keys_in_use(plan: Plan) -> Iterator[str]:
-    wanted = {text: [k for k in keys if k != MANUAL_SIGN] for text, keys in plan.new.owns.items()}
+def _keys_in_use(plan: Plan, corrections: list[Correction]) -> Iterator[str]:
+    """What is on record as a correction already means what the source's values do."""
+    recorded = {
+        (each.element, each.property) for each in corrections if each.property in ANNOTATIONS
+    }
+    recorded.add(("ConnectsTo", MANUAL_SIGN))
+    wanted = {
+        text: [key for key in keys if (ElementType.parse(text).name, key) not in recorded]
+        for text, keys in plan.new.owns.items()
+    }
     for key in annotations.keys_in_use(plan.workspace.graph, wanted, plan.old.owns):
         yield (
             f"Someone has set {key}, which a source now gives too. If the two mean different "

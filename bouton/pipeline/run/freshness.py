@@ -7,7 +7,7 @@ from itertools import combinations
 
 from neo4j.exceptions import ClientError
 
-from bouton.errors import BoutonError, BusyError, InputError, ServerError
+from bouton.errors import BoutonError, BusyError, InputError, RefusedError, ServerError
 from bouton.graph import runs
 from bouton.graph.element_types import names_of, overlap
 from bouton.graph.runs import Run
@@ -81,7 +81,7 @@ def preview(
         try:
             why = analysis.why_outdated(earlier, watch.unchecked)
             step = Step(str(analysis), "run" if why else "current", why or "")
-        except InputError as error:
+        except (InputError, RefusedError) as error:
             step = Step(str(analysis), "failed", str(error))
         if step.action == "current" and any(run in incomplete for run in earlier):
             step = Step(str(analysis), "run", "someone removed values that it wrote")

@@ -71,15 +71,13 @@ class Corrector:
         self._has_deleted_cells = bool(gone)
 
     def corrected(self, files: dict[ElementType, str]) -> dict[ElementType, str]:
-        return {
-            element_type: self._correct(element_type, file) for element_type, file in files.items()
-        }
+        return {element_type: self._correct(element_type, files) for element_type in files}
 
     def report(self, fresh: list[Source]) -> None:
         """Say which corrections matched nothing, as some will not in a newer release."""
         if not (left := self._unmatched + self._waiting):
             return
-        examples = ", ".join(" → ".join(each.names) for each in left[:3])
+        examples = ", ".join(list(dict.fromkeys(" → ".join(each.names) for each in left))[:3])
         if (
             len(left) == self._total
             and all("corrections" in each.tables for each in fresh)
@@ -94,8 +92,8 @@ class Corrector:
             "They are kept for later loads."
         )
 
-    def _correct(self, element_type: ElementType, file: str) -> str:
-        tidy = self._tidy
+    def _correct(self, element_type: ElementType, files: dict[ElementType, str]) -> str:
+        tidy, file = self._tidy, files[element_type]
         columns = tidy.columns(table := tidy.scan(file))
         keys = list(map(name, list(columns)[: element_type.key_columns]))
         due = [
@@ -110,7 +108,7 @@ class Corrector:
             return file
         done = set(due)
         self._waiting = [each for each in self._waiting if each not in done]
-        table = self._with_additions(element_type, table, keys, due)
+        table = self._with_additions(element_type, files, keys, due)
         self._register("named", [each.names for each in due], keys)
         found = set(
             tidy.db.sql(f"FROM named SEMI JOIN {table} USING ({', '.join(keys)})").fetchall()
@@ -152,11 +150,16 @@ class Corrector:
         )
 
     def _with_additions(
-        self, element_type: ElementType, table: str, keys: list[str], due: list[Correction]
+        self,
+        element_type: ElementType,
+        files: dict[ElementType, str],
+        keys: list[str],
+        due: list[Correction],
     ) -> str:
-        """A connection is added only between cells that a source names."""
+        """A relationship is added only between cells, transmitters or receptors of a source."""
+        table = self._tidy.scan(files[element_type])
         added = {each.names for each in due if each.change == "added"}
-        if not added or (element_type.start, element_type.end) != (SEGMENT.name, SEGMENT.name):
+        if not added or not element_type.is_link:
             return table
         self._register("added", sorted(added), keys)
         cells = " UNION ".join(
@@ -168,9 +171,18 @@ class Corrector:
             for _, given in self._tidy.having(*kinds)
             for column in columns
         )
-        known = " AND ".join(f"{key} IN ({cells})" for key in keys)
+        names = {SEGMENT.name: cells} | {
+            each.name: f"SELECT #1 FROM {self._tidy.scan(file)}"
+            for each, file in files.items()
+            if not each.is_link
+        }
+        known = " AND ".join(
+            f"{key} IN ({names.get(str(label), 'SELECT NULL')})"
+            for key, label in zip(keys, (element_type.start, element_type.end), strict=True)
+        )
+        weight = ", 1 AS weight" if element_type.start == element_type.end else ""
         new = f"FROM added ANTI JOIN {table} USING ({', '.join(keys)}) WHERE {known}"
-        return f"(FROM {table} UNION ALL BY NAME SELECT *, 1 AS weight {new})"
+        return f"(FROM {table} UNION ALL BY NAME SELECT *{weight} {new})"
 
     def _register(
         self, view: str, names: list[tuple[str, ...]], keys: list[str], **more: Any
