@@ -19,6 +19,7 @@ SCRIPTS = [
     "cavities",
     "compiled",
     "recovery",
+    "compare",
     "circuits",
 ]
 

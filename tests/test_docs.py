@@ -65,6 +65,19 @@ def test_your_own_tables(follow):
     assert "Polarity" in Path("report.html").read_text()
 
 
+def test_development(follow, data):
+    for file in data.glob("worm/witvliet/*.xlsx"):
+        Path(file.name).symlink_to(file)
+    follow("development")
+    assert "compare2-stability" in Path("report.html").read_text()
+
+
+def test_the_sexes(follow, data):
+    Path("cook.xlsx").symlink_to(next(data.glob("worm/published/SI 5*")))
+    follow("sexes")
+    assert "similar-clusters" in Path("report.html").read_text()
+
+
 def test_flywire(follow, data):
     """The antennal lobe stands in for the brain, in the files and threshold of Codex."""
     edges = pd.read_parquet(data / "fly/flywire783_antennal_lobe_edges.parquet")

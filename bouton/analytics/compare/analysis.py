@@ -268,7 +268,9 @@ def _gap_table(
         lacking = ", ".join(label for label, has in zip(labels, has_any, strict=True) if not has)
         notes.append(f"Gap junctions are not compared with {lacking}, where there are none.")
     present = [each.present & has for each, has in zip(covered, has_any, strict=True)]
-    aligned = align(gaps, [Coverage(*[each] * 3, False) for each in present], options.min_weight)
+    aligned = align(
+        gaps, [Coverage(each, each, each, False) for each in present], options.min_weight
+    )
     aligned = _in_two(aligned)
     tests = tables.contrasts(aligned)
     table = tables.connection_table(aligned, tests, matching.names, labels, options.fdr)

@@ -163,8 +163,10 @@ def _from_table(
         for place, word in group:
             named[place][word] = label
     labels = []
-    for each, words, column, rest in zip(connectomes, named, table.columns, others, strict=True):
-        by_name, by_type = (each.text(key).map(words).astype("string") for key in ("name", "type"))
+    for each, label_of, column, rest in zip(connectomes, named, table.columns, others, strict=True):
+        by_name, by_type = (
+            each.text(key).map(label_of).astype("string") for key in ("name", "type")
+        )
         if by_name.isna().all() and by_type.isna().all():
             raise InputError(
                 f"The column {column} of the table of matches has no name or type of {each.label}. "

@@ -40,7 +40,8 @@ def contrasts(aligned: Aligned) -> list[Contrast]:
         rows, pair = np.flatnonzero(aligned.with_first(other)), [0, other]
         weights, units = aligned.weights[rows][:, pair], aligned.units[pair]
         least = np.ceil(aligned.thresholds[pair] / units)
-        test = differences(*(weights / units).T, thresholds=(least[0], least[1]))
+        counts = (weights / units).T
+        test = differences(counts[0], counts[1], (least[0], least[1]))
         own, theirs = weights.T
         found.append(Contrast(other, rows, own, theirs, scale, test.p, test.q, test.band))
     return found
