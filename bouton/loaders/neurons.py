@@ -107,9 +107,8 @@ def read(
     columns["neuron"] = pa.array(neuron)
 
     # An export has what polarity assigned. That is no source's value, and is worked out again.
-    assigned = (
-        table.matching("assignednt(basis|confidence)?") if table.has("assignedNtBasis") else []
-    )
+    exported = table.matching("assignednt(basis|outcome)")
+    assigned = table.matching("assignednt(basis|confidence|outcome)?") if exported else []
     used = [id_column, flag, *_copies(batch, columns["name"]), *assigned]
     for name, (parse, aliases) in PROPERTIES.items():
         if (column := table.find(*aliases)) and column not in used:

@@ -320,3 +320,9 @@ def test_an_export_keeps_what_cells_do_not_release(connectome, tmp_path):
     connectome.load(tmp_path / "fly.csv", exported, replace=True, force=True)
     absent = "MATCH (n)-[:DoesNotRelease]->(t) RETURN collect([n.name, t.name])"
     assert value(connectome, absent) == [["1", "GABA"]]
+
+
+def test_what_polarity_assigned_does_not_load_from_an_export(connectome):
+    fly(connectome, assignedNt=["GABA"], assignedNtBasis="type", assignedNtOutcome="signed")
+    keys = value(connectome, "MATCH (n:Segment {name: '1'}) RETURN keys(n)")
+    assert [key for key in keys if "assigned" in key] == []
