@@ -54,7 +54,7 @@ class Parameters(FromSources):
     silence: tuple[str, ...] = ()
     """Cells that pass nothing on. The change that this makes is given too."""
     by: Literal["cell", "type"] = "cell"
-    """Give a row for each cell, or for each type."""
+    """Give a row for each cell, or for each type with the mean over its cells."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -115,15 +115,13 @@ class Influence(Shown):
         return names.take(rows).reset_index(drop=True).assign(step=step + 1, **columns)
 
     def _gathered(self, values: np.ndarray, by: str) -> tuple[pd.DataFrame, np.ndarray]:
-        """Influence on a type is the mean over its cells, and that of a type is their sum."""
+        """A type's value is the mean over its cells."""
         if by == "cell":
             return self.cells, values
         number, names = self._types
         sizes = np.bincount(number)
         sums = np.apply_along_axis(lambda row: np.bincount(number, row), -1, values)
-        return pd.DataFrame(
-            {"name": names, "cells": sizes}
-        ), sums if self.upstream else sums / sizes
+        return pd.DataFrame({"name": names, "cells": sizes}), sums / sizes
 
     @cached_property
     def _types(self) -> tuple[np.ndarray, pd.Series]:
@@ -154,7 +152,7 @@ class Influence(Shown):
 
     def __str__(self) -> str:
         asked, counts, steps = self.parameters, self.counts, len(self.by_step)
-        each = f"each {asked.by}"
+        each = "each cell" if asked.by == "cell" else "each type (the mean over its cells)"
         source = described(asked.source, asked.source_side, counts["source"])
         target = described(asked.target, asked.target_side, counts["target"])
         title = f"of {source if asked.source else each} on {target if asked.target else each}"

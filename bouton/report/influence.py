@@ -23,7 +23,7 @@ def figures(result: Influence) -> dict[str, alt.TopLevelMixin]:
     if not len(types):
         return {}
     axis = alt.Y("name:N", title="Type", scale=alt.Scale(domain=types["name"].unique().tolist()))
-    what = "Influence of each type on the targets" if result.upstream else "Influence on each type"
+    what = "Mean influence of a type's cells" if result.upstream else "Influence on each type"
     charts = {}
     steps = result.steps("type")
     steps = steps[steps["name"].isin(types["name"]) & (steps["step"] <= MOST_STEPS)]

@@ -67,7 +67,7 @@ def test_influence(brain):
 
     on_t5 = whole[:, 15:18].mean(1)
     check(brain.influence(target="T5").table, NAMES, on_t5)
-    check(brain.influence(target="T5", by="type").table, types, on_t5.reshape(3, -1, 3).sum(2))
+    check(brain.influence(target="T5", by="type").table, types, on_t5.reshape(3, -1, 3).mean(2))
 
     silenced = walks(silence=[3, 4, 5])[:, :, :3].sum(2)
     result = brain.influence(source="T0", silence="T1")
