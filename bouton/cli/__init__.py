@@ -5,6 +5,7 @@ and its `command` does the work. Each job is a command too. Only the one that ru
 """
 
 import ast
+import gc
 import io
 import os
 import pkgutil
@@ -173,4 +174,7 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _stop)
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    code = run(sys.argv[1:])
+    gc.freeze()  # so that exiting does not go through them either
+    sys.exit(code)

@@ -7,7 +7,7 @@ from bouton import jobs
 from bouton.errors import InputError
 from bouton.graph import runs
 from bouton.pipeline.reading import before_reading
-from bouton.pipeline.run import freshness, others
+from bouton.pipeline.run import others
 from bouton.pipeline.run.analysis import Analysis
 from bouton.pipeline.stamp import Watch
 from bouton.pipeline.workspace.folder import Workspace
@@ -25,6 +25,8 @@ def run(analysis: Analysis, *, write: bool) -> jobs.Result:
         raise InputError("The database holds no cells yet. Load some with `bouton load FILE`.")
     if not write:
         return analysis.compute()
+    from bouton.pipeline.run import freshness  # with DuckDB, which a question does without
+
     with writing(workspace) as watch:
         freshness.update(workspace, watch, asked=analysis)
         if analysis.result is None:
