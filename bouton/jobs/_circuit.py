@@ -73,9 +73,10 @@ def pull(graph: Graph, parameters: FromSources, *roles: str) -> Inputs:
     sides = {role: getattr(parameters, f"{role}_side", None) for role in roles}
     names = {role: naming.cells(graph, words[role], sides[role]) for role in roles}
     found = signed(graph, parameters)
-    named = {role: np.flatnonzero(found.cells["name"].isin(names[role])) for role in roles}
-    for role in roles:
-        if words[role] and not len(named[role]):
+    named = {role: np.zeros(0, int) for role in roles}
+    for role in filter(words.get, roles):
+        named[role] = np.flatnonzero(found.cells["name"].isin(names[role]))
+        if not len(named[role]):
             raise InputError(
                 f"--{role} {naming.listed(words[role])} names no cell within the selection. "
                 "Widen that, since --types, --names, --side and --where apply to every cell."
@@ -89,7 +90,20 @@ def signed(graph: Graph, parameters: Selector) -> Signed:
     if selector.where:  # which may depend on more than the graph
         with graph.kept.checked():
             return _signed(graph, selector)
+    if selector == Selector():
+        return graph.kept.in_memory((Signed, selector), lambda: _whole(graph))
     return graph.kept.in_memory((Signed, selector), lambda: _signed(graph, selector))
+
+
+def _whole(graph: Graph) -> Signed:
+    """Most questions select nothing, so the next command finds these matrices ready too."""
+    key = "signed wiring"
+    if found := graph.kept.get(key):
+        return Signed(found["cells"], Circuit.from_arrays(found), str(found["origin"][0]))
+    whole = _signed(graph, Selector())
+    found = whole.circuit.arrays() | {"cells": whole.cells, "origin": np.array([whole.signs])}
+    graph.kept.put(key, reads(Selector()) | {"Meta"}, found)
+    return whole
 
 
 def _signed(graph: Graph, selector: Selector) -> Signed:
@@ -101,6 +115,10 @@ def _signed(graph: Graph, selector: Selector) -> Signed:
         sign, origin = _inferred(graph, part)
     if selector.connections != "chemical":
         gaps = graph.subgraph(Selector(connections="gap"))
+        if not len(gaps):
+            raise InputError(
+                f"--connections {selector.connections} needs gap junctions, and none are loaded."
+            )
         rows = pd.Index(gaps.cells["name"]).get_indexer(part.cells["name"])
         chemical = total if selector.connections == "both" else 0
         total = chemical + np.bincount(gaps.post, gaps.weight, gaps.size)[rows]

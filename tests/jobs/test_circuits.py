@@ -119,6 +119,20 @@ def test_paths_by_cell_and_by_type(brain):
     assert exported["sign"].fillna(0).tolist() == agreed[pre, post].tolist()
 
 
+def test_the_next_command_finds_the_matrices_ready_until_a_sign_changes(brain, monkeypatch):
+    def ask():
+        with bouton.open(brain.workspace.root) as later:
+            return later.influence(source="T0").table, later.paths(source="T0", target="T5").table
+
+    first = ask()
+    with monkeypatch.context() as patched:
+        patched.delattr("bouton.jobs._circuit._signed")
+        for again, earlier in zip(ask(), first, strict=True):
+            pd.testing.assert_frame_equal(again, earlier, check_exact=True)
+    brain.query("MATCH ()-[c:ConnectsTo]->() SET c.sign = -c.sign", write=True)
+    check(ask()[0], NAMES, walks(signs=-SIGNS)[:, :, :3].sum(2))
+
+
 def test_stimulation(connectome):
     """`a` spikes at every event, and passes each on to `b`, whose outputs are weak or unsigned."""
     connectome.load(table(connectome, "e.csv", "pre,post,weight a,b,4000 b,c,10 b,d,4000"))
@@ -240,6 +254,9 @@ def test_no_route_and_mistakes(connectome, tmp_path):
         ("paths", {"source": "a", "target": "c", "avoid": "c"}, InputError, "also in --avoid"),
         ("paths", {"source": "a", "target": "c", "names": "a"}, InputError, "within the selection"),
         ("paths", {"source": "a", "target": "c", "top": 10**7}, TooLargeError, "most is 10,000"),
+        ("paths", {"source": "a", "target": "c", "connections": "gap"}, InputError, "none are"),
+        ("influence", {"source": "a", "connections": "both"}, InputError, "none are loaded"),
+        ("influence", {"source": ""}, InputError, "An empty word"),
         ("influence", {"source": []}, InputError, "needs --source"),
         ("influence", {"source": "a", "target_side": "left"}, InputError, "narrows --target"),
         ("influence", {"source": "a", "steps": 2, "steady_state": True}, InputError, "not both"),

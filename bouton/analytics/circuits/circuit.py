@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 AGREEMENT = 0.9
 """Pooled synapses have a sign if at least this share of them has that sign."""
+_ARRAYS = ("pre", "post", "weight", "sign", "total")
+_OF_A_MATRIX = ("data", "indices", "indptr")
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,27 @@ class Circuit(Wiring):
         signs = (sign > 0).astype(np.int8) - (sign < 0)
         total = np.fmax(total, np.bincount(post, weight, len(total)))
         return cls(len(total), pre, post, weight, signs, total)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Its fields and its matrices of shares, as arrays that can be saved."""
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        for place, matrix in enumerate([self.shares, self.shares_by_target, *self.shares_by_sign]):
+            arrays |= {f"{part}{place}": getattr(matrix, part) for part in _OF_A_MATRIX}
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Circuit:
+        """The circuit that gave these `arrays`, with none of its matrices computed again."""
+        size = len(arrays["total"])
+        circuit = cls(size, *(arrays[name] for name in _ARRAYS))
+        shares, by_target, *by_sign = (
+            csr_array(tuple(arrays[f"{part}{place}"] for part in _OF_A_MATRIX), (size, size))
+            for place in range(5)
+        )
+        vars(circuit).update(
+            starts=shares.indptr, shares=shares, shares_by_target=by_target, shares_by_sign=by_sign
+        )
+        return circuit
 
     @cached_property
     def shares(self) -> csr_array:

@@ -144,6 +144,8 @@ def _require_all(
     if not missing:
         return
     word = missing[0]
+    if not word.strip():  # as a shell makes of a variable that is not set
+        raise InputError(f"An empty word was given in place of a {kind}.")
     others = f" (nor {len(missing) - 1:,} more of those given)" if missing[1:] else ""
     if "," in word:
         hint = " Give each as a word of its own, with no commas."
