@@ -13,6 +13,7 @@ from bouton.analytics.circuits.circuit import AGREEMENT, Circuit
 from bouton.errors import BusyError, InputError, TooLargeError
 from bouton.graph.read import naming, scan
 from bouton.graph.read.signs_and_totals import SOURCE_TOTALS, with_input_totals
+from bouton.jobs import _sign_inputs
 from bouton.jobs._question import Question
 from bouton.progress import log
 from bouton.selector import Selector
@@ -60,11 +61,9 @@ class Inputs(Signed):
 
 def reads(parameters: Selector) -> set[str]:
     """With no stored signs, all that the default ones are inferred from is read too."""
-    from bouton.jobs import polarity
-
     totals = {f"Segment.{key}" for key in SOURCE_TOTALS}
     wiring = parameters.reads() | {"ConnectsTo.sign", "Segment.side", *totals, *naming.READS}
-    return wiring | polarity.reads(polarity.Parameters())
+    return wiring | Selector().reads() | _sign_inputs.READS
 
 
 def pull(graph: Graph, parameters: FromSources, *roles: str) -> Inputs:

@@ -18,16 +18,6 @@ if TYPE_CHECKING:
     from bouton.graph.client import Graph
     from bouton.subgraph import Subgraph
 
-PREDICTIONS = ("predictedNt", *transmitters.PROBABILITY_PROPERTIES)
-CELL_PROPERTIES = (
-    "type",
-    *PREDICTIONS,
-    "predictedNtConfidence",
-    "predictedNtMargin",
-    *transmitters.KNOWN_PROPERTIES,
-    *transmitters.CONSENSUS_PROPERTIES,
-)
-
 Masks = dict[str, np.ndarray]
 
 

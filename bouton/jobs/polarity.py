@@ -21,7 +21,7 @@ from bouton.cypher import statement
 from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, OnCells, OnConnections
 from bouton.graph.read.scan import property_keys
-from bouton.jobs import _evidence
+from bouton.jobs import _evidence, _sign_inputs
 from bouton.loaders.transmitters import canonical, known
 from bouton.selector import Selector
 
@@ -67,18 +67,7 @@ class Inputs:
 
 
 def reads(parameters: Parameters) -> set[str]:
-    return parameters.reads() | {
-        "ConnectsTo.manualSign",
-        "ConnectsTo.measuredSign",
-        "Correction",
-        "Releases",
-        "DoesNotRelease",
-        "Expresses",
-        "Rule",
-        "Transmitter",
-        "Receptor",
-        *(f"Segment.{key}" for key in _evidence.CELL_PROPERTIES),
-    }
+    return parameters.reads() | _sign_inputs.READS
 
 
 def writes(parameters: Parameters) -> set[str]:
@@ -92,7 +81,7 @@ def writes(parameters: Parameters) -> set[str]:
 
 def pull(graph: Graph, parameters: Parameters) -> Inputs:
     in_use = property_keys(graph)
-    keys = [key for key in _evidence.CELL_PROPERTIES if key in in_use]
+    keys = [key for key in _sign_inputs.CELL_PROPERTIES if key in in_use]
     part = graph.subgraph(
         parameters, cell_properties=keys, properties=("measuredSign", "manualSign")
     )
@@ -103,7 +92,7 @@ def pull(graph: Graph, parameters: Parameters) -> Inputs:
     cells = _evidence.cells_of(part, corrections)
     predictions = _evidence.predictions(cells)
     selection = any(getattr(parameters, field.name) != field.default for field in fields(Selector))
-    if selection and "type" in cells and {*keys} & {*_evidence.PREDICTIONS}:
+    if selection and "type" in cells and {*keys} & {*_sign_inputs.PREDICTIONS}:
         # A cell's transmitter must not depend on which others of its type are selected.
         whole = graph.subgraph(cell_properties=keys)
         predictions = replace(
