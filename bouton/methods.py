@@ -331,7 +331,7 @@ class AnalysisMethods(ABC):
         silence
             Cells that pass nothing on. The change that this makes is given too.
         by
-            Give a row for each cell, or for each type.
+            Give a row for each cell, or for each type with the mean over its cells.
         out
             Write the table to a .csv, .csv.gz or .parquet file, or the figures to .svg or .png.
         force
