@@ -349,7 +349,7 @@ class AnalysisMethods(ABC):
         Examples
         --------
         >>> worm.influence(source="ASH", target="AVA").table["name"].tolist()
-        ['AVAR', 'AVAL']
+        ['AVAL', 'AVAR']
         """
         return self._call("influence", locals())
 
@@ -441,7 +441,7 @@ class AnalysisMethods(ABC):
         Examples
         --------
         >>> worm.paths(source="ASH", target="VA8", top=3).table["cells"][0]
-        ['ASHR', 'AVAR', 'VA8']
+        ['ASHL', 'AVAL', 'VA8']
         """
         return self._call("paths", locals())
 

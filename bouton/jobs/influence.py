@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 EXAMPLE = """
 >>> worm.influence(source="ASH", target="AVA").table["name"].tolist()
-['AVAR', 'AVAL']
+['AVAL', 'AVAR']
 """
 DEFAULT_STEPS = 5
 MOST_STEPS, MOST_VALUES = 1_000, 20_000_000

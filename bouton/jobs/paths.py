@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 EXAMPLE = """
 >>> worm.paths(source="ASH", target="VA8", top=3).table["cells"][0]
-['ASHR', 'AVAR', 'VA8']
+['ASHL', 'AVAL', 'VA8']
 """
 INDEXES = [("Path", "name")]
 MOST_PATHS = 10_000
