@@ -103,7 +103,7 @@ class Influence(Shown):
             columns |= _columns(values - before, "_change")
             size, order_by = size + before.sum(0), abs(values - before).sum(0)
         rows = np.flatnonzero(size)
-        rows = rows[np.argsort(-order_by[rows], kind="stable")]
+        rows = rows[_largest_first(order_by[rows])]
         chosen = {key: column[rows] for key, column in columns.items()}
         return names.take(rows).reset_index(drop=True).assign(**chosen)
 
@@ -172,6 +172,13 @@ class Influence(Shown):
         unsigned = "" if share is None else f"{share:.1%} of it passes a connection with no sign. "
         linear = "The measure is linear: in a real brain, inhibiting a silent cell does nothing."
         return "\n\n".join([*blocks, f"{unsigned}{self.signs}\n{linear}"])
+
+
+def _largest_first(values: np.ndarray) -> np.ndarray:
+    """Equal values keep their order. Two quick sorts take a third of the time of a stable one."""
+    order = np.argsort(-values)
+    rank = np.cumsum(np.diff(values[order], prepend=0) != 0)
+    return np.sort(rank << 32 | order) & 0xFFFFFFFF
 
 
 def _columns(parts: np.ndarray, ending: str = "") -> dict[str, np.ndarray]:

@@ -9,6 +9,7 @@ import pytest
 
 import bouton
 from bouton import InputError, RefusedError, TooLargeError
+from bouton.jobs.influence import _largest_first
 from tests.analytics.circuits import plain
 from tests.support import contents, table, value
 
@@ -86,6 +87,12 @@ def test_influence(brain):
         before,
         listed,
     )
+
+
+@pytest.mark.parametrize("size", [0, 1, 5000])
+def test_equal_influences_keep_the_order_of_the_names(size):
+    values = np.random.default_rng(0).integers(0, 40, size) / 7
+    assert _largest_first(values).tolist() == np.argsort(-values, kind="stable").tolist()
 
 
 def test_paths_by_cell_and_by_type(brain):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from scipy.sparse import csc_array, csr_array
+    from scipy.sparse import csr_array
 
     from bouton.analytics.circuits.circuit import Circuit
     from bouton.analytics.circuits.paths import Cells
@@ -51,7 +51,7 @@ def influence_by_step(
     speaks = np.ones(circuit.size)
     speaks[np.asarray(silence, int)] = 0
     exciting, inhibiting, unsigned = circuit.shares_by_sign
-    spread = _products if upstream else _scatter
+    spread = _gather if upstream else _scatter
     result = np.zeros((steps + 1, len(PARTS), circuit.size))
     result[0, 0] = seed
     for last, new in pairwise(result):
@@ -64,14 +64,14 @@ def influence_by_step(
     return result[1:]
 
 
-def _products(shares: csr_array | csc_array, values: np.ndarray) -> np.ndarray:
-    """The product with each row of `values`. SciPy is nearly twice as fast with one at a time."""
-    return np.array([shares @ row if row.any() else np.zeros(shares.shape[0]) for row in values])
+def _gather(shares: csr_array, values: np.ndarray) -> np.ndarray:
+    """What each cell's outputs contribute to each row of `values`."""
+    return (shares @ values.T).T
 
 
 def _scatter(shares: csr_array, values: np.ndarray) -> np.ndarray:
     """What each cell receives of each row of `values`. Early on, few cells have anything."""
     active = np.flatnonzero(values.any(0))
-    if len(active) < shares.shape[0] // 10:
+    if len(active) < shares.shape[0] // 3:
         shares, values = shares[active], values[:, active]
-    return _products(shares.T, values)
+    return (shares.T @ values.T).T
