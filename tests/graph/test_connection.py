@@ -71,7 +71,7 @@ def test_times_of_any_year_are_printed_and_backed_up(connectome, cli):
         (" \n", {}),
         ("// only a comment", {}),
         ("RETURN $x", {"x": 2**70}),
-        ("RETURN $x", {"x": object()}),
+        ("RETURN $x", {"x": Ellipsis}),
         ("RETURN $x", {"x": {1: 2}}),
         ("RETURN '\udcff'", {}),
     ],
