@@ -14,7 +14,8 @@ TOKENS = "CALL db.stats.retrieve('TOKENS') YIELD data RETURN [key IN keys(data) 
 def by_others(graph: Connection) -> object:
     """A value that stays equal only for as long as each new transaction is this connection's.
 
-    Neo4j gives each new label, type and property key a transaction of its own. A server that
+    Neo4j gives each new label, type and property key a transaction of its own, except that the
+    new keys of one map share one, so bouton makes those beforehand. A server that
     does not tell these things gives a value that equals no other.
     """
     last = BOOKMARK.fullmatch(base64.b64decode(graph.revision().partition("FB:")[2]))

@@ -299,3 +299,16 @@ def test_a_deleted_cell_returns_only_with_a_new_relationship(connectome):
     connectome.load(table(connectome, "gaps.csv", "pre,post,weight a,b,2"), kind="gap_junctions")
     assert weights(connectome, "GapJunction") == {("a", "b"): 2}
     assert sorted(value(connectome, "MATCH (n:Neuron) RETURN collect(n.type)")) == ["A", "B"]
+
+
+def test_new_property_keys_are_not_taken_for_edits(managed):
+    """Only a new database lacks the keys of bouton's own nodes."""
+    steps = [
+        lambda: managed.load(table(managed, "edges.csv", RING), species="fly"),
+        managed.topology,
+        lambda: managed.query("MATCH ()-[c {weight: 1}]->() SET c.weight = 50", write=True),
+        lambda: managed.query("MATCH (n {name: 'n1'}) SET n.type = 'Mine'", write=True),
+    ]
+    for number, step in enumerate(steps):
+        step()
+        assert Watch(managed.workspace).is_idle, number

@@ -1,3 +1,5 @@
+// Each new key gets a transaction of its own, as graph/commits.py counts on.
+CALL { UNWIND keys(coalesce($fresh[0], {})) + ['cell', 'pre', 'post'] AS key CALL db.createProperty(key) }
 CALL {
   UNWIND $ended AS key
   MATCH (k:Correction {key: key})

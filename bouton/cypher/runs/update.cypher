@@ -1,3 +1,5 @@
+// Each new key gets a transaction of its own, as graph/commits.py counts on.
+CALL { UNWIND keys($meta) + ['error'] AS key CALL db.createProperty(key) }
 CALL {
   MATCH (meta:Meta) WHERE meta.formatVersion > 0
   SET meta += $meta
