@@ -113,6 +113,11 @@ class Identity:
         record = self._record()
         return record.server == MANAGED if record else self._has_store()
 
+    def has_database(self) -> bool:
+        """Whether the workspace has ever written to one."""
+        record = self._record()
+        return bool(record.server) if record else self._has_tables()
+
     def connected(self, graph: Connection) -> None:
         """Have `graph` make these checks whenever it reads :Meta."""
         graph.owner = self
@@ -121,9 +126,7 @@ class Identity:
 
     def check(self, meta: dict[str, Any], *, unfinished: bool) -> None:
         """A folder that is no workspace yet may read any database."""
-        record = self._record()
-        in_use = record.server if record else self._has_tables()
-        if in_use or (self._root / "bouton.toml").exists():
+        if self.has_database() or (self._root / "bouton.toml").exists():
             self._require_ours(meta, unfinished)
 
     def claim(self, meta: dict[str, Any], *, unfinished: bool) -> str:

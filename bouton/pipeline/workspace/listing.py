@@ -27,7 +27,9 @@ def of_graph(workspace: Workspace) -> dict[str, list[config.Entry]]:
 
 def restore(workspace: Workspace) -> None:
     """Write bouton.toml again if it is missing. An empty one would tell a refresh to remove all."""
-    if not workspace.config.exists() and not workspace.is_new and (sections := of_graph(workspace)):
+    if workspace.config.exists() or workspace.is_new or not workspace.identity.has_database():
+        return
+    if sections := of_graph(workspace):
         config.create(workspace.config, sections)
         log.warning("%s was missing, and is rebuilt from what the graph records", workspace.config)
 

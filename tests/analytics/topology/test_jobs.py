@@ -184,6 +184,6 @@ def test_queries_about_one_neuron_start_from_its_index(worm):
     worm.cliques(store=10)
     for name in ("neuron-cliques", "neuron-participation"):
         query = library.find(name)
-        plan = str(explain(worm, query.cypher, query.bind({})))
+        plan = str(explain(worm, query.cypher, query.bind({"name": "AVAL"})))
         assert "IndexSeek" in plan
         assert "Scan" not in plan
