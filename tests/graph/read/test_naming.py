@@ -51,7 +51,7 @@ def test_a_word_is_a_name_else_a_type_else_a_class_else_a_wildcard(named):
         (["LC10."], None, "No cell has"),
         (["720575940600000000"], None, "nearest are: 72057594060000000[1-4]"),
         (["AVAL,AVAR"], None, "no commas"),
-        ([""], None, "No cell has"),
+        ([""], None, "An empty word"),
         (["AVAL"], "right", "No cell of AVAL is on the side right"),
         (["AVAL"], "L", "side L. There are: left, right"),
     ]:
