@@ -2,13 +2,14 @@
 
 import base64
 import json
+import re
 import webbrowser
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from bouton import demo
+from bouton import demo, jobs
 from bouton.cypher import browser, library
 from bouton.server.browser import install
 
@@ -88,5 +89,7 @@ def test_your_own_server_gets_files_whose_queries_run(worm, cli, monkeypatch):
     assert sorted(texts) == library.names()
     assert not [name for name, text in texts.items() if "$" in text]
     assert worm.query(texts["find-neurons"])["name"].tolist() == ["AVAL", "AVAR"]
-    for label in worm.query("CALL db.labels()")["label"]:
+    loaded = worm.query("MATCH (n) UNWIND labels(n) AS label RETURN DISTINCT label")["label"]
+    sources = " ".join(f.read_text("utf-8") for f in Path(jobs.__file__).parent.glob("*.py"))
+    for label in {*loaded, "Correction", *re.findall(r'Nodes\("(\w+)"', sources)}:
         assert f"node.{label} " in browser.STYLE.read_text()

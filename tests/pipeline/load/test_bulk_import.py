@@ -68,7 +68,7 @@ def test_a_swapped_store_equals_one_written_online(managed, monkeypatch):
     online = build()
     assert value(managed, "RETURN COUNT { (:Note)-[:About]->() }") == 3
     pairs = weights(managed)
-    assert ("10", "11") not in pairs and pairs["11", "12"] == pairs["30", "31"] == 1
+    assert not {("10", "11"), ("11", "12")} & pairs.keys() and pairs["30", "31"] == 1
     assert value(managed, "RETURN COUNT { ({name: 'idle'}) }") == 0
     store = value(managed, "CALL db.info() YIELD creationDate")
     empty(managed)
