@@ -37,9 +37,10 @@ def make_first_store(plan: Plan) -> None:
     with workspace.staged() as staging:
         importer.build(staging, files, plan.tables.db, records)
         workspace.server.swap(staging.home / "data")
-    graph, watch = workspace.graph, Watch(workspace)
-    watch.edited = watch.unchecked = False
+    graph = workspace.graph
     with lock.writing(graph, patience()):
+        watch = Watch(workspace)  # only now, as Neo4j adds commits to an imported store's first
+        watch.edited = watch.unchecked = False
         importer.complete(graph, files)
         runs.finish(graph, run, [], plan.new.as_meta())
     if not any("corrections" in source.tables for source in plan.new.sources):

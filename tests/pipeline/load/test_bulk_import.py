@@ -96,6 +96,7 @@ def test_a_first_import_equals_a_load_online_and_loses_no_later_write(managed, m
     with monkeypatch.context() as patch:
         patch.setattr(bulk, "FIRST_IMPORT_FROM", 1000)
         patch.delattr("bouton.pipeline.load.loading.update")
+        patch.delattr("bouton.pipeline.corrections.find")  # nobody has edited it yet
         imported = load()
     assert not managed.refresh().changed
     assert not managed.workspace.staging.exists()
