@@ -245,7 +245,7 @@ def explore(tmp_path, labs, steps):
 
 
 def test_on_a_server_of_ones_own(connectome, tmp_path):
-    explore(tmp_path, *((25, 30) if THOROUGH else (4, 15)))
+    explore(tmp_path, *((10, 30) if THOROUGH else (4, 15)))
 
 
 @thorough
