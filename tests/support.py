@@ -3,6 +3,7 @@
 from collections import Counter
 
 BOOKKEEPING = "(x:Run OR x:Meta OR x:Lock OR x:Source)"
+VARYING = ("identity", "noticed")
 
 
 def value(connectome, cypher, **parameters):
@@ -14,18 +15,13 @@ def value(connectome, cypher, **parameters):
 def contents(connectome, bookkeeping=False):
     """Every node and relationship with its labels and properties, whatever its internal id.
 
-    The workspace's identity on :Meta is left out too.
+    The workspace's identity is left out too, and the time at which a correction was noticed.
     """
     graph = connectome.workspace.graph
     keep = "true" if bookkeeping else f"NOT {BOOKKEEPING}"
     nodes = {
         node: repr(
-            (
-                sorted(labels),
-                sorted(
-                    (properties | {"identity": None} if "Meta" in labels else properties).items()
-                ),
-            )
+            (sorted(labels), sorted(each for each in properties.items() if each[0] not in VARYING))
         )
         for node, labels, properties in graph.rows(
             f"MATCH (x) WHERE {keep} RETURN id(x), labels(x), properties(x)"

@@ -241,6 +241,6 @@ def _frame(rows: Sequence[Any], columns: list[str]) -> pd.DataFrame:
 
 
 def _exportable(column: pd.Series) -> pd.Series:
-    if column.dtype != object or column.name in ("name", "type", "kind"):
+    if column.dtype != object or column.name in ("name", "type", "kind", "measure"):
         return column
     return column.map(str).astype("str") if column.max() >= 2**63 else column.astype("int64")

@@ -75,9 +75,7 @@ def test_a_swapped_store_equals_one_written_online(managed, monkeypatch):
     uri = managed.info()["uri"]
     monkeypatch.setattr(plan, "IMPORT_FROM", 1000)
 
-    swapped = build()
-    assert not swapped - online
-    assert not online - swapped
+    assert build() == online
     assert value(managed, "CALL db.info() YIELD creationDate") != store
     assert managed.info()["uri"] == uri
     indexes = value(managed, "SHOW INDEXES YIELD * WHERE state = 'ONLINE' RETURN collect(name)")
