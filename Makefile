@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv/lowest
-# Tests of processes, servers and the browser, which take long and which no library's version decides.
-NOT_ON_LOWEST := *kills.py *test_full_disk.py *test_docker.py *tests/server/* *test_schedulers.py
+# What leans most on pandas, DuckDB, Arrow and numba: every reader, loading, exports, and each analysis.
+ON_LOWEST := $(addprefix tests/, loaders datasets export cypher test_subgraph.py test_connectome.py \
+	pipeline/load/test_merging.py pipeline/test_corrections.py pipeline/run/test_stored.py) \
+	$(addprefix tests/analytics/, polarity/test_paper.py polarity/test_transmitters.py circuits compare \
+	strengths/test_known_answers.py topology/test_known_answers.py recovery/test_coupling.py)
 
 .PHONY: demo test test-lowest lint benchmarks
 
@@ -15,7 +18,7 @@ test: .venv/installed-test
 
 test-lowest: $(LOWEST)/installed
 	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(LOWEST)/bin/pytest -n 2 --dist loadfile \
-		$(NOT_ON_LOWEST:%=--ignore-glob='%')
+		$(ON_LOWEST)
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .
