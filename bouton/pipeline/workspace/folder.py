@@ -180,7 +180,10 @@ class Workspace:
             staging.discard()
 
     def set_config(self, content: bytes) -> None:
-        """Write the bouton.toml of a backup."""
+        """Write the bouton.toml of a backup. If that had none, it is rebuilt when next needed."""
+        if not content:
+            self.config.unlink(missing_ok=True)
+            return
         content = url_secrets.returned(self.root, content)
         rewrite(self.config, content, private=bool(url_secrets.secret_urls(content)))
 

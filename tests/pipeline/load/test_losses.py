@@ -140,3 +140,9 @@ def test_deleting_boutons_records_loses_nothing(ring, doomed):
     assert contents(ring) == before and not ring.status().stale
     assert value(ring, "MATCH (:Complex)-[:FromRun]->(run) RETURN run.status") == "finished"
     assert value(ring, "RETURN COUNT { (:Source) }") == 2
+
+
+def test_a_backup_made_without_bouton_toml_restores_without_an_empty_one(ring):
+    ring.workspace.config.unlink()
+    ring.restore(ring.backup(), force=True)
+    assert not ring.refresh(force=True).changed and len(weights(ring)) == 10
