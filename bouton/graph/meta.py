@@ -57,3 +57,7 @@ def read(graph: Connection, *, restoring: bool = False) -> Meta:
             + (f" To go back, restore {kept}, which holds what was there before." if kept else "")
         )
     return meta
+
+
+def has_cells(graph: Connection) -> bool:
+    return graph.rows("RETURN EXISTS { (:Segment) }")[0][0]

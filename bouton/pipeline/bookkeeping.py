@@ -24,10 +24,10 @@ SOURCE = ElementType("Source")
 def restore(workspace: Workspace, stamp: Stamp) -> None:
     """The :Source nodes, and the :Run nodes of results. The caller is the writer."""
     graph = workspace.graph
-    properties = meta.read(graph).properties
-    if not stamp.meta or properties.get("manifest") != stamp.meta.get("manifest"):
+    found = meta.read(graph)
+    if not stamp.meta or found.properties.get("manifest") != stamp.meta.get("manifest"):
         return
-    file = workspace.tables / Manifest.of(meta.read(graph)).tables.get(str(SOURCE), "")
+    file = workspace.tables / Manifest.of(found).tables.get(str(SOURCE), "")
     if file.is_file():
         table = pq.read_table(file)
         absent = sorted({*range(len(table))} - {*locate(graph, SOURCE, table)[1].tolist()})

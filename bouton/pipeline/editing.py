@@ -53,7 +53,7 @@ def edit(
 def _follow(workspace: Workspace, watch: Watch, cypher: str) -> None:
     graph = workspace.graph
     manifest, live = Manifest.of(meta.read(graph)), runs.live(graph)
-    if not (manifest.tables or live or graph.rows("RETURN EXISTS { (:Segment) }")[0][0]):
+    if not (manifest.tables or live or meta.has_cells(graph)):
         return
     names = names_written(cypher)
     if names is not None and names.isdisjoint(_names_used(manifest, live)):

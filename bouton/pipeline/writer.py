@@ -39,7 +39,7 @@ def writing(
 
                 bookkeeping.restore(workspace, watch.stamp)
             (workspace.state / "stamp").unlink(missing_ok=True)
-            if not graph.rows("RETURN EXISTS { (:Segment) }")[0][0]:
+            if not meta.has_cells(graph):
                 watch.edited = watch.unchecked = bool(Manifest.of(meta.read(graph)).tables)
             Server(workspace.staging).discard()
             listing.restore(workspace)

@@ -91,7 +91,7 @@ def _undo(plan: Plan, begun: list[Run], error: ServerError) -> BoutonError:
     runs.mark(graph, begun, "running", str(error))
     back = Plan(plan.workspace, plan.tables, plan.new, plan.old)
     back.in_bulk = False
-    at_hand = len(plan.tables.files(plan.old)) == len(plan.old.tables)
+    at_hand = plan.tables.has_all(plan.old)
     if not at_hand or any(losses.of_peoples_work(back, corrections.recorded(graph))):
         return ServerError(
             f"{error}\nThe load is incomplete. Remove the cause, and run `bouton refresh`."

@@ -49,7 +49,7 @@ def update(workspace: Workspace, wanted: Wanted, watch: Watch, dry_run: bool = F
         corrections.update(workspace, watch)
     with tidy.opened(workspace, wanted.sources) as tables:
         old = Manifest.of(meta.read(graph))
-        watch.edited |= len(tables.files(old)) < len(old.tables)  # planning may make them again
+        watch.edited |= not tables.has_all(old)  # planning may make them again
         plan = plans.for_graph(workspace, tables, start_over=wanted.replace)
         summary = Summary(changes=delta.counts(plan.deltas), notes=tables.notes + wanted.notes)
         lost = losses.of(plan, records.recorded(graph)) if plan.deltas else []

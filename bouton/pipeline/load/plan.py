@@ -68,7 +68,7 @@ def for_graph(workspace: Workspace, tables: Tidy, *, start_over: bool = False) -
     old = Manifest.of(meta.read(workspace.graph))
     fresh = [source for source in tables.sources if start_over or source not in old.sources]
     new = old
-    at_hand = len(tables.files(old)) == len(old.tables)
+    at_hand = tables.has_all(old)
     if fresh or not at_hand or (old.sources, old.code) != (tables.sources, checksums.of_package()):
         conflicts.check(tables, fresh)
         new = compose.compose(tables, fresh)

@@ -57,6 +57,9 @@ class Tidy:
         }
         return {element_type: file for element_type, file in files.items() if file.is_file()}
 
+    def has_all(self, manifest: Manifest) -> bool:
+        return len(self.files(manifest)) == len(manifest.tables)
+
     def columns(self, table: str) -> dict[str, str]:
         relation = self.db.sql(f"FROM {table}")
         return dict(zip(relation.columns, map(str, relation.types), strict=True))

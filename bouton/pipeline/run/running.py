@@ -5,7 +5,7 @@ from contextlib import nullcontext
 
 from bouton import jobs
 from bouton.errors import InputError
-from bouton.graph import runs
+from bouton.graph import meta, runs
 from bouton.pipeline.reading import before_reading
 from bouton.pipeline.run import others
 from bouton.pipeline.run.analysis import Analysis
@@ -21,7 +21,7 @@ def run(analysis: Analysis, *, write: bool) -> jobs.Result:
     before_reading(
         workspace, "" if write else " ".join(analysis.reads).replace("Correction", "sign")
     )
-    if not workspace.graph.rows("RETURN EXISTS { (:Segment) }")[0][0]:
+    if not meta.has_cells(workspace.graph):
         raise InputError("The database holds no cells yet. Load some with `bouton load FILE`.")
     if not write:
         return analysis.compute()

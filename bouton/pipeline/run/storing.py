@@ -122,15 +122,16 @@ def _require_free(
             f"{analysis.name} would overwrite {taken[0]}, which a source or another analysis "
             "gives. Nothing was changed."
         )
+    recorded = records.recorded(graph)
     corrected = {
         str(element_type): [
-            k.property
-            for k in records.recorded(graph)
-            if k.element == element_type.name and k.property
+            k.property for k in recorded if k.element == element_type.name and k.property
         ]
         for element_type in (SEGMENT, CONNECTS_TO)
     }
-    free = combined(_known(workspace, live), corrected, {str(CONNECTS_TO): ["sign", "signBasis"]})
+    free = combined(
+        loaded, *(run.owns for run in live), corrected, {str(CONNECTS_TO): ["sign", "signBasis"]}
+    )
     for key in annotations.keys_in_use(graph, owns, free):
         raise RefusedError(
             f"Someone has set {key}, and this would overwrite it. Rename that property first. "
