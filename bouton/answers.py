@@ -30,7 +30,7 @@ def writer(question: str, file: Path, force: bool) -> Callable[[jobs.Result], ob
 def _draw(question: str, result: jobs.Result, file: Path) -> None:
     import altair as alt
 
-    from bouton.report.document import image
+    from bouton.report.drawing.images import image
 
     figures = importlib.import_module(f"bouton.report.{question}").figures(result)
     if not figures:

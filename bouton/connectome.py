@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from bouton.graph.address import Address
     from bouton.pipeline.status import Status
     from bouton.pipeline.summary import Summary
-    from bouton.report.document import Report
+    from bouton.report.page.document import Report
     from bouton.subgraph import Subgraph
 
 
@@ -296,7 +296,7 @@ class Connectome(AnalysisMethods):
         --------
         >>> worm.report("worm.html", around="AVAL")  # doctest: +SKIP
         """
-        from bouton.report import document
+        from bouton.report.page import document
 
         root, stored = self.workspace.root, self.results()
         path = expanded(file).resolve() if file else root / "report.html"

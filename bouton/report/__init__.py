@@ -1,1 +1,1 @@
-"""Figures, and the HTML report."""
+"""Figures and the HTML report. Each analysis has a module here whose `figures` draws its result."""

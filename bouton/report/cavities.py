@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from bouton.errors import InputError
-from bouton.report.style import AMBER, INK
+from bouton.report.drawing.style import AMBER, INK
 
 if TYPE_CHECKING:
     from bouton.analytics.topology.cavities import Cavity

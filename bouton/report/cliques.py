@@ -8,7 +8,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from bouton.report.style import INK
+from bouton.report.drawing.style import INK
 from bouton.report.topology import by_order
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import pandas as pd
 from bouton.analytics.compare.result import FATES
 from bouton.analytics.compare.series import STABILITIES
 from bouton.analytics.compare.tables import column
-from bouton.report.style import AMBER, BLUE, EXCITATORY, GREY, INK, SHORT_NUMBER
+from bouton.report.drawing.style import AMBER, BLUE, EXCITATORY, GREY, INK, SHORT_NUMBER
 
 if TYPE_CHECKING:
     from bouton.analytics.compare import Comparison

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.circuits.influence import PARTS
-from bouton.report.style import INK, SIGNS
+from bouton.report.drawing.style import INK, SIGNS
 
 if TYPE_CHECKING:
     from bouton.jobs.influence import Influence

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.circuits.cell_types import shown
-from bouton.report.style import INK, SIGNS
+from bouton.report.drawing.style import INK, SIGNS
 
 if TYPE_CHECKING:
     from bouton.jobs.paths import Paths

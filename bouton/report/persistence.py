@@ -8,7 +8,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from bouton.report.style import AMBER, BLUE, SHORT_NUMBER
+from bouton.report.drawing.style import AMBER, BLUE, SHORT_NUMBER
 
 if TYPE_CHECKING:
     from bouton.jobs.persistence import Persistence

@@ -8,7 +8,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from bouton.report.style import AMBER, EXCITATORY, GREY, INHIBITORY
+from bouton.report.drawing.style import AMBER, EXCITATORY, GREY, INHIBITORY
 
 if TYPE_CHECKING:
     from bouton.analytics.recovery import Recovery

@@ -9,7 +9,7 @@ import pandas as pd
 
 from bouton.analytics.circuits.cell_types import shown
 from bouton.analytics.circuits.neuron import MOST_RECORDED
-from bouton.report.style import AMBER, BLUE, INK
+from bouton.report.drawing.style import AMBER, BLUE, INK
 
 if TYPE_CHECKING:
     from bouton.jobs.stimulate import Stimulation

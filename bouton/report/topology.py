@@ -8,7 +8,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from bouton.report.style import GREY, INK
+from bouton.report.drawing.style import GREY, INK
 
 if TYPE_CHECKING:
     from bouton.jobs.topology import Topology

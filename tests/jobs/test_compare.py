@@ -9,7 +9,8 @@ from bouton import datasets, demo
 from bouton.errors import InputError
 from bouton.loaders import Options
 from bouton.report import compare as figures
-from bouton.report import page, similar
+from bouton.report import similar
+from bouton.report.drawing import images
 from tests.support import table, value, weights
 
 OWN = "pre,post,weight a,b,5 b,c,3 c,a,2 a,c,1"
@@ -98,7 +99,7 @@ def test_the_queries_signs_and_strengths(worm, tmp_path):
     assert len(worm.query("shared-cavities")) == (found.cavities["right"] == "hole").sum() > 0
     assert f"Reliable from {reliable:g}" in str(worm.strengths("AVA", write=False))
     for chart in figures.figures(found).values():
-        assert page.specification(chart)["title"]
+        assert images.specification(chart)["title"]
     json.dumps(found.summary(), allow_nan=False)
 
     edges = pd.read_csv(demo.DATA / "connections.csv")

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from bouton import InputError, RefusedError
-from bouton.report import page as layout
+from bouton.report.page import template as layout
 
 HOSTILE = [
     "</script><script>window.hacked=1</script>",

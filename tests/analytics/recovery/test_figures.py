@@ -6,8 +6,8 @@ import pytest
 import vl_convert
 
 from bouton.analytics.recovery import Protocol, recover, simulate
+from bouton.report.drawing.style import GREY
 from bouton.report.recover import figures
-from bouton.report.style import GREY
 from bouton.subgraph import Subgraph
 
 

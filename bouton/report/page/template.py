@@ -18,13 +18,13 @@ import jinja2
 from bouton import __version__
 from bouton.files import ORDINARY, write_atomically
 from bouton.progress import log
-from bouton.report.section import Section
+from bouton.report.drawing.images import VEGA_LITE, specification
+from bouton.report.page.section import Section
 from bouton.server import jars
 from bouton.text import to_json
 
 ASSETS = Path(__file__).with_name("assets")
 GENERATOR = '<meta name="generator" content="bouton'
-VEGA_LITE = ".".join(alt.SCHEMA_VERSION.removeprefix("v").split(".")[:2])
 
 LIMIT = 15_000_000
 """The most bytes in a report. Past it, the largest figures give way to a note."""
@@ -33,11 +33,6 @@ LIMIT = 15_000_000
 def is_report(path: Path) -> bool:
     with path.open("rb") as file:
         return GENERATOR.encode() in file.read(500)
-
-
-def specification(chart: alt.TopLevelMixin) -> dict[str, Any]:
-    with alt.data_transformers.enable("default", max_rows=None):
-        return chart.to_dict(validate=False)
 
 
 def render(title: str, facts: Mapping[str, Any], sections: Sequence[Section]) -> str:

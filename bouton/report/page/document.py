@@ -18,8 +18,9 @@ from bouton.errors import InputError, RefusedError
 from bouton.files import ORDINARY, expanded, write_atomically
 from bouton.graph.client import Graph
 from bouton.graph.runs import Run
-from bouton.report import page
-from bouton.report.section import Section
+from bouton.report.drawing.images import image
+from bouton.report.page import template
+from bouton.report.page.section import Section
 
 ORDER = ["polarity", "strengths", "topology", "cliques", "cavities", "persistence", "recover"]
 """The order of the sections. Any other analysis comes after these."""
@@ -74,16 +75,6 @@ class Report:
         return f"<Report of {len(self.figures)} figures in {self.path}>"
 
 
-def image(chart: alt.TopLevelMixin, format: str) -> str | bytes:
-    """A chart as the content of an SVG or PNG file."""
-    import vl_convert
-
-    options: dict[str, Any] = {"vl_version": page.VEGA_LITE, "allowed_base_urls": []}
-    if format == "svg":
-        return vl_convert.vegalite_to_svg(page.specification(chart), **options)
-    return vl_convert.vegalite_to_png(page.specification(chart), scale=2, **options)
-
-
 def write(
     path: Path,
     title: str,
@@ -95,7 +86,7 @@ def write(
     """Write the report of the `stored` runs and their results. `Connectome.report` has the rest."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file, such as {path / 'report.html'}.")
-    if path.exists() and not force and not page.is_report(path):
+    if path.exists() and not force and not template.is_report(path):
         raise RefusedError(f"{path} is not a report. Give another name, or --force to replace it.")
     if around is not None and all(run.analysis != "polarity" for run, _ in stored):
         raise InputError("The network around a neuron shows signs. Run `bouton polarity` first.")
@@ -105,7 +96,7 @@ def write(
         seen[run.analysis] += 1
         key = run.analysis + (str(seen[run.analysis]) if seen[run.analysis] > 1 else "")
         sections.append(_section(key, run, result, around))
-    write_atomically(path, page.render(title, _facts(graph), sections), ORDINARY)
+    write_atomically(path, template.render(title, _facts(graph), sections), ORDINARY)
     return Report(path, sections)
 
 

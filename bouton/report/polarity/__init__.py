@@ -8,8 +8,8 @@ import pandas as pd
 
 from bouton.analytics.polarity import BASES, Curve, Polarity
 from bouton.analytics.polarity.results.balance import ratio
-from bouton.report.polarity_network import network
-from bouton.report.style import AMBER, BLUE, EXCITATORY, INHIBITORY, SHORT_NUMBER, SIGNS
+from bouton.report.drawing.style import AMBER, BLUE, EXCITATORY, INHIBITORY, SHORT_NUMBER, SIGNS
+from bouton.report.polarity.networks import network
 
 __all__ = ["figures", "network"]
 

@@ -12,7 +12,7 @@ from bouton.analytics.strengths.curves import POPULATIONS
 from bouton.analytics.strengths.histogram import SLOPE_POINTS
 from bouton.analytics.strengths.partners import CLASSES
 from bouton.frames import as_text
-from bouton.report.style import AMBER, BLUE, GREY, SHORT_NUMBER
+from bouton.report.drawing.style import AMBER, BLUE, GREY, SHORT_NUMBER
 
 GROUPS = 8
 POINTS = 36

@@ -9,7 +9,7 @@ import pandas as pd
 
 from bouton.analytics.polarity import Polarity
 from bouton.errors import InputError
-from bouton.report.style import AMBER, BLUE, GREY, SIGNS
+from bouton.report.drawing.style import AMBER, BLUE, GREY, SIGNS
 
 _CLASSES = {"known": BLUE, "complex": AMBER, "no rule": "#8e5ea2", "left out": GREY}
 _MAX_CELLS, _MAX_CONNECTIONS, _MAX_PARTNERS, _LABELS = 400, 4900, 60, 25
