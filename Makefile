@@ -7,7 +7,7 @@ ON_LOWEST := $(addprefix tests/, loaders datasets export cypher test_subgraph.py
 	$(addprefix tests/analytics/, polarity/test_paper.py polarity/test_transmitters.py circuits compare \
 	strengths/test_known_answers.py topology/test_known_answers.py recovery/test_coupling.py)
 
-.PHONY: demo test test-lowest lint benchmarks
+.PHONY: demo test test-lowest lint docs benchmarks
 
 demo: .venv/installed
 	@PATH="$(CURDIR)/$(BIN):$$PATH" bouton demo
@@ -25,6 +25,11 @@ lint: .venv/installed-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The manual as a site, in build/site. Any warning fails it, and a broken link is one.
+docs: .venv/installed
+	$(BIN)/pip install --quiet --editable '.[docs]'
+	$(BIN)/python -m sphinx --fail-on-warning --fresh-env --quiet docs build/site
 
 benchmarks: .venv/installed-test
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt

@@ -8,12 +8,12 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Curve:
-    """Scored connections of known sign, ranked by |score|, with a point at each distinct one."""
+    """Connections of known sign, ranked by absolute score, with a point at each distinct one."""
 
     score: np.ndarray
-    """The distinct |scores| above 0, largest first."""
+    """The distinct absolute scores above 0, largest first."""
     rank: np.ndarray
-    """How many connections have at least that |score|."""
+    """How many connections have at least that absolute score."""
     correct: np.ndarray
     """How many of those have the right sign."""
     pairs: int
@@ -30,7 +30,7 @@ class Curve:
         return int(self.rank[self.precision >= precision].max(initial=0))
 
     def thresholds(self, precision: float = 0.95, errors: float = 0) -> np.ndarray:
-        """The |scores| at which the precision is at least this, smallest first.
+        """The absolute scores at which the precision is at least this, smallest first.
 
         With `errors`, it must be so by that many standard errors.
         """
@@ -38,7 +38,7 @@ class Curve:
         return self.score[self.precision >= precision + margin][::-1]
 
     def above(self, threshold: float) -> tuple[int, int]:
-        """How many connections with at least this |score| are right, and how many there are."""
+        """How many connections reach this absolute score with the right sign, and in all."""
         passing = self.score >= threshold
         return int(self.correct[passing].max(initial=0)), int(self.rank[passing].max(initial=0))
 
@@ -60,7 +60,7 @@ class Curve:
 
 
 def precision_curve(scores: np.ndarray, truth: np.ndarray) -> Curve:
-    """Rank connections of known sign by |score|, and count the right signs down to each rank.
+    """Rank connections of known sign by absolute score, and count the right signs to each rank.
 
     Parameters
     ----------
@@ -72,7 +72,7 @@ def precision_curve(scores: np.ndarray, truth: np.ndarray) -> Curve:
     Returns
     -------
     Curve
-        The precision at each distinct |score|.
+        The precision at each distinct absolute score.
 
     Examples
     --------

@@ -164,7 +164,7 @@ class Polarity(Shown):
     def explain(self, pre: str, post: str) -> pd.DataFrame:
         """A connection's row, repeated for each transmitter and receptor that bears on it.
 
-        The `vote`s add up to the CM's score, and the `contribution`s to the model's.
+        The column `vote` adds up to the rules' score, and `contribution` to the model's.
         """
         wiring, expression = self.known.wiring, self.known.expression
         sender, target = pd.Index(self.names).get_indexer([pre, post])
