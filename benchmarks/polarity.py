@@ -20,7 +20,7 @@ from bouton.analytics.polarity import (
 )
 from bouton.analytics.polarity.known import KnownSigns
 from bouton.analytics.polarity.products import float_matrix
-from bouton.loaders.transmitters import canonical
+from bouton.loaders.vocabulary.transmitters import canonical
 from tests.analytics.polarity.support import worm_evidence
 
 ALPHA = 31.92

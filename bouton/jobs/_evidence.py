@@ -12,7 +12,7 @@ from bouton.analytics.polarity import Annotations, Expression, Predictions
 from bouton.analytics.polarity.methods.transmitter import FAST, pool
 from bouton.cypher import statement
 from bouton.errors import InputError
-from bouton.loaders import transmitters
+from bouton.loaders.vocabulary import transmitters
 
 if TYPE_CHECKING:
     from bouton.graph.client import Graph

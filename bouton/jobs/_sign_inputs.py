@@ -1,6 +1,6 @@
 """What signs are inferred from. Questions name it without importing the inference."""
 
-from bouton.loaders import transmitters
+from bouton.loaders.vocabulary import transmitters
 
 PREDICTIONS = ("predictedNt", *transmitters.PROBABILITY_PROPERTIES)
 CELL_PROPERTIES = (

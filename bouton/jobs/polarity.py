@@ -22,7 +22,7 @@ from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, OnCells, OnConnections
 from bouton.graph.read.scan import property_keys
 from bouton.jobs import _evidence, _sign_inputs
-from bouton.loaders.transmitters import canonical, known
+from bouton.loaders.vocabulary.transmitters import canonical, known
 from bouton.selector import Selector
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bouton.errors import InputError
-from bouton.loaders import transmitters, worm
 from bouton.loaders.columns import groups, names, properties, values
 from bouton.loaders.containers.table import Batch, Table, listing
 from bouton.loaders.output import Output
+from bouton.loaders.vocabulary import transmitters, worm
 
 Expressed = Literal["transmitters", "receptors"]
 

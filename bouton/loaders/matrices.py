@@ -8,12 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from bouton.errors import InputError
-from bouton.loaders import edges, worm
+from bouton.loaders import edges
 from bouton.loaders.columns import values
 from bouton.loaders.containers.table import Batch, Table, concatenated
 from bouton.loaders.edges import kinds
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Kind, Options
+from bouton.loaders.vocabulary import worm
 
 MOST_MEASURED = 20
 """A matrix that signs more connections than this is likelier a prediction, so bouton asks."""

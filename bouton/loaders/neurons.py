@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bouton.loaders import transmitters
 from bouton.loaders.columns import groups, properties, values
 from bouton.loaders.containers.table import Batch, Table, key
 from bouton.loaders.output import Output
+from bouton.loaders.vocabulary import transmitters
 
 _SIDES = {
     **dict.fromkeys(("left", "l", "lhs"), "left"),

@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from bouton.loaders import worm
 from bouton.loaders.columns import groups
 from bouton.loaders.columns.names import Names
 from bouton.loaders.containers.table import listing
 from bouton.loaders.tidy import Kind, Reading
+from bouton.loaders.vocabulary import worm
 
 MARK = b"bouton.kind"
 """The key under which a tidy Parquet file records its kind."""

@@ -8,11 +8,11 @@ import pandas as pd
 
 from bouton.errors import InputError
 from bouton.files import expanded
-from bouton.loaders import classes
 from bouton.loaders.columns import values
 from bouton.loaders.containers.files import File, explaining
 from bouton.loaders.containers.table import Table, listing
 from bouton.loaders.containers.workbook import Workbook
+from bouton.loaders.vocabulary import classes
 
 _PRE = ("pre", "presynaptic", "source", "from", "stimulated", "pre_root_id", "bodyId_pre")
 _POST = ("post", "postsynaptic", "target", "to", "responding", "post_root_id", "bodyId_post")

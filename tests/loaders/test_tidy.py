@@ -14,9 +14,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bouton.errors import InputError
-from bouton.loaders.classes import members
 from bouton.loaders.edges import spool
-from bouton.loaders.transmitters import canonical
+from bouton.loaders.vocabulary.classes import members
+from bouton.loaders.vocabulary.transmitters import canonical
 from bouton.text import to_csv
 
 NAMES = ["0", "7", "007", "-3", "NA", "a'L(R)", "x,y", "=1+1", "9223372036854775807"]
@@ -238,7 +238,8 @@ def test_transmitters_have_one_spelling():
 
 
 def test_the_options_import_nothing_heavy():
-    code = "import sys, bouton.loaders.tidy, bouton.loaders.transmitters; print(*sys.modules)"
+    modules = "bouton.loaders.tidy, bouton.loaders.vocabulary.transmitters"
+    code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"numpy", "pandas", "pyarrow", "duckdb"}.isdisjoint(loaded)
 

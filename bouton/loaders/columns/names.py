@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bouton.loaders import limits, worm
+from bouton.loaders import limits
 from bouton.loaders.columns import ids, values
 from bouton.loaders.containers.table import Batch, Table
 from bouton.loaders.tidy import Reading
+from bouton.loaders.vocabulary import worm
 
 LONGEST = 500
 

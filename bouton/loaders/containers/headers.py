@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from bouton.errors import InputError
-from bouton.loaders import worm
 from bouton.loaders.columns import values
 from bouton.loaders.containers.grid import Grid
 from bouton.loaders.containers.table import key
+from bouton.loaders.vocabulary import worm
 
 Rows = Sequence[Sequence[str]]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from bouton.errors import InputError
-from bouton.loaders import worm
 from bouton.loaders.columns import values
 from bouton.loaders.containers.table import Table, key, listing, quoted
 from bouton.loaders.edges import kinds, regions
 from bouton.loaders.tidy import Kind, Options
+from bouton.loaders.vocabulary import worm
 
 WEIGHTS = (
     *("weight", "syn_count", "synapses", "synapse_count", "count", "n_synapses", "num_synapses"),

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bouton.errors import InputError
-from bouton.loaders import transmitters
 from bouton.loaders.columns import values
 from bouton.loaders.columns.groups import Groups
 from bouton.loaders.edges import kinds, regions, repeats
 from bouton.loaders.edges.rows import Rows
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import COLUMNS, Kind
+from bouton.loaders.vocabulary import transmitters
 
 
 class Merger:

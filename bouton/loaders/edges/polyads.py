@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from bouton.loaders import worm
 from bouton.loaders.columns import values
 from bouton.loaders.containers.table import Batch, Table
+from bouton.loaders.vocabulary import worm
 
 
 def _partners(cell: str) -> list[str]:

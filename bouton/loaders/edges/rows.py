@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bouton.errors import InputError
-from bouton.loaders import neurons, transmitters
+from bouton.loaders import neurons
 from bouton.loaders.columns import conditions, properties, values
 from bouton.loaders.containers.table import Batch, Table, key, listing, quoted
 from bouton.loaders.edges import regions
@@ -17,6 +17,7 @@ from bouton.loaders.edges.layout import RESULTS, Layout
 from bouton.loaders.edges.spool import Spool
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import COLUMNS, Kind
+from bouton.loaders.vocabulary import transmitters
 from bouton.progress import track
 
 

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bouton.errors import InputError
-from bouton.loaders import worm
 from bouton.loaders.columns import ids
 from bouton.loaders.columns.names import checked
 from bouton.loaders.columns.values import trimmed
 from bouton.loaders.tidy import Reading
+from bouton.loaders.vocabulary import worm
 
 UNNAMED = re.compile(r"|nan?|n/a|none|null|unknown|unlabell?ed|-|unnamed: \d+", re.IGNORECASE)
 JITTER = 0.5

@@ -25,7 +25,7 @@ from bouton.analytics.polarity import (
 )
 from bouton.analytics.polarity.options import MethodName
 from bouton.errors import InputError, TooLargeError
-from bouton.loaders.transmitters import canonical
+from bouton.loaders.vocabulary.transmitters import canonical
 from tests.analytics.polarity.support import numbered, random_case
 
 

@@ -108,5 +108,5 @@ def test_only_a_change_to_code_that_it_uses_reruns_an_analysis(tmp_path):
 
     before = checksums()
     assert checksums("analytics/parallel.py", '\n# A comment.\n"""A docstring."""\n') == before
-    polarity, topology = checksums("loaders/transmitters.py", "\nMORE = 1\n")
+    polarity, topology = checksums("loaders/vocabulary/transmitters.py", "\nMORE = 1\n")
     assert (polarity != before[0], topology) == (True, before[1])

@@ -4,11 +4,12 @@ import re
 
 import pyarrow as pa
 
-from bouton.loaders import neurons, worm
+from bouton.loaders import neurons
 from bouton.loaders.columns import values
 from bouton.loaders.containers.table import Table
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
+from bouton.loaders.vocabulary import worm
 
 READS = Table
 RANK = 8

@@ -3,11 +3,12 @@
 import numpy as np
 import pyarrow as pa
 
-from bouton.loaders import expression, matrices, transmitters
+from bouton.loaders import expression, matrices
 from bouton.loaders.columns import values
 from bouton.loaders.containers.table import Table, listing
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
+from bouton.loaders.vocabulary import transmitters
 
 READS = Table
 RANK = 4

@@ -6,11 +6,12 @@ The fly's transmitters from the literature come so, with a row a study and a con
 import numpy as np
 import pandas as pd
 
-from bouton.loaders import expression, transmitters
+from bouton.loaders import expression
 from bouton.loaders.columns import values
 from bouton.loaders.containers.table import Batch, Table
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
+from bouton.loaders.vocabulary import transmitters
 
 READS = Table
 RANK = 2

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pyarrow as pa
 
 from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, NEURON, SEGMENT, ElementType
-from bouton.loaders import worm
+from bouton.loaders.vocabulary import worm
 from bouton.pipeline.load.compose import ranking
 from bouton.pipeline.load.compose.ranking import Column
 from bouton.pipeline.load.manifest import Source

@@ -5,9 +5,9 @@ import pyarrow as pa
 
 from bouton.errors import InputError
 from bouton.graph.element_types import SEGMENT, ElementType
-from bouton.loaders import receptors
-from bouton.loaders.classes import members
-from bouton.loaders.transmitters import NEGATIVE
+from bouton.loaders.vocabulary import receptors
+from bouton.loaders.vocabulary.classes import members
+from bouton.loaders.vocabulary.transmitters import NEGATIVE
 from bouton.pipeline.load.manifest import Source
 from bouton.pipeline.load.tidy import Tidy
 

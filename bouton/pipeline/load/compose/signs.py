@@ -1,7 +1,7 @@
 """Measured signs, which may be given by cell, type or class, on the connections they are for."""
 
 from bouton.graph.element_types import CONNECTS_TO, SEGMENT, ElementType
-from bouton.loaders import classes
+from bouton.loaders.vocabulary import classes
 from bouton.pipeline.load.compose.chemistry import names_and_types
 from bouton.pipeline.load.tidy import Tidy
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import duckdb
 import pandas as pd
 
-from bouton.loaders import worm
+from bouton.loaders.vocabulary import worm
 
 PAIR_SIGNS = """
 SELECT pre, post, if(min(sign) = max(sign), min(sign), NULL) AS sign

@@ -1,0 +1,1 @@
+"""The words that sources use for cells, classes, transmitters and receptors."""
