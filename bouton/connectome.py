@@ -133,9 +133,17 @@ class Connectome(AnalysisMethods):
         return frame(*self.records(query, parameters, write=write))
 
     def records(
-        self, query: str, parameters: dict[str, Any], *, write: bool = False
+        self,
+        query: str,
+        parameters: dict[str, Any],
+        *,
+        write: bool = False,
+        most_rows: int | None = None,
     ) -> tuple[list[str], Sequence[Sequence[Any]]]:
-        """As `query`, but give the column names and the driver's own records."""
+        """As `query`, but give the column names and the driver's own records.
+
+        Cypher that only reads is ended with a `TooLargeError` once it gives over `most_rows`.
+        """
         if write:
             self.workspace.require_writable()
         named = library.find(query) if library.is_name(query) else None
@@ -145,7 +153,31 @@ class Connectome(AnalysisMethods):
             return advice.answer(self.workspace.graph, named, parameters, bound, self.timeout)
         if write:
             return editing.edit(self.workspace, cypher, bound)
-        return self.workspace.graph.ask(cypher, bound, warn=True, timeout=self.timeout)
+        graph = self.workspace.graph
+        return graph.ask(cypher, bound, warn=True, timeout=self.timeout, most_rows=most_rows)
+
+    def search(self, text: str | int) -> pd.DataFrame:
+        """Find cells and types from a part of their name, in any case.
+
+        Parameters
+        ----------
+        text
+            A part of a name, an id or a type; a wildcard such as `LC10*`; or several whole names.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `kind` (cell or type), `name`, `type`, `side`, the number of `cells`, and how well they
+            `match`. The best come first, and among equals types come before cells.
+
+        Examples
+        --------
+        >>> worm.search("ava")["name"].tolist()
+        ['AVA', 'AVAL', 'AVAR']
+        """
+        from bouton.graph.read.search import search
+
+        return search(self.workspace.graph, str(text))
 
     def subgraph(
         self,

@@ -23,7 +23,7 @@ from neo4j.exceptions import (
 
 from bouton import __version__
 from bouton.cypher import apoc
-from bouton.errors import BusyError, InputError, ServerError, TimeLimitError
+from bouton.errors import BusyError, InputError, ServerError, TimeLimitError, TooLargeError
 from bouton.graph.address import Address
 from bouton.graph.read import values
 from bouton.progress import log
@@ -136,13 +136,15 @@ class Connection:
     def close(self) -> None:
         self._driver.close()
 
-    def session(self, *, write: bool = False, warn: bool = False) -> neo4j.Session:
+    def session(
+        self, *, write: bool = False, warn: bool = False, fetch_size: int = -1
+    ) -> neo4j.Session:
         return self._driver.session(
             notifications_min_severity="WARNING" if warn else "OFF",
             database=self.address.database,
             default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
             bookmark_manager=self._bookmarks,
-            fetch_size=-1,
+            fetch_size=fetch_size,
         )
 
     def rows(self, cypher: str, /, **parameters: Any) -> list[neo4j.Record]:
@@ -199,11 +201,13 @@ class Connection:
         write: bool = False,
         warn: bool = False,
         timeout: float | None = None,
+        most_rows: int | None = None,
     ) -> tuple[list[str], list[neo4j.Record]]:
         """Run a statement once, and return its columns and rows.
 
         With `warn`, say when it names a label, type or property that the graph does not know.
         After `timeout` seconds the server ends it, which raises a `TimeLimitError`.
+        More than `most_rows` rows are never sent, and raise a `TooLargeError`.
         """
         if not cypher.strip():
             raise InputError("The query is empty. `bouton query` lists the library's queries.")
@@ -211,13 +215,22 @@ class Connection:
             raise InputError(f"A time limit is a number of seconds above 0, not {timeout!r}.")
         statement, in_batches = _Statement(), bool(COMMITS_ITSELF.search(cypher))
 
+        def fetched(result: neo4j.Result) -> neo4j.EagerResult:
+            if most_rows is None:
+                return result.to_eager_result()
+            if len(records := result.fetch(most_rows + 1)) > most_rows:
+                raise TooLargeError(f"The query gives over {most_rows:,} rows. Add a LIMIT.")
+            return result.to_eager_result()._replace(records=records)
+
         def run() -> neo4j.EagerResult:
-            with self.explained(cypher), self.session(write=write, warn=warn) as session:
+            size = -1 if most_rows is None else most_rows + 1
+            session = self.session(write=write, warn=warn, fetch_size=size)
+            with self.explained(cypher), session:
                 if in_batches:
                     query = neo4j.Query(cypher, statement.metadata, timeout)
-                    return _sent(session.run, query, parameters).to_eager_result()
+                    return fetched(_sent(session.run, query, parameters))
                 with session.begin_transaction(statement.metadata, timeout) as transaction:
-                    result = _sent(transaction.run, cypher, parameters).to_eager_result()
+                    result = fetched(_sent(transaction.run, cypher, parameters))
                     statement.stop_if_interrupted()
                     return result
 

@@ -65,6 +65,11 @@ class Kept:
         finally:
             self._depth -= 1
 
+    def state(self) -> str | None:
+        """Text that stays the same just as long as the graph does, if the server tells it."""
+        with self.checked():
+            return self._state
+
     def has(self, key: object) -> bool:
         """Whether `arrays` has something under this key."""
         with self.checked():

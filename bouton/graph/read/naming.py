@@ -83,6 +83,14 @@ def require_side(graph: Connection, side: str) -> None:
         raise InputError(f"No cell has the side {side}. {there}")
 
 
+def pattern(wildcard: str) -> str:
+    """The regular expression that a wildcard stands for."""
+    return "".join(
+        "." if part == "?" else ".*" if part.startswith("*") else re.escape(part)
+        for part in re.split(r"(\*+|\?)", wildcard)
+    )
+
+
 def listed(words: Sequence[str]) -> str:
     """The first few words, for a message."""
     return ", ".join(words[:5]) + (f" and {len(words) - 5:,} more" if words[5:] else "")
@@ -120,13 +128,8 @@ def _wildcards(graph: Connection, words: Sequence[str]) -> dict[str, list[str]]:
     """The types that each wildcard matches, if any."""
     found = {}
     for word in [word for word in words if "*" in word or "?" in word]:
-        parts = re.split(r"(\*+|\?)", word)
-        pattern = "".join(
-            "." if part == "?" else ".*" if part.startswith("*") else re.escape(part)
-            for part in parts
-        )
-        candidates = _values(graph, "type", prefix=parts[0])
-        if matches := sorted(filter(re.compile(pattern, re.DOTALL).fullmatch, candidates)):
+        candidates = _values(graph, "type", prefix=re.split(r"[*?]", word)[0])
+        if matches := sorted(filter(re.compile(pattern(word), re.DOTALL).fullmatch, candidates)):
             found[word] = matches
     return found
 
