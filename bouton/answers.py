@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bouton import jobs
-from bouton.errors import InputError, RefusedError
+from bouton.errors import InputError
 from bouton.export.exporting import SUFFIXES, Export
-from bouton.files import ORDINARY, write_atomically
+from bouton.files import ORDINARY, refuse_to_replace, write_atomically
 
 IMAGES = (".svg", ".png")
 
@@ -22,8 +22,7 @@ def writer(question: str, file: Path, force: bool) -> Callable[[jobs.Result], ob
             f"{file} must end in {', '.join(SUFFIXES[:3])} for the table, or in "
             f"{' or '.join(IMAGES)} for the figures."
         )
-    if file.exists() and not force:
-        raise RefusedError(f"{file} exists. Give another name, or --force to replace it.")
+    refuse_to_replace(file, force)
     return lambda result: _draw(question, result, file)
 
 

@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+from bouton.errors import RefusedError
+
 PRIVATE, ORDINARY = 0o600, 0o666
 """The permissions of a new file, from which the umask takes away."""
 
@@ -15,6 +17,19 @@ PRIVATE, ORDINARY = 0o600, 0o666
 def expanded(path: str | os.PathLike[str]) -> Path:
     """With `~` as a shell reads it: `~name` stays as it is if there is no such user."""
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises then)
+
+
+def user_cache() -> Path:
+    """The folder for downloads, which all of a user's workspaces share."""
+    from platformdirs import user_cache_path
+
+    return expanded(os.environ.get("BOUTON_CACHE") or user_cache_path("bouton")).resolve()
+
+
+def refuse_to_replace(path: Path, force: bool) -> None:
+    """Raise `RefusedError` if a file is there, unless the user gave --force."""
+    if path.exists() and not force:
+        raise RefusedError(f"{path} exists. Give another name, or --force to replace it.")
 
 
 def write_atomically(path: Path, content: str | bytes, mode: int = PRIVATE) -> None:

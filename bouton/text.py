@@ -1,15 +1,31 @@
-"""Rows as text, in which users' names stay names and long ids keep their digits."""
+"""Values and rows as text, in which users' names stay names and long ids keep their digits."""
 
 import csv
 import io
 import json
 import math
-from collections.abc import Sequence
+import re
+import shlex
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 Rows = Sequence[Sequence[Any]]
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Some names, for a message."""
+    shown = [str(name) for name in names]
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest
+
+
+def quoted(value: str) -> str:
+    """An option's value, as it must be typed in a shell."""
+    if re.fullmatch(r"[\w=:,./+-]+", value):
+        return value
+    return shlex.quote(value) if re.search(r'["$`\\!]', value) else f'"{value}"'
 
 
 def to_json(value: Any) -> str:

@@ -8,16 +8,13 @@ from urllib.parse import quote
 from bouton.datasets.catalogue import DataFile, Dataset
 from bouton.datasets.download import DownloadError, download
 from bouton.errors import InputError
-from bouton.files import checksum, expanded, move_durably
+from bouton.files import checksum, expanded, move_durably, user_cache
 from bouton.progress import log
 
 
 def path(dataset: Dataset, file: DataFile) -> Path:
     """Where a file is kept, whether or not it is there yet."""
-    from platformdirs import user_cache_path
-
-    cache = expanded(os.environ.get("BOUTON_CACHE") or user_cache_path("bouton"))
-    root = expanded(os.environ.get("BOUTON_DATASETS") or cache / "datasets")
+    root = expanded(os.environ.get("BOUTON_DATASETS") or user_cache() / "datasets")
     return root.resolve() / dataset.path(file)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from bouton.errors import InputError, RefusedError
-from bouton.files import move_durably
+from bouton.files import move_durably, refuse_to_replace
 from bouton.progress import log
 from bouton.selector import Selector
 
@@ -151,5 +151,4 @@ class Export:
     def _require_free(self, path: Path) -> None:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file.")
-        if path.exists() and not self.force:
-            raise RefusedError(f"{path} exists. Give another name, or --force to replace it.")
+        refuse_to_replace(path, self.force)

@@ -14,11 +14,12 @@ from bouton.loaders import formats, questions, recognise, recordings
 from bouton.loaders.containers import archive, columnar, json_file
 from bouton.loaders.containers.files import File, explaining
 from bouton.loaders.containers.grid import Grid
-from bouton.loaders.containers.table import Table, key, listing, quoted
+from bouton.loaders.containers.table import Table, key
 from bouton.loaders.containers.workbook import Workbook
 from bouton.loaders.edges import regions
 from bouton.loaders.output import MARK, Output
 from bouton.loaders.tidy import COLUMNS, Kind, Options, Reading
+from bouton.text import listing, quoted
 
 _KINDS = {
     **{key(kind): kind for kind in COLUMNS},

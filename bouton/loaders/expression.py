@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 
 from bouton.errors import InputError
 from bouton.loaders.columns import groups, names, properties, values
-from bouton.loaders.containers.table import Batch, Table, listing
+from bouton.loaders.containers.table import Batch, Table
 from bouton.loaders.output import Output
 from bouton.loaders.vocabulary import transmitters, worm
+from bouton.text import listing
 
 Expressed = Literal["transmitters", "receptors"]
 

@@ -14,9 +14,9 @@ import pyarrow.parquet as pq
 
 from bouton.loaders.columns import groups
 from bouton.loaders.columns.names import Names
-from bouton.loaders.containers.table import listing
 from bouton.loaders.tidy import Kind, Reading
 from bouton.loaders.vocabulary import worm
+from bouton.text import listing
 
 MARK = b"bouton.kind"
 """The key under which a tidy Parquet file records its kind."""

@@ -11,9 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from bouton import loaders
-from bouton.loaders.containers.table import listing
 from bouton.loaders.tidy import Options
-from bouton.text import to_table
+from bouton.text import listing, to_table
 
 _WIRING = ("connections", "gap_junctions")
 _ROWS, _COLUMNS, _LETTERS = 5, 8, 40

@@ -10,9 +10,10 @@ from bouton.loaders import formats
 from bouton.loaders.columns import conditions, values
 from bouton.loaders.containers import headers
 from bouton.loaders.containers.grid import Grid
-from bouton.loaders.containers.table import Table, listing, quoted
+from bouton.loaders.containers.table import Table
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
+from bouton.text import listing, quoted
 
 _COLUMN_OPTIONS = ("pre", "post", "weight", "id")
 

@@ -10,9 +10,10 @@ from bouton.errors import InputError
 from bouton.files import expanded
 from bouton.loaders.columns import values
 from bouton.loaders.containers.files import File, explaining
-from bouton.loaders.containers.table import Table, listing
+from bouton.loaders.containers.table import Table
 from bouton.loaders.containers.workbook import Workbook
 from bouton.loaders.vocabulary import classes
+from bouton.text import listing
 
 _PRE = ("pre", "presynaptic", "source", "from", "stimulated", "pre_root_id", "bodyId_pre")
 _POST = ("post", "postsynaptic", "target", "to", "responding", "post_root_id", "bodyId_post")

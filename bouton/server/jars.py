@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bouton.errors import ServerError
+from bouton.files import user_cache
 from bouton.progress import log, track
 
 PINS = Path(__file__).with_name("jars.txt")
@@ -13,10 +14,7 @@ PINS = Path(__file__).with_name("jars.txt")
 
 def cache() -> Path:
     """The folder for this exact set of jars."""
-    from platformdirs import user_cache_path
-
-    root = Path(os.environ.get("BOUTON_CACHE") or user_cache_path("bouton")).resolve()
-    return root / f"neo4j-5.26-{hashlib.sha256(PINS.read_bytes()).hexdigest()[:8]}"
+    return user_cache() / f"neo4j-5.26-{hashlib.sha256(PINS.read_bytes()).hexdigest()[:8]}"
 
 
 def install() -> list[Path]:

@@ -9,6 +9,7 @@ from bouton.analytics.polarity.calibration.curve import Curve, precision_curve
 from bouton.analytics.polarity.cascade import infer
 from bouton.analytics.polarity.evidence import Annotations, Evidence, Predictions
 from bouton.analytics.polarity.expression import CLASSES, Expression, connectome_model
+from bouton.analytics.polarity.known import BASES
 from bouton.analytics.polarity.methods.learning import logistic_rules, ridge_rules
 from bouton.analytics.polarity.methods.models import Model
 from bouton.analytics.polarity.methods.network import gcm, sl2, sl3, spa
@@ -17,7 +18,7 @@ from bouton.analytics.polarity.methods.transmitter import (
     transmitter_rule,
 )
 from bouton.analytics.polarity.options import Options
-from bouton.analytics.polarity.results.polarity import BASES, Polarity
+from bouton.analytics.polarity.results.polarity import Polarity
 from bouton.subgraph import Wiring
 
 __all__ = [

@@ -17,7 +17,7 @@ from bouton.analytics.polarity.calibration.thresholds import (
 from bouton.analytics.polarity.choice import choose
 from bouton.analytics.polarity.evidence import Evidence
 from bouton.analytics.polarity.expression import COMPLEX, KNOWN
-from bouton.analytics.polarity.known import KnownSigns
+from bouton.analytics.polarity.known import BASES, KnownSigns
 from bouton.analytics.polarity.methods.models import LEARNERS, Model
 from bouton.analytics.polarity.methods.threads import one_thread
 from bouton.analytics.polarity.methods.transmitter import (
@@ -27,7 +27,7 @@ from bouton.analytics.polarity.methods.transmitter import (
     transmitter_rule,
 )
 from bouton.analytics.polarity.options import Options
-from bouton.analytics.polarity.results.polarity import BASES, Fit, Polarity
+from bouton.analytics.polarity.results.polarity import Fit, Polarity
 from bouton.errors import InputError
 
 

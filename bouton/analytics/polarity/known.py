@@ -16,6 +16,18 @@ from bouton.analytics.polarity.expression import (
 from bouton.analytics.polarity.methods.ligands import learnable
 from bouton.subgraph import Wiring
 
+BASES = (
+    "manual",
+    "measured",
+    "rule",
+    "majority",
+    "weighted vote",
+    "model",
+    "transmitter",
+    "network",
+)
+"""What a sign can rest on. The earlier outranks the later."""
+
 
 @dataclass(frozen=True, eq=False)
 class KnownSigns:

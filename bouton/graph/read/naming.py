@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from bouton import worm_names
 from bouton.errors import InputError
 from bouton.graph.connection import Connection
+from bouton.text import listing
 
 READS = {"Segment.name", "Segment.type"}
 """The properties on which the meaning of a word depends."""
@@ -93,7 +94,7 @@ def pattern(wildcard: str) -> str:
 
 def listed(words: Sequence[str]) -> str:
     """The first few words, for a message."""
-    return ", ".join(words[:5]) + (f" and {len(words) - 5:,} more" if words[5:] else "")
+    return listing(words, 5)
 
 
 def _present(graph: Connection, key: str, values: Iterable[str]) -> set[str]:

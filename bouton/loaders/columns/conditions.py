@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from bouton.errors import InputError
 from bouton.loaders.columns import values
-from bouton.loaders.containers.table import Batch, Table, first_rows, listing, quoted
+from bouton.loaders.containers.table import Batch, Table, first_rows
+from bouton.text import listing, quoted
 
 
 def parse(table: Table, option: str, given: str) -> dict[str, set[str]]:

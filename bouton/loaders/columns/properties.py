@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bouton.loaders.columns import values
-from bouton.loaders.containers.table import Batch, Table, key, listing
+from bouton.loaders.containers.table import Batch, Table, key
+from bouton.text import listing
 
 # Leading zeros, and more digits than a double holds, mark text that a number would change.
 _PATTERNS = {

@@ -11,7 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bouton.loaders.containers.table import Batch, listing
+from bouton.loaders.containers.table import Batch
+from bouton.text import listing
 
 MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "<NA>", "#N/A")
 """How programs write a missing number. As a name or a type, each is ordinary text."""

@@ -8,7 +8,8 @@ from typing import Any, TypeGuard
 from bouton.errors import InputError
 from bouton.loaders.containers import columnar
 from bouton.loaders.containers.files import File
-from bouton.loaders.containers.table import Table, listing
+from bouton.loaders.containers.table import Table
+from bouton.text import listing
 
 
 @dataclass

@@ -1,10 +1,9 @@
 """A table from any container: a header, and rows that come in batches and know their numbers."""
 
 import re
-import shlex
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -15,6 +14,7 @@ import pyarrow.compute as pc
 
 from bouton.errors import InputError
 from bouton.loaders import limits
+from bouton.text import listing
 
 BATCH_ROWS = 2**18
 
@@ -22,20 +22,6 @@ BATCH_ROWS = 2**18
 def key(name: str) -> str:
     """A column name or a keyword without what people vary: case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-def listing(names: Iterable[object], most: int = 12) -> str:
-    """Some names, for a message."""
-    shown = [str(name) for name in names]
-    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
-    return ", ".join(shown[:most]) + rest
-
-
-def quoted(value: str) -> str:
-    """An option's value, as it must be typed in a shell."""
-    if re.fullmatch(r"[\w=:,./+-]+", value):
-        return value
-    return shlex.quote(value) if re.search(r'["$`\\!]', value) else f'"{value}"'
 
 
 @dataclass

@@ -10,7 +10,8 @@ from bouton.errors import InputError
 from bouton.loaders import limits
 from bouton.loaders.columns import values
 from bouton.loaders.containers.grid import Grid
-from bouton.loaders.containers.table import key, listing
+from bouton.loaders.containers.table import key
+from bouton.text import listing
 
 
 class Workbook:

@@ -8,8 +8,9 @@ from collections.abc import Collection
 
 from bouton.errors import InputError
 from bouton.loaders.columns import conditions
-from bouton.loaders.containers.table import Table, key, listing, quoted
+from bouton.loaders.containers.table import Table, key
 from bouton.loaders.tidy import Options
+from bouton.text import listing, quoted
 
 CHEMICAL = ("chemical", "chem", "chemicalsynapse", "connectsto", "send")
 ELECTRICAL = (

@@ -6,10 +6,11 @@ from typing import Literal
 
 from bouton.errors import InputError
 from bouton.loaders.columns import values
-from bouton.loaders.containers.table import Table, key, listing, quoted
+from bouton.loaders.containers.table import Table, key
 from bouton.loaders.edges import kinds, regions
 from bouton.loaders.tidy import Kind, Options
 from bouton.loaders.vocabulary import worm
+from bouton.text import listing, quoted
 
 WEIGHTS = (
     *("weight", "syn_count", "synapses", "synapse_count", "count", "n_synapses", "num_synapses"),

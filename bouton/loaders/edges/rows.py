@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from bouton.errors import InputError
 from bouton.loaders import neurons
 from bouton.loaders.columns import conditions, properties, values
-from bouton.loaders.containers.table import Batch, Table, key, listing, quoted
+from bouton.loaders.containers.table import Batch, Table, key
 from bouton.loaders.edges import regions
 from bouton.loaders.edges.layout import RESULTS, Layout
 from bouton.loaders.edges.spool import Spool
@@ -19,6 +19,7 @@ from bouton.loaders.output import Output
 from bouton.loaders.tidy import COLUMNS, Kind
 from bouton.loaders.vocabulary import transmitters
 from bouton.progress import track
+from bouton.text import listing, quoted
 
 
 class Codebook:

@@ -10,12 +10,13 @@ import pyarrow as pa
 from bouton.errors import InputError
 from bouton.loaders import neurons
 from bouton.loaders.columns import values
-from bouton.loaders.containers.table import Batch, Table, key, listing
+from bouton.loaders.containers.table import Batch, Table, key
 from bouton.loaders.edges.layout import WEIGHTS
 from bouton.loaders.formats.cells import neuron_table
 from bouton.loaders.formats.connections import edge_list
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import COLUMNS, Options
+from bouton.text import listing
 
 READS = Table
 RANK = -1

@@ -10,10 +10,11 @@ import numpy as np
 from bouton.errors import BoutonError, InputError
 from bouton.loaders.columns import values
 from bouton.loaders.containers.files import File
-from bouton.loaders.containers.table import Table, key, listing
+from bouton.loaders.containers.table import Table, key
 from bouton.loaders.containers.workbook import Workbook
 from bouton.loaders.recordings.traces import Traces
 from bouton.loaders.tidy import Options
+from bouton.text import listing
 
 FORMAT = "recording"
 SECOND: dict[str, float] = {

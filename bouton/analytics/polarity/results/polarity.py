@@ -12,26 +12,16 @@ from bouton.analytics.polarity.calibration import responses
 from bouton.analytics.polarity.calibration.thresholds import Calibration
 from bouton.analytics.polarity.calibration.validation import Validation
 from bouton.analytics.polarity.expression import CLASSES
-from bouton.analytics.polarity.known import KnownSigns
+from bouton.analytics.polarity.known import BASES, KnownSigns
 from bouton.analytics.polarity.methods.learning import moment
 from bouton.analytics.polarity.methods.models import Model
 from bouton.analytics.polarity.methods.transmitter import NT_BASES, OUTCOMES, CellSigns
 from bouton.analytics.polarity.options import Options
-from bouton.analytics.polarity.results.balance import balance, cell_balance
+from bouton.analytics.polarity.results.balance import cell_balance
+from bouton.analytics.polarity.results.summary import summarise
 from bouton.analytics.polarity.results.wording import describe
 from bouton.errors import InputError
 from bouton.notebook import Shown
-
-BASES = (
-    "manual",
-    "measured",
-    "rule",
-    "majority",
-    "weighted vote",
-    "model",
-    "transmitter",
-    "network",
-)
 
 
 @dataclass(frozen=True)
@@ -200,83 +190,8 @@ class Polarity(Shown):
         return tables | (self.validation.tables() if self.options.validate else {})
 
     def summary(self) -> dict[str, Any]:
-        known, fit = self.known, self.fit
-        counts = np.bincount(self.basis + 1, minlength=len(BASES) + 1).tolist()
-        totals = balance(known.wiring, self.signs)
-        calibration = fit.calibration if fit else None
-        summary = {
-            "method": self.method,
-            "reason": self.reason,
-            "alpha": (fit.model.alpha or None) if fit else None,
-            "searched": self.options.search,
-            "connections": len(known.wiring),
-            "signed": sum(counts[1:]),
-            "excitatory": totals["connections"]["excitatory"],
-            "inhibitory": totals["connections"]["inhibitory"],
-            "unsigned": counts[0],
-            "basis": dict(zip(BASES, counts[1:], strict=True)),
-            "balance": totals,
-            "reach": calibration.curve.reach(self.options.precision) if calibration else None,
-            "threshold": fit.threshold if fit else None,
-            "calibration": self._calibration(),
-            "uncalibrated": fit.problem if fit else None,
-            "agreement": self._agreement(),
-        }
-        if self.against is not None:
-            rows = self.against.astype(object).where(self.against.notna(), None)
-            summary["against"] = rows.to_dict("records")
-            summary["unconnected_responses"] = self.unconnected_responses
-        if self.method == "transmitter":
-            by_basis = np.bincount(self.cell_signs.basis + 1, minlength=len(NT_BASES) + 1).tolist()
-            summary["transmitter_basis"] = dict(zip(NT_BASES, by_basis[1:], strict=True))
-            cells = np.bincount(self.cell_signs.outcome, minlength=len(OUTCOMES)).tolist()
-            summary["transmitter_rule"] = dict(self.cell_signs.rule)
-            summary["cells"] = dict(zip(OUTCOMES, cells, strict=True))
-        if self.outside is not None:
-            for basis in "manual", "measured":
-                kept = self.outside["signBasis"] == basis
-                summary[f"{basis}_outside_selection"] = int(kept.sum())
-        if self.options.validate:
-            tables = self.validation.tables().items()
-            summary["validation"] = {name: table.to_dict("records") for name, table in tables}
-        return summary
-
-    def _calibration(self) -> dict[str, Any] | None:
-        if not (self.fit and (calibration := self.fit.calibration)):
-            return None
-        curve, (right, signed) = calibration.curve, calibration.held_out
-        used = (self.basis >= BASES.index("model")).any()
-        threshold = self.fit.threshold if used and not self.fit.problem else None
-        correct, rank = curve.above(threshold or np.inf)
-        calibrated = threshold and self.options.threshold is None
-        return {
-            "against": calibration.reference.against,
-            "description": calibration.reference.description,
-            "pairs": curve.pairs,
-            "fair_sample": not calibration.biased
-            if calibration.reference.against == "measured"
-            else None,
-            "chance": curve.chance,
-            "target": self.options.precision,
-            "reach_at_100": curve.reach(1),
-            "precision": correct / rank if rank else None,
-            "held_out_precision": right / signed if signed and calibrated else None,
-            "held_out_pairs": signed if calibrated else None,
-        }
-
-    def _agreement(self) -> list[dict[str, Any]]:
-        """How the methods that learn nothing fare on the signs that outrank them."""
-        known = self.known
-        comparisons = [("rules", "measured signs", known.by_rules, known.measured)]
-        if self.method == "transmitter":
-            guess = self.cell_signs.sign[known.wiring.pre]
-            comparisons.append(("transmitters", "measured signs", guess, known.measured))
-            comparisons.append(("transmitters", "rules' signs", guess, known.by_rules))
-        return [
-            {"of": of, "against": against, "pairs": pairs, "agree": int((ours * theirs > 0).sum())}
-            for of, against, ours, theirs in comparisons
-            if (pairs := int(np.count_nonzero(ours * theirs)))
-        ]
+        """The counts and the calibration, as `--json` prints them."""
+        return summarise(self)
 
     def __str__(self) -> str:
         return describe(self.summary())

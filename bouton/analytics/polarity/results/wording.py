@@ -59,7 +59,8 @@ def _signs(summary: dict[str, Any]) -> Iterator[str]:
         synapses = summary["balance"]["synapses"]
         total = synapses["excitatory"] + synapses["inhibitory"] + synapses["unsigned"]
         share = f", with {synapses['unsigned'] / total:.1%} of the synapses," if total else ""
-        yield f"{summary['unsigned']:,} connections{share} have no sign."
+        noun, verb = ("connection", "has") if summary["unsigned"] == 1 else ("connections", "have")
+        yield f"{summary['unsigned']:,} {noun}{share} {verb} no sign."
     if summary["signed"]:
         ratios = [ratio(totals["excitatory_share"]) for totals in summary["balance"].values()]
         yield f"E:I is {ratios[0]} by connection and {ratios[1]} by synapse."

@@ -2,9 +2,10 @@
 
 from bouton.errors import InputError
 from bouton.loaders import neurons
-from bouton.loaders.containers.table import Table, key, quoted
+from bouton.loaders.containers.table import Table, key
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
+from bouton.text import quoted
 
 READS = Table
 RANK = 6

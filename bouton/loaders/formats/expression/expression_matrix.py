@@ -5,10 +5,11 @@ import pyarrow as pa
 
 from bouton.loaders import expression, matrices
 from bouton.loaders.columns import values
-from bouton.loaders.containers.table import Table, listing
+from bouton.loaders.containers.table import Table
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
 from bouton.loaders.vocabulary import transmitters
+from bouton.text import listing
 
 READS = Table
 RANK = 4

@@ -7,10 +7,11 @@ import numpy as np
 
 from bouton.errors import InputError
 from bouton.loaders import edges, expression
-from bouton.loaders.containers.table import Table, key, listing
+from bouton.loaders.containers.table import Table, key
 from bouton.loaders.containers.workbook import Workbook
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
+from bouton.text import listing
 
 READS = Workbook
 

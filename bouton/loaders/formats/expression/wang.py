@@ -5,10 +5,11 @@ import re
 import numpy as np
 
 from bouton.loaders import expression
-from bouton.loaders.containers.table import Table, key, listing
+from bouton.loaders.containers.table import Table, key
 from bouton.loaders.containers.workbook import Workbook
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
+from bouton.text import listing
 
 READS = Workbook
 

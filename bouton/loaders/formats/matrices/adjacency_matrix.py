@@ -14,10 +14,11 @@ import pyarrow.compute as pc
 from bouton.errors import InputError
 from bouton.loaders import matrices
 from bouton.loaders.columns import values
-from bouton.loaders.containers.table import Batch, Table, key, listing, quoted
+from bouton.loaders.containers.table import Batch, Table, key
 from bouton.loaders.matrices import Entries
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
+from bouton.text import listing, quoted
 
 READS = Table
 RANK = 5

@@ -11,10 +11,11 @@ from bouton.errors import InputError
 from bouton.loaders import matrices, neurons
 from bouton.loaders.containers import columnar
 from bouton.loaders.containers.files import File
-from bouton.loaders.containers.table import Table, listing, quoted
+from bouton.loaders.containers.table import Table
 from bouton.loaders.formats.connections import edge_list
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Options
+from bouton.text import listing, quoted
 
 READS = object
 

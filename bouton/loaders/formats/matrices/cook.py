@@ -7,10 +7,11 @@ import pyarrow as pa
 from bouton.errors import InputError
 from bouton.loaders import matrices
 from bouton.loaders.containers.grid import Grid
-from bouton.loaders.containers.table import key, listing
+from bouton.loaders.containers.table import key
 from bouton.loaders.containers.workbook import Workbook
 from bouton.loaders.output import Output
 from bouton.loaders.tidy import Kind, Options
+from bouton.text import listing
 
 READS = Workbook
 

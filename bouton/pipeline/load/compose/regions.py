@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 from scipy.sparse import csr_array
 
 from bouton.graph.element_types import CONNECTS_TO, SEGMENT, ElementType
-from bouton.loaders.containers.table import listing
 from bouton.pipeline.load.tidy import Tidy
+from bouton.text import listing
 
 MOST_REGIONS = 1000
 """With more regions than this, cells get their roiInfo and no property for each."""
