@@ -103,18 +103,13 @@ def test_names_stay_text_and_ids_keep_their_digits(hostile, tab, tmp_path):
     page.goto(report.path.as_uri())
     for key in report.figures:
         assert draw(page, key).locator("svg").count(), key
-    network, labels = draw(page, "polarity-network"), set()
-    for name in HOSTILE + LONG:
-        network.locator("select").select_option(label=name)
-        network.evaluate("figure => figure.view.runAsync().then(() => 0)")
-        labels |= set(texts(network))
-    assert labels == set(HOSTILE + LONG)
+    assert set(HOSTILE) < set(texts(page.locator("#polarity-network")))
     assert HOSTILE[0] in page.inner_text("#strengths pre")
     assert page.locator("#topology2 figure").count()
     shown = " ".join(page.locator("svg text").all_text_contents())
     assert set(re.findall(r"\d{18}", shown)) == set(LONG)
 
-    dots = draw(page, "polarity-network").locator(".mark-symbol.role-mark").last.locator("path")
+    dots = draw(page, "polarity-network").locator(".mark-rect.role-mark path")
     names = dots.evaluate_all("all => all.map(dot => dot.__data__.datum.name)")
     dots.nth(names.index(HOSTILE[1])).dispatch_event("pointermove")
     assert HOSTILE[1] in page.inner_text("#vg-tooltip-element")

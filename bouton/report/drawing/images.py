@@ -4,12 +4,16 @@ from typing import Any
 
 import altair as alt
 
+from bouton.report.drawing.style import THEME
+
 VEGA_LITE = ".".join(alt.SCHEMA_VERSION.removeprefix("v").split(".")[:2])
 
 
 def specification(chart: alt.TopLevelMixin) -> dict[str, Any]:
+    """A chart with its data, in bouton's type sizes unless it has been given its own."""
     with alt.data_transformers.enable("default", max_rows=None):
-        return chart.to_dict(validate=False)
+        spec = chart.to_dict(validate=False)
+    return spec | {"config": THEME | spec.get("config", {})}
 
 
 def image(chart: alt.TopLevelMixin, format: str) -> str | bytes:

@@ -1,4 +1,7 @@
-"""The colours and number formats that the figures share."""
+"""The colours, type sizes and number formats that the figures share."""
+
+import numpy as np
+import pandas as pd
 
 EXCITATORY, INHIBITORY, GREY = "#d1495b", "#00798c", "#b0b0b0"
 SIGNS = {"excitatory": EXCITATORY, "inhibitory": INHIBITORY, "unknown": GREY}
@@ -6,3 +9,27 @@ BLUE, AMBER, INK = "#30638e", "#edae49", "#55606e"
 
 SHORT_NUMBER = "format(datum.value, abs(datum.value) < 1 ? '~g' : '~s')"
 """An axis's labels: 2,000 as 2k, but 0.8 as it is and not as 800m."""
+
+WIDTH = 520
+"""The pixels across a figure whose labels are still 5 points high in a column of 89 mm."""
+
+THEME = {
+    "font": "Helvetica, Arial, Liberation Sans, sans-serif",
+    "title": {"anchor": "start", "fontSize": 13, "subtitleFontSize": 11, "subtitleColor": INK},
+    "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal"},
+    "header": {"labelFontSize": 11, "titleFontSize": 12},
+    "legend": {
+        "labelFontSize": 11,
+        "titleFontSize": 11,
+        "orient": "bottom",
+        "titleOrient": "left",
+        "layout": {"bottom": {"direction": "vertical", "margin": 4}},
+    },
+}
+"""Vega-Lite's configuration for the page and for saved figures."""
+
+
+def sign_names(signs: pd.Series) -> np.ndarray:
+    """Each sign of 1, -1 or none as a key of `SIGNS`."""
+    numbers = np.sign(pd.to_numeric(signs).astype(float).fillna(0)).astype(int)
+    return np.array(["unknown", "excitatory", "inhibitory"], object)[numbers]

@@ -22,11 +22,8 @@ def rows(chart, column):
     return found
 
 
-def svg(chart, **parameters):
-    spec = chart.to_dict()
-    for parameter in spec.get("params", []):
-        parameter["value"] = parameters.get(parameter["name"], parameter.get("value"))
-    return vl_convert.vegalite_to_svg(spec)
+def svg(chart):
+    return vl_convert.vegalite_to_svg(chart.to_dict())
 
 
 def test_the_worms_figures(result):
@@ -38,14 +35,19 @@ def test_the_worms_figures(result):
     points = rows(charts["precision-by-method"], "rank")
     assert max(p["rank"] for p in points if p["group"] == "scm" and p["precision"] >= 0.95) == 290
     assert sum(row["Synapses"] for row in rows(charts["balance"], "Synapses")) == 20589
-    edges = rows(charts["network"], "pre")
-    assert (len(edges), sum(edge["line"] != "solid" for edge in edges)) == (3638, 738 - 147)
-    for slug in charts.keys() - {"network"}:
+    drawn = {(e["pre"], e["post"]): e["sign"] for e in rows(charts["network"], "pre")}
+    assert charts["network"].title.subtitle == [
+        f"The heaviest part: {len(drawn)} of 3,638 connections"
+    ]
+    heaviest = result.table.nlargest(20, "weight")
+    words = heaviest["sign"].fillna(0).map({1: "excitatory", -1: "inhibitory", 0: "unknown"})
+    assert [drawn[pair] for pair in zip(heaviest.pre, heaviest.post, strict=True)] == list(words)
+    for slug in charts:
         assert "<path" in svg(charts[slug])
-    picked = svg(charts["network"], polarity_around="AIYL", polarity_colour="class")
+    picked = svg(network(result, "AIYL", "class"))
     labels = set(re.findall(r">([^<>]+)</text>", picked))
     assert {"AIYL", "AWCL", "complex"} <= labels
-    assert not {"AVAL", "excitatory"} & labels
+    assert "AVAL" not in labels
 
 
 def test_the_network_around_a_neuron(result):
