@@ -19,6 +19,22 @@ RESOLVERS = {
 MOST_RUNS = 5_000
 
 
+def resolved(
+    graph: Connection, bound: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, list[str]]]:
+    """The values with each word resolved, and the lists of those that name several for one."""
+    values = dict(bound)
+    several: dict[str, list[str]] = {}
+    for key, resolve in RESOLVERS.items():
+        if isinstance(words := bound.get(key), list):
+            values[key] = resolve(graph, words)
+        elif words is not None:
+            values[key], *more = resolve(graph, [words])
+            if more:
+                several[key] = [values[key], *more]
+    return values, several
+
+
 def answer(
     graph: Connection,
     query: Query,
@@ -31,14 +47,7 @@ def answer(
     Where it takes one cell or type and a word names several, it is run for each, and a first
     column says which.
     """
-    values, several = dict(bound), {}
-    for key, resolve in RESOLVERS.items():
-        if isinstance(words := bound.get(key), list):
-            values[key] = resolve(graph, words)
-        elif words is not None:
-            values[key], *more = resolve(graph, [words])
-            if more:
-                several[key] = [values[key], *more]
+    values, several = resolved(graph, bound)
     if (runs := prod(map(len, several.values()))) > MOST_RUNS:
         raise TooLargeError(
             f"This would run the query {runs:,} times, once for each {' and '.join(several)}. "

@@ -37,7 +37,7 @@ def is_report(path: Path) -> bool:
 
 def render(title: str, facts: Mapping[str, Any], sections: Sequence[Section]) -> str:
     packed = {key: _packed(chart) for each in sections for key, chart in each.figures.items()}
-    scripts = [_vega(), (ASSETS / "report.js").read_text(encoding="utf-8")]
+    scripts = [vega_script(), (ASSETS / "report.js").read_text(encoding="utf-8")]
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS),
         autoescape=True,
@@ -75,7 +75,7 @@ def _packed(chart: alt.TopLevelMixin) -> str:
 
 
 @cache
-def _vega() -> str:
+def vega_script() -> str:
     """Vega, Vega-Lite and Vega-Embed as one script. Bundling takes a second, so it is kept."""
     file = jars.cache().parent / f"vega-{VEGA_LITE}-{version('vl-convert-python')}.js"
     with suppress(OSError):
