@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.compare.alignment import thresholds
 from bouton.analytics.compare.matching import match
+from bouton.analytics.compare.matching.alignment import thresholds
 from bouton.analytics.compare.reconstruction import OTHER_TYPES, Reconstruction
 from bouton.analytics.compare.similarity import dendrogram, nearest, profiles
 from bouton.errors import InputError, TooLargeError

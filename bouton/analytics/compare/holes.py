@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics import topology
-from bouton.analytics.compare.alignment import Aligned
+from bouton.analytics.compare.matching.alignment import Aligned
 from bouton.analytics.topology.cavities import Cavity, cavity_map
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.compare.alignment import Aligned
 from bouton.analytics.compare.differences import differences
 from bouton.analytics.compare.matching import Matching
+from bouton.analytics.compare.matching.alignment import Aligned
 
 TAKEN = (
     *("pre", "post", "crossing", "found", "ratio", "p", "q", "differs", "signs_agree"),

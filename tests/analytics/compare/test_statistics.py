@@ -17,8 +17,8 @@ from bouton.analytics.compare import differences as module
 from bouton.analytics.compare.differences import benjamini_hochberg, differences
 from bouton.analytics.compare.holes import fates
 from bouton.analytics.compare.recurrence import recurrence
-from bouton.analytics.compare.search import search
 from bouton.analytics.compare.similarity import nearest, profiles
+from bouton.analytics.compare.similarity.search import search
 from bouton.analytics.topology.cavities import cavity_map
 from tests.analytics.compare.support import made
 

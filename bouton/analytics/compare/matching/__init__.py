@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.compare.names import mirror_images, muscle_spelling
+from bouton.analytics.compare.matching.names import mirror_images, muscle_spelling
 from bouton.analytics.compare.reconstruction import OTHER_TYPES, Reconstruction
 from bouton.errors import InputError
 

@@ -81,7 +81,7 @@ def nearest(
     count, top = sources.shape[0], min(top, targets.shape[0])
     own = np.full(count, -1) if own is None else own
     if count * targets.shape[0] > FEW:
-        from bouton.analytics.compare.search import search
+        from bouton.analytics.compare.similarity.search import search
 
         return search(sources, targets, top, own)
     cosines = (targets @ sources.T).T.toarray()

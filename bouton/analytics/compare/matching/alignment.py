@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bouton.analytics.compare.coverage import Coverage
+from bouton.analytics.compare.matching.coverage import Coverage
 from bouton.analytics.strengths.histogram import recognise_threshold
 
 
