@@ -259,7 +259,7 @@ class Connectome(AnalysisMethods):
                 write_file = answers.writer(name, expanded(out), force)
         if write:
             self.workspace.require_writable("An analysis needs write=False.")
-        from bouton.pipeline.run import running
+        from bouton.pipeline.run import others, running
         from bouton.pipeline.run.analysis import Analysis
 
         if arguments:
@@ -270,7 +270,7 @@ class Connectome(AnalysisMethods):
                 raise InputError(f"{name} was given {positional[0]} twice.")
             parameters[positional[0]] = arguments if arguments[1:] else arguments[0]
         asked = {key: parameters.pop(key, None) for key in getattr(job, "NOT_STORED", ())}
-        analysis = Analysis.parse(self.workspace, name, parameters)
+        analysis = Analysis.parse(self.workspace, name, others.as_words(job, parameters))
         with cluster.using(scheduler):
             result = running.run(analysis, write=write)
         if write_file:

@@ -64,6 +64,7 @@ class Job(Protocol):
     # and for the method's docstring, `EXAMPLE`, a doctest on the demo's `worm`, and `PAPER`.
     # `OTHERS` maps each option that names files to "connectome" or "table". Those are kept and
     # followed, and `pull` gets a third argument: a `_others.Other` for each word given.
+    # `beside(parameters, stored)` may adjust new parameters to those of its stored runs.
     # Parameters in `NOT_STORED` only ask about a result, and go to `afterwards(result, **those)`.
 
     def reads(self, parameters: Any) -> set[str]:

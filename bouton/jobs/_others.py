@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,9 +34,18 @@ class Other:
     matches is `table`.
     """
 
-    label: str
     species: str | None
     tables: dict[str, Path]
+
+
+def label_of(word: str) -> str:
+    """What an other is called: by its sheet, or else by its first file without the extensions.
+
+    >>> [label_of(word) for word in ("data/l1.csv.gz+cells.csv", "cook.xlsx#male", "../v1.2")]
+    ['l1', 'male', 'v1.2']
+    """
+    file, _, sheet = word.partition("+")[0].partition("#")
+    return sheet or re.sub(r"(\.[A-Za-z]\w*)+$", "", Path(file).name) or "other"
 
 
 def own(graph: Graph, label: str = HERE) -> Reconstruction:
@@ -56,9 +66,9 @@ def reconstruction(other: Other, label: str) -> Reconstruction:
     cells = cells.rename(columns={NEURON: "neuron"})
     names = pd.Index(cells["name"])
     connections = _columns(other.tables["connections"], ["pre", "post", "weight", *SIGNS])
-    if "signs" in other.tables:  # which rest on the measured ones, and on people's
+    if "signs" in other.tables:
         signs = pd.read_parquet(other.tables["signs"]).astype({"pre": "str", "post": "str"})
-        connections = connections[["pre", "post", "weight"]].merge(signs, "left", ["pre", "post"])
+        connections = connections.merge(signs, "left", ["pre", "post"])
     pre, post = (names.get_indexer(connections[end]).astype(np.int32) for end in ("pre", "post"))
     order, weight = np.lexsort((post, pre)), connections["weight"].to_numpy()
     given = [
@@ -74,6 +84,21 @@ def reconstruction(other: Other, label: str) -> Reconstruction:
         pairs = pd.concat([pairs, back]).drop_duplicates().sort_values(["pre", "post"])
         gaps = Wiring(len(cells), *(pairs[key].to_numpy() for key in ("pre", "post", "weight")))
     return Reconstruction(label, chemical, gaps, other.species)
+
+
+def as_tables(connectome: Reconstruction) -> dict[str, pd.DataFrame]:
+    """The tables from which `reconstruction` makes this connectome again."""
+    names, gaps = connectome.cells["name"].array, connectome.gaps
+
+    def pairs(wiring: Wiring) -> pd.DataFrame:
+        ends = {"pre": names[wiring.pre], "post": names[wiring.post]}
+        return pd.DataFrame(ends).assign(weight=wiring.weight)
+
+    return {
+        "cells": connectome.cells.rename(columns={"neuron": NEURON}),
+        "connections": pairs(connectome.chemical).assign(sign=connectome.signs),
+        **({} if gaps is None else {"gap_junctions": pairs(gaps)}),
+    }
 
 
 def _columns(file: Path, wanted: Sequence[str]) -> pd.DataFrame:

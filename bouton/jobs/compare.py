@@ -12,7 +12,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -86,19 +87,42 @@ def writes(parameters: Parameters) -> set[str]:
 def pull(
     graph: Graph, parameters: Parameters, others: Mapping[str, _others.Other]
 ) -> tuple[list[Reconstruction], pd.DataFrame | None]:
-    given = [others[word] for word in parameters.others]
-    labels = parameters.labels or _distinct([_others.HERE, *(other.label for other in given)])
+    given, labels = [others[word] for word in parameters.others], _labels(parameters)
     connectomes = [_others.own(graph, labels[0]), *map(_others.reconstruction, given, labels[1:])]
     match = parameters.match
     return connectomes, pd.read_parquet(others[match].tables["table"]) if match else None
 
 
-def _distinct(labels: list[str]) -> list[str]:
-    """Number those that repeat, or that are the name of a column."""
-    return [
+def _labels(parameters: Parameters) -> list[str]:
+    """By default the files' names. Those that repeat, or are the name of a column, get numbers."""
+    labels = [_others.HERE, *map(_others.label_of, parameters.others)]
+    return list(parameters.labels) or [
         f"{label}_{place}" if label in TAKEN or (place and labels.count(label) > 1) else label
         for place, label in enumerate(labels)
     ]
+
+
+def _name(parameters: Parameters) -> str:
+    """By which queries know a comparison."""
+    return "sides" if parameters.sides else ", ".join(_labels(parameters)[1:])
+
+
+def beside(parameters: Parameters, stored: list[Parameters]) -> Parameters:
+    """Number the labels if a stored comparison has them, as one with another edges.csv would."""
+    taken = {_name(each) for each in stored if slot(each) != slot(parameters)}
+    if _name(parameters) not in taken:
+        return parameters
+    if parameters.labels:
+        raise InputError(
+            f"A comparison with other files is stored as {_name(parameters)}. Give other labels, "
+            "or take that one out of bouton.toml and refresh."
+        )
+    own, *labels = _labels(parameters)
+    numbered = (
+        replace(parameters, labels=(own, *(f"{label}_{number}" for label in labels)))
+        for number in count(2)
+    )
+    return next(each for each in numbered if _name(each) not in taken)
 
 
 def compute(
@@ -123,7 +147,7 @@ def elements(result: Comparison) -> Iterator[Element]:
     )
     comparison = {
         "key": key,
-        "name": "sides" if parameters.sides else ", ".join(labels[1:]),
+        "name": _name(parameters),
         "connectomes": labels,
         "by": result.by,
         "fdr": parameters.fdr,

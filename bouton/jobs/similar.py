@@ -161,7 +161,7 @@ def pull(graph: Graph, parameters: Parameters, others: Mapping[str, _others.Othe
     connectomes = [Reconstruction(_others.HERE, part, species=graph.meta()["species"])]
     if parameters.among:
         other = others[parameters.among]
-        connectomes.append(_others.reconstruction(other, other.label))
+        connectomes.append(_others.reconstruction(other, _others.label_of(parameters.among)))
     sources = np.flatnonzero(part.cells["name"].isin(named))
     there, side = connectomes[-1], parameters.target_side
     targets = np.ones(len(there.cells), bool)

@@ -7,7 +7,7 @@ from bouton.graph import meta, runs
 from bouton.pipeline.load import sources
 from bouton.pipeline.load.manifest import Manifest, Source
 from bouton.pipeline.run import checksums
-from bouton.pipeline.run.others import changed_other
+from bouton.pipeline.run.others import changed_other, warn_of_gone
 from bouton.pipeline.stamp import Watch
 from bouton.pipeline.summary import AnalysisStep, Summary, source_steps
 from bouton.pipeline.workspace import config, listing
@@ -32,7 +32,9 @@ def refresh(workspace: Workspace, *, force: bool = False, dry_run: bool = False)
             old = Manifest.of(found)
         same = (old.sources, old.code) == (read, checksums.of_package())
         idle = same and Watch(workspace).is_idle
-        if idle and not any(changed_other(workspace, run) for run in runs.live(workspace.graph)):
+        live = [] if workspace.is_new else runs.live(workspace.graph)
+        warn_of_gone(workspace, live)
+        if idle and not any(changed_other(workspace, run) for run in live):
             names = [name for name in config.read(workspace.config) if name != "sources"]
             summary = Summary(analyses=[AnalysisStep(name, "current") for name in names])
         else:

@@ -11,9 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from bouton.cypher import statement
+from bouton.errors import InputError
 from bouton.files import checksum, write_atomically
-from bouton.graph import commits, meta, runs
+from bouton.graph import commits, corrections, meta, runs
 from bouton.graph.client import Graph
+from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, SEGMENT
+from bouton.pipeline.load.manifest import Manifest
 from bouton.pipeline.run import checksums
 from bouton.pipeline.workspace.folder import Workspace
 
@@ -35,11 +38,17 @@ class Stamp:
     runs: list[dict[str, Any]] = field(default_factory=list)
     """Copies of :Meta and of the results' :Run nodes, in case someone deletes those."""
 
+    by_hand: bool = True
+    """False if the graph's cells and connections were just those of the workspace's tables."""
+    last_commit: list[int] | None = None
+    """The end of a managed server's log, which tells of later commits while it is stopped."""
+
     @classmethod
     def of_graph(cls, graph: Graph, other_code: list[Path], config: str | None) -> "Stamp":
         """All but the bookmark."""
         store, cells = graph.rows(statement("meta/store"))[0]
-        properties = meta.read(graph).properties
+        found = meta.read(graph)
+        properties = found.properties
         return cls(
             code=checksums.of_package(*other_code),
             other_code=list(map(str, other_code)),
@@ -48,6 +57,7 @@ class Stamp:
             cells=cells,
             meta={key: properties[key] for key in META_KEYS if key in properties},
             runs=list(map(runs.properties, runs.live(graph))),
+            by_hand=_changed_by_hand(graph, Manifest.of(found)),
         )
 
     @classmethod
@@ -62,6 +72,24 @@ class Stamp:
 
     def has_this_code(self) -> bool:
         return self.code == checksums.of_package(*map(Path, self.other_code))
+
+
+def _changed_by_hand(graph: Graph, manifest: Manifest) -> bool:
+    """People's own cells and parallel connections are not on record, but show in the counts."""
+    import pyarrow.parquet as pq
+
+    if any(each.is_by_hand() for each in corrections.recorded(graph)):
+        return True
+    counts = graph.rows(statement("meta/counts"))[0]
+    kinds = {"cells": SEGMENT, "connections": CONNECTS_TO, "gap junctions": GAP_JUNCTION}
+    for what, kind in kinds.items():
+        name = manifest.tables.get(str(kind))
+        try:
+            if counts[what] != (pq.read_metadata(graph.tidy_file(name)).num_rows if name else 0):
+                return True
+        except (InputError, OSError, ValueError):  # the table is lost or damaged
+            return True
+    return False
 
 
 def of_config(workspace: Workspace) -> str:
@@ -98,6 +126,8 @@ class Watch:
 
     def leave(self, stamp: Stamp) -> None:
         """Write `stamp` with the present bookmark, unless something is left to check."""
+        if self.workspace.identity.is_managed():
+            stamp = replace(stamp, last_commit=list(self.workspace.server.last_commit()))
         stamp = replace(stamp, revision=self.workspace.graph.revision())
         self.notice()
         if not (self.edited or self.unchecked):

@@ -5,9 +5,11 @@ import json
 import pandas as pd
 import pytest
 
+import bouton
 from bouton import datasets, demo
 from bouton.errors import InputError
 from bouton.loaders import Options
+from bouton.pipeline.run.others.workspaces import OtherWorkspace
 from bouton.report import compare as figures
 from bouton.report import similar
 from bouton.report.drawing import images
@@ -51,7 +53,9 @@ def test_an_other_is_followed_kept_and_never_mixed(small, tmp_path, cli):
         for file in (small.workspace.state / folder).iterdir():
             file.unlink()
     small.restore(backup, force=True)
-    assert actions(small) == ["current"]
+    idle = cli(small, "refresh")
+    assert "compare: current" in idle.out
+    assert "a+b.csv is gone" in idle.err
     table(small, "own.csv", OWN.replace("a,b,5", "a,b,9"))
     assert actions(small) == ["run"]
     assert stored(small) == expected | {"ab": [9, 7]}
@@ -75,6 +79,70 @@ def test_workspaces_datasets_and_tables_of_matches(small, tmp_path, monkeypatch)
     assert small.query("comparisons")["comparison"].tolist() == ["theirs", "witvliet-1"]
     table(small, "matches.csv", "mine,theirs a,y b,z c,x")
     assert actions(small) == ["run", "current"]
+
+
+def test_files_of_one_name_give_comparisons_of_different_names(small):
+    first, second = (table(small, f"{folder}/edges.csv", OTHER) for folder in "ab")
+    for file, label in ((first, "edges"), (second, "edges_2"), (second, "edges_2")):
+        assert small.compare(file, topology=False).labels == ["here", label]
+    assert small.query("comparisons")["comparison"].tolist() == ["edges", "edges_2"]
+    with pytest.raises(InputError, match="other files is stored as edges"):
+        small.compare(second, labels=["mine", "edges"])
+    with pytest.raises(InputError, match="this very workspace"):
+        small.compare(small)
+    with pytest.raises(InputError, match="DataFrame cannot be followed"):
+        small.compare(pd.read_csv(first))
+
+
+def test_a_workspace_is_compared_as_its_graph_holds_it(small, tmp_path):
+    def theirs():
+        rows = small.compare(other, topology=False).table
+        values = rows[["theirs", "sign_theirs"]].fillna(0).to_numpy().tolist()
+        return dict(zip(rows["pre"] + rows["post"], values, strict=True))
+
+    def edit(pre, post, change):
+        """As in Browser, unseen by bouton."""
+        match = "MATCH ({name: $pre})-[c:ConnectsTo]->({name: $post})"
+        other.workspace.graph.write(f"{match} {change}", pre=pre, post=post)
+
+    other = bouton.open(tmp_path / "theirs", server="managed")
+    try:
+        cells = table(other, "cells.csv", "name,nt_type a,ACH b,GABA c,ACH")
+        other.load(table(other, "edges.csv", OTHER), cells, species="fly")
+        other.polarity()
+        cells.unlink()
+        expected = {"ab": [6, 1], "bc": [3, -1], "ca": [2, 1], "ac": [0, 0]}
+        with pytest.MonkeyPatch.context() as patch:
+            patch.delattr(OtherWorkspace, "graph")  # its tables are enough
+            assert theirs() == expected | {"ba": [4, -1]}
+            assert actions(small) == ["current"]
+
+        edit("a", "b", "SET c.weight = 60, c.sign = -1")
+        edit("b", "a", "DELETE c")
+        other.stop()
+        assert actions(small) == ["run"]
+        assert other.workspace.server.process() is None
+        with pytest.MonkeyPatch.context() as patch:
+            patch.delattr(OtherWorkspace, "graph")  # the kept tables are enough
+            assert actions(small) == ["current"]
+            assert theirs() == expected | {"ab": [60, -1]}
+    finally:
+        other.close()
+        other.workspace.server.discard()
+
+
+def test_any_change_by_hand_is_known_without_the_server(small):
+    parallel = "MATCH (a {name: 'c'}), (b {name: 'a'}) CREATE (a)-[:ConnectsTo {weight: 9}]->(b)"
+    for change, by_hand in (
+        (parallel, True),  # which is on no record
+        ("MATCH ()-[c:ConnectsTo {weight: 9}]->() DELETE c", False),
+        ("MATCH ()-[c:ConnectsTo {weight: 5}]->() SET c.weight = 6", True),
+    ):
+        small.query(change, write=True)
+        other = OtherWorkspace(small.workspace.root)
+        assert other.needs_graph == by_hand
+    with pytest.raises(InputError, match="on a server of your own"), other.graph():
+        pass
 
 
 def test_the_queries_signs_and_strengths(worm, tmp_path):

@@ -13,6 +13,7 @@ from bouton.analytics.compare.matching.alignment import Aligned
 TAKEN = (
     *("pre", "post", "crossing", "found", "ratio", "p", "q", "differs", "signs_agree"),
     *("stability", "both", "all", "order", "length", "cells", "name", "cell_counts_differ"),
+    "sides",
 )
 """Words that cannot label a connectome, since a column or a value of `found` has them."""
 

@@ -28,6 +28,10 @@ def run(analysis: Analysis, *, write: bool) -> jobs.Result:
     from bouton.pipeline.run import freshness  # with DuckDB, which a question does without
 
     with writing(workspace) as watch:
+        if beside := getattr(analysis.job, "beside", None):
+            siblings = [run for run in runs.live(workspace.graph) if run.analysis == analysis.name]
+            stored = [Analysis.of(workspace, run).parameters for run in siblings]
+            analysis.parameters = beside(analysis.parameters, stored)
         freshness.update(workspace, watch, asked=analysis)
         if analysis.result is None:
             return analysis.recall(analysis.earlier(runs.live(workspace.graph))[0])
