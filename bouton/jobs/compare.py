@@ -169,9 +169,10 @@ def elements(result: Comparison) -> Iterator[Element]:
         return pd.Categorical.from_codes(names.get_indexer(groups), keys)
 
     most = result.changes.drop_duplicates("name").set_index("name").reindex(names)
-    groups = most[["other", "change", "expected", "score"]].assign(
-        differing=most["differing"].astype("Int64"), name=names, key=keys
-    )
+    counts = {
+        camel(key): most[key].astype("Int64") for key in ("differing", "cells", "other_cells")
+    }
+    groups = most[["other", "change", "expected", "score"]].assign(**counts, name=names, key=keys)
     yield Nodes("MatchedGroup", groups.reset_index(drop=True))
     yield Links("HasGroup", "Comparison", "MatchedGroup", pd.DataFrame({"start": key, "end": keys}))
     members = {"start": result.members["name"], "end": keyed(result.members["group"])}

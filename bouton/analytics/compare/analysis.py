@@ -171,6 +171,8 @@ def _comparison(
             f"{uneven.sum():,} of the matched types have over twice as many cells in one "
             "connectome as in another, perhaps a matter of labels: see cell_counts_differ."
         )
+    changes = tables.change_table(aligned, tests, matching, labels, options.fdr)
+    table, changes = _with_types(table, changes, connectomes[0], matching)
     if options.ages:
         table["stability"] = _stability(connectomes[0], matching, aligned, options)
     curves = {labels[test.other]: recurrence(test.own, test.theirs) for test in tests}
@@ -187,7 +189,7 @@ def _comparison(
         by=matching.by,
         table=_most_different_first(table, aligned),
         gap_junctions=_gap_table(gaps, covered, matching, labels, options, notes),
-        changes=tables.change_table(aligned, tests, matching, labels, options.fdr),
+        changes=changes,
         recurrence=pd.concat(curves, names=["other", None]).reset_index(0).reset_index(drop=True),
         agreement=pd.DataFrame(
             [overview.agreement_row(test, aligned, labels, curves, options.fdr) for test in tests]
@@ -207,10 +209,22 @@ def _in_two(aligned: Aligned) -> Aligned:
     return aligned.select((np.isfinite(weights).sum(axis=1) > 1) & (weights > 0).any(axis=1))
 
 
+def _with_types(
+    table: pd.DataFrame, changes: pd.DataFrame, own: Reconstruction, matching: Matching
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A numeric id says nothing by itself, so it comes with the type and side that it has here."""
+    cells = pd.DataFrame({key: own.text(key) for key in ("name", "type", "side")}).set_index("name")
+    if matching.by == "type" or cells["type"].isna().all() or not matching.names[0].isdigit():
+        return table, changes
+    types = {f"{end}_type": cells["type"].reindex(table[end]).array for end in ("pre", "post")}
+    known = {key: cells[key].reindex(changes["name"]).array for key in cells}
+    return table.assign(**types), changes.assign(**known)
+
+
 def _uneven(matching: Matching, connectomes: int) -> np.ndarray:
     """Whether each group has over twice as many cells in one connectome as in another."""
     counts = np.array([matching.cell_counts(place) for place in range(connectomes)])
-    return counts.max(axis=0) > 2 * np.where(counts > 0, counts, np.inf).min(axis=0)
+    return counts.max(axis=0) > tables.UNEVEN * np.where(counts > 0, counts, np.inf).min(axis=0)
 
 
 def _require_overlap(
@@ -226,11 +240,12 @@ def _require_overlap(
         mine, theirs = (
             ", ".join(each.text(column)[each.wired].dropna().unique()[:3]) for each in (own, other)
         )
+        by_type = "Match --by type if both have neuron tables (edges.csv+neurons.csv). "
         raise InputError(
             f"{own.label} and {other.label} have nothing to compare: they share {common:,} {word}, "
             f"and no connection among those. The one has {mine}, …, and the other {theirs}, …. "
-            "Match --by type if both have neuron tables (edges.csv+neurons.csv), or give a table "
-            "of the cells that correspond with --match."
+            f"{by_type * (matching.by == 'name')}If you know which cells correspond, give a table "
+            "of them with --match."
         )
 
 

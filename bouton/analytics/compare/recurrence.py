@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 SAME_SCALE = 1.5
-"""Weights are pooled as they are while the connectomes' totals differ by less than this factor."""
+"""Both directions are pooled while the connectomes' totals differ by less than this factor."""
 FEWEST = 10
 """A weight is called reliable only if this many connections have it or a greater one."""
 
@@ -16,7 +16,8 @@ def recurrence(first: np.ndarray, second: np.ndarray) -> pd.DataFrame:
     ----------
     first, second
         Each connection's weight in the two connectomes, 0 where it is absent. If their totals
-        differ 1.5-fold or more, the second's weights are first brought to the first's scale.
+        differ 1.5-fold or more, a weight means something else in each, and the curve is that of
+        the first's connections alone.
 
     Returns
     -------
@@ -34,10 +35,9 @@ def recurrence(first: np.ndarray, second: np.ndarray) -> pd.DataFrame:
     >>> curve["recurrence"].tolist()
     [0.5, 1.0]
     """
-    scale = second.sum() / first.sum()
-    if not 1 / SAME_SCALE < scale < SAME_SCALE:
-        second = second / scale
-    weight, other = np.concatenate([first, second]), np.concatenate([second, first])
+    weight, other = first, second
+    if 1 / SAME_SCALE < second.sum() / first.sum() < SAME_SCALE:
+        weight, other = np.concatenate([first, second]), np.concatenate([second, first])
     weights, row = np.unique(weight[weight > 0], return_inverse=True)
     connections, found = np.bincount(row), np.bincount(row, other[weight > 0] > 0).astype(int)
     fitted = _rising(found.tolist(), connections.tolist())

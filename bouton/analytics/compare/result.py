@@ -7,8 +7,9 @@ import pandas as pd
 
 from bouton.analytics.compare.options import Options
 from bouton.analytics.compare.series import STABILITIES
+from bouton.analytics.compare.tables import UNEVEN
 from bouton.notebook import Shown
-from bouton.text import to_table
+from bouton.text import listing, to_table
 
 SHOWN = 5
 """How many connections, and how many cells or types, the summary names."""
@@ -125,9 +126,14 @@ class Comparison(Shown):
             if row.partial:
                 notes.append(
                     f"{row.connectome} lacks the inputs or outputs of many cells, as a partial "
-                    f"download or a newborn does. It is compared on the outputs of "
-                    f"{row.outputs_covered:,} and the inputs of {row.inputs_covered:,} {groups}."
+                    f"download, a part of an animal or a newborn does. It is compared on the "
+                    f"outputs of {row.outputs_covered:,} and the inputs of "
+                    f"{row.inputs_covered:,} {groups}."
                 )
+        if len(self.labels) == 2:
+            missing = self.unmatched[self.unmatched["status"] == "missing"]
+            for label, names in missing.groupby("connectome", sort=False)["name"]:
+                notes.append(f"Not in {label}, and so left out: {listing(names.map(_short), 3)}.")
         header = ["", "cells matched", f"{groups} matched", "weight compared", "threshold"]
         return "\n".join([to_table(header, rows), *notes])
 
@@ -155,12 +161,14 @@ class Comparison(Shown):
         return "\n".join([to_table(header, rows), *notes])
 
     def _most_different(self) -> str:
-        names = self.changes["name"].drop_duplicates().head(SHOWN)
-        lines = [f"Most changed: {', '.join(names)}."]
+        changed = self.changes[self.changes["score"] > 0].drop_duplicates("name").head(SHOWN)
+        names = ", ".join(map(_named, _records(changed)))
+        lines = [f"Most changed: {names}." if names else "Nothing changed more than is usual."]
         differing = self.table[self.table.filter(regex="^differs($|_)").any(axis=1)].head(SHOWN)
         if len(differing):
-            columns = ["pre", "post", "crossing", *self.labels, "ratio", "q"]
-            shown = _records(differing.filter(columns))
+            ends = {end: differing[end].map(_short) for end in ("pre", "post")}
+            columns = ["pre", "pre_type", "post", "post_type", "crossing", *self.labels, "ratio"]
+            shown = _records(differing.assign(**ends).filter([*columns, "q", "cell_counts_differ"]))
             lines.append(to_table(list(shown[0]), [list(row.values()) for row in shown]))
         return "\n".join(lines)
 
@@ -174,6 +182,21 @@ class Comparison(Shown):
             f"{self.labels[0]} are in each other:"
         )
         return "\n".join([title, to_table(["", "cliques", "Betti numbers", *FATES], rows)])
+
+
+def _named(change: dict[str, Any]) -> str:
+    """A group's name, with an id's type and side, and its numbers of cells if they are uneven."""
+    about = [change[key] for key in ("type", "side") if change.get(key)]
+    counts = change["cells"], change["other_cells"]
+    if max(counts) > UNEVEN * min(counts):
+        about.append("{:,} and {:,} cells".format(*counts))
+    return _short(change["name"]) + (f" ({', '.join(about)})" if about else "")
+
+
+def _short(name: str) -> str:
+    """Many types that were joined are shown by the first."""
+    first, *more = name.split("+")
+    return f"{first}+{len(more)} more" if len(more) > 2 else name
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -13,9 +13,11 @@ from bouton.analytics.compare.matching.alignment import Aligned
 TAKEN = (
     *("pre", "post", "crossing", "found", "ratio", "p", "q", "differs", "signs_agree"),
     *("stability", "both", "all", "order", "length", "cells", "name", "cell_counts_differ"),
-    "sides",
+    *("sides", "pre_type", "post_type"),
 )
 """Words that cannot label a connectome, since a column or a value of `found` has them."""
+UNEVEN = 2
+"""A type with over this many times the cells in one connectome may just be labelled otherwise."""
 
 
 @dataclass(frozen=True)

@@ -106,6 +106,61 @@ def test_a_table_matches_what_names_cannot():
         compare([WORM, other], QUICK, matches[["theirs", "mine"]])
 
 
+@pytest.mark.parametrize(
+    "matches",
+    [
+        pd.DataFrame([["b", "c"], ["c", "a"]], columns=["a", "b"]),
+        pd.DataFrame({"Other": [*"bca"], "score": 1, "own": [*"abc"]}),
+    ],
+    ids=["no header", "by label"],
+)
+def test_a_table_of_matches_in_other_shapes(matches):
+    pair = [made("own", edges("a>b>1 b>c>2 c>a>3")), made("other", edges("b>c>1 c>a>2 a>b>3"))]
+    table = compare(pair, QUICK, matches).table.sort_values("pre")
+    assert table[["own", "other"]].to_numpy().tolist() == [[1, 1], [2, 2], [3, 3]]
+
+
+def test_a_cell_with_a_partner_in_the_table_is_not_joined_by_its_namesake():
+    pair = [made("own", edges("a>c>1 c>a>1")), made("other", edges("a>c>50 b>c>1 c>a>50 c>b>1"))]
+    matches = pd.DataFrame({"mine": ["a"], "theirs": ["b"]})
+    table = compare(pair, Options(by="name", topology=False), matches).table
+    assert table["other"].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("end", ["pre", "post"])
+def test_a_download_of_some_cells_outputs_or_inputs_covers_all_their_partners(end):
+    """By type, few of the partners' cells are in it, and hardly any of their synapses."""
+    fetched = CELLS.query("type in ['RIA', 'AIZ', 'AIB', 'RIM', 'AVA']")["name"]
+    rows = EDGES[EDGES[end].isin(fetched)]
+    download = made("other", rows, CELLS.assign(post=10_000 if end == "pre" else 0, side=None))
+    table = compare([WORM, download], Options(by="type", topology=False)).table
+    types = CELLS.set_index("name")["type"]
+    sums = rows.groupby([rows["pre"].map(types), rows["post"].map(types)])["synapses"].sum()
+    found = table.set_index(["pre", "post"])
+    assert found["own"].to_dict() == found["other"].to_dict() == sums.to_dict()
+
+
+def test_the_summary_says_what_is_left_out_and_what_may_be_a_matter_of_labels():
+    assert "Nothing changed more than is usual" in str(compare([WORM, made("other", EDGES)], QUICK))
+    cells = CELLS.assign(type=CELLS["type"].replace({"AVB": "AVA", "AVD": "AVA"}))
+    text = str(compare([WORM, made("other", EDGES, cells)], Options(by="type", topology=False)))
+    assert "Not in other, and so left out: AVB, AVD." in text
+    assert "Most changed: AVA (2 and 6 cells)" in text
+
+
+def test_an_id_comes_with_its_type_and_side():
+    cells = pd.DataFrame({"name": [*"123"], "type": [*"ABC"], "side": "left"})
+    pair = [
+        made("own", edges("1>2>9 2>3>9 3>1>9"), cells),
+        made("other", edges("1>2>90 2>3>9 3>1>9")),
+    ]
+    found = compare(pair, QUICK)
+    rows = found.table[["pre", "post", "pre_type", "post_type"]].agg("".join, axis=1)
+    assert sorted(rows) == ["12AB", "23BC", "31CA"]
+    assert found.changes.set_index("name")["type"].to_dict() == {"1": "A", "2": "B", "3": "C"}
+    assert "3 (C, left)" in str(found)
+
+
 def test_the_two_spellings_of_muscles_match():
     pair = [
         made(label, edges(f"RIML>{muscle}>3"), species="worm")

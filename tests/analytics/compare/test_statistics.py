@@ -16,7 +16,7 @@ from bouton.analytics import topology
 from bouton.analytics.compare import differences as module
 from bouton.analytics.compare.differences import benjamini_hochberg, differences
 from bouton.analytics.compare.holes import fates
-from bouton.analytics.compare.recurrence import recurrence
+from bouton.analytics.compare.recurrence import recurrence, reliable_from
 from bouton.analytics.compare.similarity import nearest, profiles
 from bouton.analytics.compare.similarity.search import search
 from bouton.analytics.topology.cavities import cavity_map
@@ -71,6 +71,16 @@ def test_recurrence_is_the_isotonic_regression():
     fitted = IsotonicRegression().fit(weight[weight > 0], other[weight > 0] > 0)
     curve = recurrence(first, COUNTS - first)
     assert curve["recurrence"].to_numpy() == pytest.approx(fitted.predict(curve["weight"]))
+
+
+@pytest.mark.parametrize("larger_first", [True, False])
+def test_at_different_scales_the_reliable_weight_holds_for_this_connectomes_own(larger_first):
+    few = np.random.default_rng(4).binomial(COUNTS, 0.2)
+    first, second = (COUNTS - few, few) if larger_first else (few, COUNTS - few)
+    curve = recurrence(first, second)
+    fitted = IsotonicRegression().fit(first[first > 0], second[first > 0] > 0)
+    assert curve["recurrence"].to_numpy() == pytest.approx(fitted.predict(curve["weight"]))
+    assert (second[first >= reliable_from(curve, 0.9)] > 0).mean() >= 0.9
 
 
 def betti(edges, order, filled=()):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from bouton.analytics.compare.matching.names import mirror_images, muscle_spelling
+from bouton.analytics.compare.matching.table import from_table, joined_sets
 from bouton.analytics.compare.reconstruction import OTHER_TYPES, Reconstruction
 from bouton.errors import InputError
 
@@ -56,7 +57,7 @@ def match(
     else:
         labels = [each.text("name").where(np.zeros(len(each.cells), bool)) for each in connectomes]
     if table is not None:
-        labels = _from_table(connectomes, table, labels)
+        labels = from_table(connectomes, table, labels)
     wired = [label.where(each.wired) for label, each in zip(labels, connectomes, strict=True)]
     matching = _numbered("table" if table is not None else str(by), wired)
     return _on_common_sides(matching, connectomes) if by == "type" else matching
@@ -73,7 +74,8 @@ def match_sides(
     sides, names = connectome.sides.copy(), connectome.text("name")
     by = by or ("type" if connectome.text("type").notna().any() else "name")
     if table is not None:
-        halves = _from_table([connectome] * 2, table, [names.where(sides > 1)] * 2)
+        both = [replace(connectome, label=side) for side in ("left", "right")]
+        halves = from_table(both, table, [names.where(sides > 1)] * 2)
         for side, half in enumerate(halves):
             sides[(half.notna() & halves[1 - side].isna()).to_numpy(bool)] = side
         labels, by = halves[0].fillna(halves[1]), "table"
@@ -139,49 +141,8 @@ def _types(connectomes: Sequence[Reconstruction]) -> list[pd.Series]:
         for name, others in listed.drop_duplicates().itertuples(index=False):
             words = map(str.strip, others.split(","))
             synonyms += [(name, word) for word in words if word in everywhere and word not in mine]
-    joined = {name: "+".join(sorted(group)) for group in _components(synonyms) for name in group}
+    joined = {name: "+".join(sorted(group)) for group in joined_sets(synonyms) for name in group}
     return [own.map(joined).astype("string").fillna(own) for own in types] if joined else types
-
-
-def _from_table(
-    connectomes: Sequence[Reconstruction], table: pd.DataFrame, others: Sequence[pd.Series]
-) -> list[pd.Series]:
-    """Label cells by their rows of `table`, and the rest by `others`."""
-    if len(table.columns) != len(connectomes):
-        raise InputError(
-            f"The table of matches needs {len(connectomes)} columns, this connectome's (or the "
-            f"left side's) first, and has {len(table.columns)}."
-        )
-    links = []
-    for row in table.astype("string").itertuples(index=False):
-        words = [(place, word) for place, word in enumerate(row) if word is not pd.NA]
-        links += [(words[0], word) for word in words[1:]]
-    named: list[dict[str, str]] = [{} for _ in connectomes]
-    for group in _components(links):
-        first = min(place for place, _ in group)
-        label = "+".join(sorted(word for place, word in group if place == first))
-        for place, word in group:
-            named[place][word] = label
-    labels = []
-    for each, label_of, column, rest in zip(connectomes, named, table.columns, others, strict=True):
-        by_name, by_type = (
-            each.text(key).map(label_of).astype("string") for key in ("name", "type")
-        )
-        if by_name.isna().all() and by_type.isna().all():
-            raise InputError(
-                f"The column {column} of the table of matches has no name or type of {each.label}. "
-                "The table needs a header, and its columns go in the order of the connectomes."
-            )
-        labels.append(by_name.fillna(by_type).fillna(rest))
-    return labels
-
-
-def _components(links: list) -> list[set]:
-    if not links:
-        return []
-    import networkx as nx
-
-    return list(nx.connected_components(nx.Graph(links)))
 
 
 def _numbered(by: str, labels: Sequence[pd.Series]) -> Matching:

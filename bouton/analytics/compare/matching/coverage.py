@@ -17,6 +17,8 @@ FETCHED_CELLS = 0.8
 """A partial download covers a type's inputs or outputs if it has some for this share of cells."""
 FETCHED_INPUTS = 0.5
 """It must also hold this share of the input synapses that its source counts for the type."""
+ONE_WAY = 0.5
+"""A download is of some cells' outputs if over this share of its weight ends on cells with none."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,13 @@ def _fetched(connectome: Reconstruction, matching: Matching, place: int) -> Cove
         counted = pd.to_numeric(connectome.cells["post"], errors="coerce")
         expected = _sums(matching, place, counted.to_numpy(float, na_value=0))
         inputs &= _sums(matching, place, connectome.inputs) >= FETCHED_INPUTS * expected
+    total = connectome.outputs.sum()
+    to_ends = connectome.inputs[connectome.outputs == 0].sum() / total
+    from_starts = connectome.outputs[connectome.inputs == 0].sum() / total
+    if to_ends > ONE_WAY and from_starts < UNSEEN_WEIGHT:  # so it has every target of those cells
+        inputs = cells > 0
+    elif from_starts > ONE_WAY and to_ends < UNSEEN_WEIGHT:
+        outputs = cells > 0
     return Coverage(cells > 0, outputs, inputs, partial=True)
 
 
