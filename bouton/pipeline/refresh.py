@@ -32,9 +32,9 @@ def refresh(workspace: Workspace, *, force: bool = False, dry_run: bool = False)
             old = Manifest.of(found)
         same = (old.sources, old.code) == (read, checksums.of_package())
         idle = same and Watch(workspace).is_idle
-        live = [] if workspace.is_new else runs.live(workspace.graph)
-        warn_of_gone(workspace, live)
+        live = runs.live(workspace.graph) if idle else []
         if idle and not any(changed_other(workspace, run) for run in live):
+            warn_of_gone(workspace, live)
             names = [name for name in config.read(workspace.config) if name != "sources"]
             summary = Summary(analyses=[AnalysisStep(name, "current") for name in names])
         else:

@@ -53,9 +53,9 @@ def test_an_other_is_followed_kept_and_never_mixed(small, tmp_path, cli):
         for file in (small.workspace.state / folder).iterdir():
             file.unlink()
     small.restore(backup, force=True)
-    idle = cli(small, "refresh")
-    assert "compare: current" in idle.out
-    assert "a+b.csv is gone" in idle.err
+    checking, idle = cli(small, "refresh"), cli(small, "refresh")
+    assert checking.out.endswith(": current\nNothing changed.\n") and "compare: current" in idle.out
+    assert checking.err.count("a+b.csv is gone") == idle.err.count("a+b.csv is gone") == 1
     table(small, "own.csv", OWN.replace("a,b,5", "a,b,9"))
     assert actions(small) == ["run"]
     assert stored(small) == expected | {"ab": [9, 7]}
