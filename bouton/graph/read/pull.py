@@ -259,7 +259,7 @@ def _cells(graph: Graph, ids: np.ndarray, properties: Sequence[str]) -> pd.DataF
     def pull() -> dict[str, pd.DataFrame]:
         neuron, names, *columns = scan.nodes(graph, ids, ["x:Neuron", NAME, *map(scan.value, keys)])
         if len(names) != len(ids):
-            raise BusyError("Someone deleted cells while bouton read them. Try again.")
+            raise BusyError(scan.DELETED)
         values = {key: series(scan.restored(each)) for key, each in zip(keys, columns, strict=True)}
         named = {"name": pd.Series(names, dtype="str"), "neuron": np.array(neuron, bool)}
         return {"cells": pd.DataFrame(named | values)}

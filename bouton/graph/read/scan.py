@@ -22,6 +22,7 @@ R = TypeVar("R")
 LINKS_A_QUERY = 100_000
 NODES_A_QUERY = 200_000
 THREADS = 3
+DELETED = "Someone deleted part of the graph while bouton worked on it. Try again."
 
 
 def side_by_side(work: Callable[[T], R], pieces: Iterable[T], threads: int) -> Iterator[R]:

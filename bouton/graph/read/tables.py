@@ -23,7 +23,6 @@ CONNECTION_TYPE = "connectionType"
 
 CONNECTIONS: dict[ElementType, Any] = {CONNECTS_TO: "chemical", GAP_JUNCTION: "gap"}
 """What a selector calls each."""
-DELETED = "Someone deleted part of the graph as bouton exported it. Try again."
 
 
 def network(graph: Graph, selector: Selector) -> tuple[pa.Table, pa.Table]:
@@ -38,13 +37,13 @@ def network(graph: Graph, selector: Selector) -> tuple[pa.Table, pa.Table]:
     part = pull(link_types[0] if filtered else GAP_JUNCTION)  # the quickest way to the cells
     ids = scan.node_ids(graph, "Segment", part.names)
     if (ids < 0).any():
-        raise BusyError(DELETED)
+        raise BusyError(scan.DELETED)
     links = {}
     for link_type in link_types:
         links[link_type] = _read_links(graph, link_type, ids)
         if filtered or not _needs_no_summing(links[link_type]):
             if pull(link_type).names != part.names:
-                raise BusyError(DELETED)
+                raise BusyError(scan.DELETED)
             links[link_type] = _with_stored_columns(
                 _weights(pull(link_type), link_type), links[link_type]
             )
@@ -99,7 +98,7 @@ def _read_cells(graph: Graph, ids: np.ndarray) -> pa.Table:
     def read(piece: np.ndarray) -> pa.Table:
         found, columns = properties.read(piece)
         if len(found) < len(piece):
-            raise BusyError(DELETED)
+            raise BusyError(scan.DELETED)
         return pa.table(columns).take(pc.index_in(piece, pa.array(found, pa.int64())))
 
     pieces = np.array_split(ids, len(ids) // 10_000 + 1)
@@ -151,7 +150,7 @@ def _with_stored_columns(links: pa.Table, stored: pa.Table) -> pa.Table:
     order = np.argsort(pairs, kind="stable")
     first, last = (np.searchsorted(pairs[order], wanted, side) for side in ("left", "right"))
     if (first == last).any():
-        raise BusyError(DELETED)
+        raise BusyError(scan.DELETED)
     for key in {*stored.column_names} - {*links.column_names}:
         links = links.append_column(key, stored[key].take(order[first]))
     return links

@@ -14,11 +14,10 @@ from bouton.cypher import quote, statement
 from bouton.errors import BusyError
 from bouton.graph.client import Graph
 from bouton.graph.element_types import NEURON, SEGMENT, ElementType, key_of
-from bouton.graph.read.scan import ABSENT, THREADS, collected, side_by_side
+from bouton.graph.read.scan import ABSENT, DELETED, THREADS, collected, side_by_side
 from bouton.progress import track
 
 ROWS_A_TRANSACTION = 5_000
-DELETED = "Someone deleted part of the graph as bouton wrote to it. Try again."
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ from bouton.graph.elements import Element, Links, Nodes, OnCells
 from bouton.graph.read import comparison, scan
 from bouton.graph.read.ends import Pairs, resolve
 from bouton.graph.write import annotations, batches, schema
-from bouton.graph.write.batches import DELETED, Rows
+from bouton.graph.write.batches import Rows
 from bouton.graph.write.written import Written
 
 Tables = dict[ElementType, pa.Table]
@@ -130,7 +130,7 @@ class Replacement:
         if present.any():
             stored = scan.nodes(graph, ids[present], ["id", *map(scan.value, values.column_names)])
             if len(stored[0]) != present.sum():
-                raise BusyError(DELETED)
+                raise BusyError(scan.DELETED)
             self._update(rows[present], stored[1:], values.filter(present))
             batches.each(graph, rows[present], statement("write/adopt"), run=self.run)
         batches.create(graph, rows[~present], values.filter(~present), self.run)
@@ -149,7 +149,7 @@ class Replacement:
         """Connections belong to their source, so an analysis neither creates nor deletes one."""
         start, end = resolve(self.graph, element_type, table)
         if min(start.min(initial=0), end.min(initial=0)) < 0:
-            raise BusyError(DELETED)
+            raise BusyError(scan.DELETED)
         pairs, values = Pairs(start, end), _values(table, element_type).combine_chunks()
         present = np.zeros(len(table), bool)
         keys = scan.property_keys(self.graph)
