@@ -14,6 +14,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and the tests that send one would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# On graphs this small, Java's optimising compiler costs more than it saves.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 
 @pytest.fixture(scope="session")
