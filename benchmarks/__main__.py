@@ -7,7 +7,7 @@ SCRIPTS = [
     "startup",
     "server_options",
     "interfaces",
-    "edits",
+    "flywire",
     "brain 15000000",
     "brain 15000000 11 0.6",
     "brain 1500000",

@@ -27,16 +27,14 @@ from threadpoolctl import threadpool_limits
 import bouton
 from benchmarks import synthetic
 from benchmarks.commands import command
-from benchmarks.measure import DATA, WORK, report, seconds
+from benchmarks.measure import DATA, FLYWIRE, WORK, report, seconds
 from bouton.analytics.circuits.circuit import Circuit
 from bouton.analytics.circuits.neuron import Neuron
 from bouton.analytics.circuits.paths import strongest_paths
 from bouton.analytics.circuits.spiking import Network, given_events, poisson_events
 from bouton.analytics.circuits.steady_state import steady_influence
 
-EDGES, NEURONS = (
-    DATA / f"fly/flywire783_{name}.parquet" for name in ("same_side_edges", "neurons")
-)
+EDGES, NEURONS = FLYWIRE
 
 
 @cache

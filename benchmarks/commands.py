@@ -19,12 +19,21 @@ from bouton.connectome import Connectome
 ENVIRONMENT = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
 
 
-def command(connectome: Connectome, *arguments: object, **environment: str) -> float:
-    """The seconds that a command takes, from the start of its process to the end."""
+def command(
+    connectome: Connectome, *arguments: object, checkout: Path | None = None, **environment: str
+) -> float:
+    """The seconds that a command takes, from the start of its process to the end.
+
+    `checkout` is the folder of another version of bouton, which is run in the place of this one.
+    """
     line = [sys.executable, "-m", "bouton", "-C", connectome.workspace.root, *arguments]
     start = time.perf_counter()
     done = subprocess.run(
-        list(map(str, line)), capture_output=True, text=True, env=ENVIRONMENT | environment
+        list(map(str, line)),
+        capture_output=True,
+        text=True,
+        cwd=checkout,
+        env=ENVIRONMENT | environment,
     )
     if done.returncode:
         raise RuntimeError(f"bouton {arguments} failed: {done.stderr}")

@@ -10,7 +10,7 @@ import sys
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import DATA, WORK, report, seconds
+from benchmarks.measure import DATA, FLYWIRE, WORK, report, seconds
 from bouton.analytics.compare import Options, compare, compare_sides
 from bouton.analytics.compare.similarity import nearest, profiles
 from tests.analytics.compare import support
@@ -87,7 +87,6 @@ def commands() -> None:
 
     own, *others = (DATA / f"worm/witvliet/witvliet_{number}.xlsx" for number in support.WORMS)
     series = ["compare", *others, "--ages", *support.AGES]
-    fly = [DATA / f"fly/flywire783_{part}.parquet" for part in ("same_side_edges", "neurons")]
     sides = ["compare", "--sides", "--no-write"]
     similar = ["similar", "--source", "720575940596125868"]
     try:
@@ -96,7 +95,7 @@ def commands() -> None:
         report("Eight worms, not written", run("compare-worm", *series, "--no-write"), target="5 s")
         report("Eight worms, written", run("compare-worm", *series), target="5 s")
         report("An idle refresh after that", run("compare-worm", "refresh"), target="0.5 s")
-        run("compare-fly", "load", *fly)
+        run("compare-fly", "load", *FLYWIRE)
         for when in ("first", "again"):
             report(f"FlyWire's two sides, {when}", run("compare-fly", *sides), target="8 s")
         report("The like of one cell", run("compare-fly", *similar), target="2 s")

@@ -23,6 +23,11 @@ SET = """
 UNWIND $ids AS id MATCH ()-[c]->() WHERE id(c) = id
 SET c.four = 1, c.five = 'transmitter', c.six = 0.5
 """
+CREATE = """
+UNWIND range(0, size($start) - 1) AS i
+MATCH (a) WHERE id(a) = $start[i] MATCH (b) WHERE id(b) = $end[i]
+CREATE (a)-[c:Floor]->(b) SET c = $values
+"""
 
 
 def load(loaded: Connectome) -> float:
@@ -55,3 +60,20 @@ def write(graph: Graph) -> float:
 
     send(batches[:20])
     return seconds(lambda: send(batches[20:])) / sum(map(len, batches[20:]))
+
+
+def create(graph: Graph, kind: str) -> float:
+    """Seconds to make every relationship of a type again, with constants, scaled from a part."""
+    ends = f"MATCH (a)-[:{kind}]->(b) WITH a, b LIMIT $part RETURN collect(id(a)), collect(id(b))"
+    [[start, end]] = graph.rows(ends, part=PART)
+    [[values]] = graph.rows(f"MATCH ()-[c:{kind}]->() RETURN properties(c) LIMIT 1")
+    [[count]] = graph.rows(f"MATCH ()-[c:{kind}]->() RETURN count(c)")
+
+    def send(first: int, last: int) -> None:
+        for i in range(first, last, ROWS_A_TRANSACTION):
+            rows = slice(i, i + ROWS_A_TRANSACTION)
+            graph.write(CREATE, start=start[rows], end=end[rows], values=values)
+
+    warm = 20 * ROWS_A_TRANSACTION
+    send(0, warm)
+    return seconds(lambda: send(warm, len(start))) / (len(start) - warm) * count

@@ -1,41 +1,42 @@
 """Every command and every Python method, with its results written, on each connectome.
 
-python -m benchmarks.interfaces [NAME...]
+python -m benchmarks.interfaces [--commands] [NAME...]
 
 A command is timed from the start of its process, and a method in a process that has made its
-imports. Each of the two begins with an empty folder.
+imports. Each of the two begins with an empty folder. `--commands` leaves the methods out.
 """
 
+import argparse
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from benchmarks import codex
 from benchmarks.commands import Memory, command, workspace
-from benchmarks.measure import DATA, seconds
+from benchmarks.measure import DATA, FLYWIRE, seconds
 from bouton import demo
 from bouton.connectome import Connectome
 
 REAL = {
     "worm": [demo.DATA / f"{table}.csv" for table in demo.TABLES],
     "larva": [DATA / f"fly/larva_{part}.parquet" for part in ("edges", "neurons")],
-    "hemibrain": [DATA / f"fly/hemibrain_{part}.parquet" for part in ("lc_outputs", "neurons")],
-    "mouse": [DATA / "mammal/microns_minnie_edges.parquet"],
-    "human": [DATA / "mammal/h01_edges.parquet"],
+    "flywire": FLYWIRE,
 }
 SYNTHETIC = {"1.5M": 1_500_000, "15M": 15_000_000}
 SEED, SPREAD = 11, 0.6
-CAVITIES_FROM = {"1.5M": 20, "15M": 300}
-"""With weaker connections these have more cavities than bouton maps."""
-WITHOUT = {
-    "larva": ["polarity"],
-    "hemibrain": ["polarity"],
-    "mouse": ["polarity", "strengths"],
-    "human": ["polarity", "strengths"],
-}
-"""These have no transmitters, or no types either."""
+CAVITIES_FROM = {"flywire": 20, "1.5M": 20, "15M": 300}
+"""The least weight, by default 5. All of FlyWire's cavities are timed in `benchmarks.cavities`."""
+WITHOUT = {"larva": ["polarity", "stimulate"]}
+"""It has no transmitters."""
+THREE_STEPS_APART = """
+MATCH (a:Neuron) WHERE COUNT { (a)-[:ConnectsTo]->() } >= 10
+WITH a ORDER BY a.name SKIP 37 LIMIT 1
+MATCH (a)-[:ConnectsTo]->{3}(b) WHERE a <> b
+RETURN a.name, b.name LIMIT 1
+"""
 
 
 @dataclass
@@ -53,16 +54,24 @@ def files(name: str) -> list[Path]:
     return [folder / f"{table}.csv.gz" for table in ("connections", *codex.NEURON_FILES)]
 
 
-def steps(name: str, root: Path) -> list[Step]:
+def steps(name: str, connectome: Connectome) -> Iterator[Step]:
+    yield Step("load", list(files(name)))
+    [[source, target]] = connectome.workspace.graph.rows(THREE_STEPS_APART)
+    root = connectome.workspace.root
     strong: dict[str, object] = {} if name == "worm" else {"min_weight": 5}
     loops = strong and {"min_weight": CAVITIES_FROM.get(name, 5), "max_order": 1}
     every = [
-        Step("load", list(files(name))),
         Step("polarity"),
         Step("strengths"),
         Step("topology"),
         Step("cliques", options=strong),
         Step("cavities", options=loops),
+        Step("persistence", options=loops),
+        Step("compare", options={"sides": True, "write": False}),
+        Step("paths", options={"source": source, "target": target}),
+        Step("influence", options={"source": source}),
+        Step("stimulate", options={"source": source}),
+        Step("similar", options={"source": source}),
         Step("query", ["MATCH ()-[c:ConnectsTo]->() RETURN sum(c.weight)"]),
         Step("export", [root / "export.parquet"]),
         Step("report"),
@@ -73,7 +82,7 @@ def steps(name: str, root: Path) -> list[Step]:
         Step("db stop"),
         Step("db info"),
     ]
-    return [step for step in every if step.words not in WITHOUT.get(name, [])]
+    yield from (step for step in every if step.words not in WITHOUT.get(name, []))
 
 
 def by_command(connectome: Connectome, step: Step) -> float:
@@ -86,17 +95,18 @@ def by_method(connectome: Connectome, step: Step) -> float:
     return seconds(partial(method, *step.arguments, **step.options))
 
 
-def main(names: list[str]) -> None:
+def main(names: list[str], methods: bool) -> None:
     times: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     peaks: dict[tuple[str, str], float] = {}
     for name in names:
-        for interface in (by_command, by_method):
+        for interface in (by_command, by_method) if methods else (by_command,):
             with workspace(name) as connectome:
-                for step in steps(name, connectome.workspace.root):
+                for step in steps(name, connectome):
                     with Memory(connectome.workspace.root) as memory:
                         times[step.words][name].append(interface(connectome, step))
-                    peaks.setdefault((step.words, name), memory.gigabytes)
-                    print(name, step.words, times[step.words][name], file=sys.stderr)
+                    peak = peaks.setdefault((step.words, name), memory.gigabytes)
+                    taken = times[step.words][name][-1]
+                    print(f"{name} {step.words}: {taken:.3g} s, {peak:.1f} GB", file=sys.stderr)
     scaled = SYNTHETIC.keys() <= set(names)
     columns = [*names, *["Growth in time, memory"] * scaled]
     print(f"| Seconds: command / method | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
@@ -111,4 +121,8 @@ def main(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [*REAL, *SYNTHETIC])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("names", nargs="*", default=[*REAL, *SYNTHETIC])
+    parser.add_argument("--commands", action="store_true")
+    given = parser.parse_args()
+    main(given.names, methods=not given.commands)

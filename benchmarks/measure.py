@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 DATA = Path(os.environ.get("BOUTON_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
+FLYWIRE = [DATA / f"fly/flywire783_{part}.parquet" for part in ("same_side_edges", "neurons")]
 WORK = Path(__file__).parent / "work"
 
 
