@@ -21,8 +21,20 @@ def test_the_page_lists_the_library():
     assert stored == document_queries.page(), "run python -m scripts.document_queries"
 
 
+def shows(shown, printed):
+    """Whether the page shows what was printed. A line of "…" stands for any lines."""
+    return re.fullmatch("(?:.*\n)*".join(map(re.escape, shown.split("…\n"))), printed)
+
+
+def test_only_what_is_left_out_may_differ():
+    assert shows("a\n…\nd\n", "a\nb\nc\nd\n")
+    assert not shows("a\n…\nd\n", "a\nb\nd\ne\n")
+    assert not shows("…\n1\n", "a\n21\n")
+
+
 @pytest.fixture
 def follow(connectome, tmp_path, monkeypatch, capsys):
+    """Do all that a page says. The commands in `differing` may print other figures than it has."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(webbrowser, "open", lambda url: True)
 
@@ -34,12 +46,12 @@ def follow(connectome, tmp_path, monkeypatch, capsys):
         out, err = capsys.readouterr()
         assert (program, code) == ("bouton", 0), err
         if shown:
-            assert out == shown, line
+            assert shows(shown, out), f"$ {line}\n{out}"
         elif words[0] == "query" and "--write" not in words:
             assert len(out.splitlines()) > 2, f"{line} found nothing"
         return None
 
-    def tutorial(name):
+    def tutorial(name, differing=()):
         text = (DOCS / f"tutorial-{name}.md").read_text(encoding="utf-8")
         for file, language, content in BLOCK.findall(text):
             if language == "csv":
@@ -50,7 +62,8 @@ def follow(connectome, tmp_path, monkeypatch, capsys):
             else:
                 assert language == "console"
                 for step in re.split(r"^\$ ", content, flags=re.MULTILINE)[1:]:
-                    run(*step.split("\n", 1))
+                    line, shown = step.split("\n", 1)
+                    run(line, "" if line.startswith(differing) else shown)
 
     return tutorial
 
@@ -78,38 +91,48 @@ def test_the_sexes(follow, data):
     assert "similar-clusters" in Path("report.html").read_text()
 
 
-def test_flywire(follow, data):
-    """The antennal lobe stands in for the brain, in the files and threshold of Codex."""
-    edges = pd.read_parquet(data / "fly/flywire783_antennal_lobe_edges.parquet")
-    ends = ["pre_root_id", "post_root_id"]
-    edges = edges[edges.groupby(ends)["syn_count"].transform("sum") >= 5]
+@pytest.fixture
+def flywire(data):
+    """Write the tutorial's two files, with only the connections that `keep(pre, post)` picks.
+
+    It is given the neurons' rows at the two ends of each connection.
+    """
+    edges = pd.read_parquet(data / "fly/flywire783_same_side_edges.parquet")
     neurons = pd.read_parquet(data / "fly/flywire783_neurons.parquet")
-    neurons = neurons[neurons["root_id"].isin(edges[ends].to_numpy().ravel())]
-    edges["nt_type"] = edges["pre_root_id"].map(neurons.set_index("root_id")["nt_type"])
-    edges.to_csv("connections_princeton.csv.gz", index=False)
-    for name, sample in [
-        ("classification", "classification.csv.gz"),
-        ("consolidated_cell_types", "consolidated_cell_types.csv"),
-        ("neurons", "neurons.csv.gz"),
-    ]:
-        header = pd.read_csv(data / f"formats/codex_{sample}", nrows=0).columns
-        neurons[header].to_csv(f"{name}.csv.gz", index=False)
-    follow("flywire")
+    ends = ["pre_root_id", "post_root_id"]
+    by_id = neurons.set_index("root_id")[["primary_type", "class"]].astype("category")
+
+    def write(keep):
+        part = edges[keep(*(by_id.loc[edges[end]].reset_index() for end in ends))]
+        part.to_parquet("flywire783_same_side_edges.parquet", index=False)
+        met = neurons["root_id"].isin(part[ends].to_numpy().ravel())
+        whole_types = neurons["primary_type"].isin(["ORN_DA1", "LC4", "LPLC2"])
+        neurons[met | whole_types].to_parquet("flywire783_neurons.parquet", index=False)
+        return sorted(Path().glob("*.parquet"))
+
+    return write
+
+
+def test_flywire(follow, flywire):
+    """The cells that the page asks about stand in for the brain, so only the totals differ."""
+    lobe = ["ALPN", "ALLN"]
+    flywire(
+        lambda pre, post: (
+            (pre["primary_type"] == "ORN_DA1")
+            | (post["primary_type"] == "DA1_lPN")
+            | (pre["class"].isin(lobe) & post["class"].isin(lobe))
+        )
+    )
+    follow("flywire", differing=("bouton query overview", "bouton polarity"))
     assert pd.read_parquet("partners.parquet")["partner"].str.len().eq(18).all()
 
 
-def test_looming(follow, connectome, data):
-    """The cells between the looming detectors and the giant fibre stand in for the brain."""
-    edges = pd.read_parquet(data / "fly/flywire783_same_side_edges.parquet")
-    neurons = pd.read_parquet(data / "fly/flywire783_neurons.parquet")
-    types = ["LC4", "LPLC2", "PVLP024", "PVLP122b", "DNp01", "DNp04"]
-    neurons = neurons[neurons["primary_type"].isin(types)]
-    ids = neurons["root_id"]
-    connectome.load(
-        edges[edges["pre_root_id"].isin(ids) & edges["post_root_id"].isin(ids)], neurons
-    )
+def test_looming(follow, flywire, connectome):
+    """The inputs of the cells on the six routes stand in for the brain. Longer routes are lost."""
+    types = ["PVLP024", "LHAD1g1", "PVLP122b", "DNp103", "DNp01", "DNp04"]
+    connectome.load(*flywire(lambda pre, post: post["primary_type"].isin(types)))
     connectome.polarity()
     os.chdir(connectome.workspace.root)
-    follow("looming")
+    follow("looming", differing=("bouton influence",))
     assert "PVLP024" in Path("routes.svg").read_text()
     assert pd.read_parquet("rates.parquet").query("type == 'DNp01'")["rate"].min() > 0
