@@ -34,3 +34,13 @@ jobs:
           grep -q 'Stopped\.' "$worm/.bouton/neo4j/logs/neo4j.log"
       # Tests that need the real data, which are not in the repository, fail if CI is set.
       - run: env -u CI python -m pytest -n 2 --dist loadfile
+
+  manual:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: make docs
