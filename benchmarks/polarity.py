@@ -4,7 +4,7 @@ import resource
 
 import numpy as np
 
-from benchmarks.measure import DATA, report, seconds
+from benchmarks.measure import report, seconds
 from benchmarks.synthetic import connectome
 from bouton.analytics.polarity import (
     Evidence,
@@ -36,7 +36,7 @@ def kronecker_scm(wiring: Wiring, expression: Expression, signs: np.ndarray) -> 
 
 
 def on_the_worm() -> None:
-    evidence = worm_evidence(DATA)
+    evidence = worm_evidence()
     known = KnownSigns.of(evidence)
     wiring, expression, known = known.wiring, known.expression, known.signs
     scm = Model("scm", expression, ALPHA)
@@ -57,7 +57,7 @@ def on_a_fly() -> None:
     transmitter = neurons["nt_type"].map(canonical, na_action="ignore").to_numpy(object)
     chances = np.sort(neurons.filter(like="_avg").to_numpy(), axis=1)
     predictions = Predictions(transmitter, chances[:, -1], chances[:, -1] - chances[:, -2])
-    source = KnownSigns.of(worm_evidence(DATA)).expression
+    source = KnownSigns.of(worm_evidence()).expression
     expression = Expression(
         (transmitter[:, None] == np.array(source.transmitters)).astype(float),
         np.random.default_rng(0).choice(source.expresses, len(neurons)),

@@ -11,6 +11,7 @@ import pytest
 from bouton import demo
 from bouton.cypher import browser, library
 from bouton.errors import InputError
+from tests.analytics.polarity.support import worm_scores
 from tests.support import value
 
 ALL = {"limit": 10**6}
@@ -27,13 +28,13 @@ def published(name):
 
 
 @pytest.fixture
-def wiring(worm, data):
-    """The worm, signed by the rules' majority, and the reference's signs as a NetworkX graph."""
+def wiring(worm):
+    """The worm, signed by the rules' majority, and the same signs by joins in a NetworkX graph."""
     worm.polarity(method="cm")
     graph = nx.DiGraph()
     for neuron in published("neurons").itertuples():
         graph.add_node(neuron.neuron, type=neuron.type)
-    for row in pd.read_csv(data / "worm/expected_polarity.csv").itertuples():
+    for row in worm_scores().itertuples():
         sign = (row.n_pos > row.n_neg) - (row.n_pos < row.n_neg)
         graph.add_edge(row.pre, row.post, weight=row.synapses, sign=sign or None)
     return graph
@@ -270,6 +271,12 @@ def test_regions_as_neuprint_writes_them(connectome):
     ]
     with pytest.raises(InputError, match="No connection has the region"):
         connectome.query("region-partners", name="b", region="L(R)")
+
+
+def test_gap_junctions_are_found_from_either_end(connectome):
+    junctions = pd.DataFrame({"pre": [*"abc"], "post": [*"bca"], "weight": [2, 5, 9]})
+    connectome.load(junctions, kind="gap_junctions")
+    assert rows(connectome, "gap-junctions", "partner", "weight", name="b") == [("c", 5), ("a", 2)]
 
 
 def test_gap_junctions_of_cook(connectome, data):

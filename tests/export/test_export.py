@@ -12,6 +12,7 @@ import scipy.sparse
 
 from bouton import InputError, RefusedError, demo
 from bouton.export import writers
+from tests.analytics.polarity.support import worm_scores
 from tests.support import contents, weights
 
 NAMES = [
@@ -163,14 +164,14 @@ def test_no_value_is_changed_to_fit_a_column(connectome, tmp_path, values, expec
     assert connectome.export(tmp_path / "x.graphml")[0].exists()
 
 
-def test_a_signed_matrix(worm, cli, data, tmp_path):
+def test_a_signed_matrix(worm, cli, tmp_path):
     file = tmp_path / "worm.npz"
     refused = cli(worm, "export", file)
     assert (refused.code, file.exists()) == (2, False)
     assert "bouton polarity" in refused.err
 
     worm.polarity(method="cm")
-    expected = pd.read_csv(data / "worm/expected_polarity.csv")
+    expected = worm_scores()
     signs = np.sign(expected["n_pos"] - expected["n_neg"])
     for unsigned in (0, -1):
         done = cli(worm, "export", file, f"--unsigned={unsigned}", "--force")

@@ -53,6 +53,18 @@ def test_synapses_become_nodes(connectome, cli, data):
     assert count(connectome, "(:Synapse {location: point({x: 8556, y: 18886, z: 34878})})") == 2
 
 
+def test_synthetic_synapses_become_nodes_at_their_places(connectome):
+    places = {f"{end}_{axis}": [1, 2, 3] for end in ("pre", "post") for axis in "xyz"}
+    synapses = pd.DataFrame({"pre": [*"aab"], "post": [*"bbc"], **places, "post_z": [7, 8, 9]})
+    connectome.load(synapses, synapses=True)
+    found = connectome.query(
+        "MATCH (a:Segment)-[:Contains*2]->(s:Synapse {type: 'pre'})-[:SynapsesTo]->(t:Synapse)"
+        "<-[:Contains*2]-(b:Segment) RETURN a.name, b.name, s.location.z AS z, t.location.z "
+        "ORDER BY z"
+    )
+    assert found.to_numpy().tolist() == [["a", "b", 1, 7], ["a", "b", 2, 8], ["b", "c", 3, 9]]
+
+
 def test_python_sources(connectome):
     matrix = scipy.sparse.csr_array([[0, 2, 0], [0, 0, 0], [0, 0, 0]])
     connectome.load((matrix, ["a", "b", "alone"]))

@@ -146,3 +146,57 @@ def test_cengen_cut_down_to_one_or_two_classes(load):
     assert one.pairs("receptors") == {("ADA", "glr-1"): 3}
     two = load(",gene_name,Wormbase_ID,ADA,ADE\n1,glr-1,WBGene00001612,0,2.5\n")
     assert two.pairs("receptors") == {("ADE", "glr-1"): 2.5}
+
+
+def test_fenyves(load, workbook):
+    blank = [None, None]
+    sheets = {
+        "1. NT expr": [["Neuron", "Dominant", "Other"], ["AWCL", "Glu"], ["RIML", "Glu", "ACh"]],
+        "2. Receptor gene table": [["Glu Pos", "Glu Neg"], ["glr-1", "glc-3"], ["nmr-1"]],
+        "3. Receptor Gene expression": [["AIYL", "glc-3"], ["AVAL", "glr-1", "nmr-1"], ["RIML"]],
+        "5. Sign prediction": [
+            ["Source neuron"],
+            ["Neuron", *blank, "Neuron", "Edge weight", "Sign"],
+            ["AWCL", *blank, "AIYL", 22, "-"],
+            ["RIML", *blank, "AVAL", 3, "+"],
+        ],
+    }
+    loaded = load(path := workbook(**sheets))
+    assert list(loaded) == ["connections", "transmitters", "receptors", "rules"]
+    assert loaded.pairs() == {("AWCL", "AIYL"): 22, ("RIML", "AVAL"): 3}
+    assert {*loaded.pairs("transmitters")} == {("AWCL", "Glu"), ("RIML", "Glu"), ("RIML", "ACh")}
+    assert {*loaded.pairs("receptors")} == {("AIYL", "glc-3"), ("AVAL", "glr-1"), ("AVAL", "nmr-1")}
+    assert loaded.pairs("rules") == {("Glu", "glr-1"): 1, ("Glu", "nmr-1"): 1, ("Glu", "glc-3"): -1}
+    assert list(load(path, sheet="rules")) == ["rules"]
+
+
+def test_wang_keeps_only_the_uptake_that_signals(load, workbook):
+    rows = [
+        ["Neuron", "Lineage", "Neurotransmitter(s)", None, "Comments"],
+        ["DB1/3", "AB", "*ACh - NEW"],
+        ["RIH", "AB", "ACh", "5-HT (uptake)", "uptake/signaling"],
+        ["AVFL", "P", "GABA (uptake)", None, "clearance"],
+        ["AVHL", "AB", "unknown"],
+    ]
+    found = load(workbook(atlas=rows))["transmitters"]
+    assert {(row["cell"], row["transmitter"]): (row["dim"], row["uptake"]) for row in found} == {
+        ("DB1", "ACh"): (True, False),
+        ("RIH", "ACh"): (False, False),
+        ("RIH", "serotonin"): (False, True),
+    }
+
+
+def test_the_larvas_annotations_give_a_left_and_a_right_neuron(load):
+    cells = load("left_id,right_id,celltype\n11,12,KC\nno pair,14,PN\n")["cells"]
+    assert [(cell["name"], cell["side"], cell["type"]) for cell in cells] == [
+        ("11", "left", "KC"),
+        ("12", "right", "KC"),
+        ("14", "right", "PN"),
+    ]
+
+
+def test_neuprintr_lists_a_synapse_from_both_sides(load):
+    rows = "7,0,1,1,1,10,20\n7,1,2,2,2,20,10\n8,1,3,3,3,20,30\n"
+    loaded = load(f"connector_id,prepost,x,y,z,bodyid,partner\n{rows}", synapses=True)
+    assert loaded.pairs() == {("10", "20"): 1, ("30", "20"): 1}
+    assert [(row["preX"], row["postX"]) for row in loaded["synapses"]] == [(1, 2), (3, 3)]

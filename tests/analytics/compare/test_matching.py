@@ -178,3 +178,23 @@ def test_refusals():
         compare([WORM, made("other", EDGES)], Options(by="type"))
     with pytest.raises(InputError, match="both a left and a right side"):
         compare_sides(made("one", edges("a>b>1")))
+
+
+def test_planted_changes_with_age_are_classed():
+    """Six synthetic animals share the worm's strong connections, but for three."""
+    strong = EDGES.query("synapses >= 5").set_index(["pre", "post"])["synapses"]
+    planted = {
+        ("AVG", "DVA"): ("strengthened", [1, 2, 6, 12, 20, 30]),
+        ("DVA", "AVG"): ("weakened", [30, 20, 12, 6, 2, 1]),
+        ("RID", "AVG"): ("variable", [0, 9, 0, 0, 9, 0]),
+    }
+    animals = []
+    for age in range(6):
+        changing = pd.Series({pair: weights[age] for pair, (_, weights) in planted.items()})
+        table = changing.combine_first(strong - 4).reset_index()
+        animals.append(made(f"age{age}", table, CELLS, "worm"))
+    found = compare(animals, Options(ages=tuple(range(6)), topology=False)).table
+    classes = found.set_index(["pre", "post"])["stability"]
+    assert {pair: classes[pair] for pair in planted} == {p: c for p, (c, _) in planted.items()}
+    others = classes[strong.index[strong > 5]].drop([*planted], errors="ignore").dropna()
+    assert set(others) == {"stable"}

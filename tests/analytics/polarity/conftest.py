@@ -5,8 +5,8 @@ from tests.analytics.polarity.support import worm_evidence
 
 
 @pytest.fixture(scope="session")
-def evidence(data):
-    return worm_evidence(data)
+def evidence():
+    return worm_evidence()
 
 
 @pytest.fixture(scope="session")

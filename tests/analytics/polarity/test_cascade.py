@@ -26,7 +26,7 @@ from bouton.analytics.polarity import (
 from bouton.analytics.polarity.options import MethodName
 from bouton.errors import InputError, TooLargeError
 from bouton.loaders.vocabulary.transmitters import canonical
-from tests.analytics.polarity.support import numbered, random_case
+from tests.analytics.polarity.support import numbered, random_case, worm_scores
 
 
 def without_rules(expression):
@@ -117,9 +117,9 @@ def test_signs_that_are_all_alike_or_random_calibrate_nothing():
         assert (result.signs == measured).all()
 
 
-def test_a_given_threshold_gets_its_measured_precision(data, evidence, known):
+def test_a_given_threshold_gets_its_measured_precision(evidence):
     result = infer(evidence, Options(method="spa", threshold=10))
-    expected = pd.read_csv(data / "worm/expected_polarity.csv")
+    expected = worm_scores()
     passing = expected[(expected["class"] == "complex_resolved") & (expected["spa"].abs() >= 10)]
     precision = (passing["spa"] * passing["cm"] > 0).mean()
     assert result.summary()["calibration"]["precision"] == pytest.approx(precision)
@@ -284,15 +284,15 @@ def test_an_explanation_adds_up(evidence):
         result.explain("AVAL", "nobody")
 
 
-def test_the_papers_cascade_imports_nothing_slow(data):
-    code = f"""
-import pathlib, sys
+def test_the_papers_cascade_imports_nothing_slow():
+    code = """
+import sys
 from bouton.jobs import polarity
 from tests.analytics.polarity.support import worm_evidence
-inputs = polarity.Inputs(worm_evidence(pathlib.Path({str(data)!r})))
+inputs = polarity.Inputs(worm_evidence())
 result = polarity.compute(inputs, polarity.Parameters(method="scm"))
 str(result), polarity.elements(result)
-print(sorted({{"numba", "sklearn", "scipy.stats", "scipy.linalg"}} & set(sys.modules)))
+print(sorted({"numba", "sklearn", "scipy.stats", "scipy.linalg"} & set(sys.modules)))
 """
     root = __file__.rsplit("tests", 1)[0]
     assert subprocess.check_output([sys.executable, "-c", code], cwd=root, text=True) == "[]\n"

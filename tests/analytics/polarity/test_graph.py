@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.analytics.polarity.support import read
+from tests.analytics.polarity.support import read, worm_rules, worm_scores
 from tests.support import contents, explain, table, value
 
 SIGNS = """
@@ -23,9 +23,9 @@ def stored(connectome):
     return {f"{row['pre']}>{row['post']}": (row["sign"], row["basis"]) for row in rows}
 
 
-def test_the_worm_and_its_queries(data, worm):
+def test_the_worm_and_its_queries(worm):
     worm.polarity(method="scm")
-    graph, expected = worm.query(SIGNS), read(data, "expected_polarity")
+    graph, expected = worm.query(SIGNS), worm_scores()
     assert graph["basis"].value_counts().to_dict() == {"rule": 1752, "majority": 356, "model": 147}
     classes = expected["class"].str.split("_").str[0]
     assert (graph["class"].fillna("left") == classes).all()
@@ -49,11 +49,11 @@ def test_the_worm_and_its_queries(data, worm):
     assert balance[[f"{kind}Synapses" for kind in kinds]].to_numpy().tolist() == own[1::2]
 
     rules = worm.query("learned-rules").set_index(["transmitter", "receptor"])
-    weights = read(data, "expected_scm_rules").set_index(["nt", "receptor"])["weight"]
+    weights = worm_rules().set_index(["nt", "receptor"])["weight"]
     assert rules["learned"].dropna().to_dict() == pytest.approx(
         weights[weights.abs() > 1e-12].to_dict()
     )
-    curated = read(data, "rules").set_index(["nt", "receptor"])["sign"]
+    curated = read("rules").set_index(["nt", "receptor"])["sign"]
     assert rules["curated"].dropna().to_dict() == curated.to_dict()
 
     for _, row in expected.groupby(["class", "sign"]).head(1).iterrows():

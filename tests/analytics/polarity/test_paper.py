@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from bouton.analytics.polarity import Model, Options, gcm, infer, precision_curve, sl2, sl3, spa
 from bouton.analytics.polarity.known import KnownSigns
-from tests.analytics.polarity.support import dense, read, worm_evidence
+from tests.analytics.polarity.support import dense, read, worm_evidence, worm_rules, worm_scores
 
 CLASSES = {"known_pos": 0, "known_neg": 0, "complex_resolved": 1, "complex_tied": 1, "unknown": 2}
 
@@ -18,8 +19,8 @@ def run(evidence, method, **options):
 
 @pytest.mark.parametrize("suffix", ["", "_cook"])
 def test_every_class_and_score_matches_the_reference(data, suffix):
-    expected = read(data, f"expected_polarity{suffix}")
-    known = KnownSigns.of(worm_evidence(data, f"connections{suffix}"))
+    expected = read(f"expected_polarity{suffix}", data)
+    known = KnownSigns.of(worm_evidence(f"connections{suffix}", data))
     wiring, signs = known.wiring, known.signs
     assert (known.classes == expected["class"].map(CLASSES).fillna(-1)).all()
     assert (known.votes == expected["cm"]).all()
@@ -32,15 +33,23 @@ def test_every_class_and_score_matches_the_reference(data, suffix):
 
 def test_the_logistic_model_matches_the_reference(data, known):
     scores = Model("logistic", known.expression, 0.001)(known.wiring, known.signs)
-    assert np.abs(scores - read(data, "expected_polarity")["scm_logistic_C1000"]).max() < 1e-5
+    assert np.abs(scores - read("expected_polarity", data)["scm_logistic_C1000"]).max() < 1e-5
 
 
-def test_the_learned_rules_match_the_reference(data, evidence):
-    rules = run(evidence, "scm").rules.fillna({"learned": 0})
-    both = read(data, "expected_scm_rules").merge(
-        rules, left_on=["nt", "receptor"], right_on=["transmitter", "receptor"]
+def test_the_plain_computation_that_other_tests_use_matches_the_reference(data):
+    scores = worm_scores()
+    expected = read("expected_polarity", data)[scores.columns]
+    pd.testing.assert_frame_equal(scores, expected, check_dtype=False, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("stored", [False, True], ids=["plain", "stored"])
+def test_the_learned_rules_match_the_reference(request, evidence, stored):
+    expected = (
+        read("expected_scm_rules", request.getfixturevalue("data")) if stored else worm_rules()
     )
-    assert len(both) == len(rules) == 3 * 42
+    rules = run(evidence, "scm").rules.fillna({"learned": 0})
+    both = expected.merge(rules, left_on=["nt", "receptor"], right_on=["transmitter", "receptor"])
+    assert (len(both), len(rules)) == (len(expected), 3 * 42)
     assert np.abs(both["learned"] - both["weight"]).max() < 1e-9
 
 
@@ -115,9 +124,10 @@ def test_alphas_near_the_papers_tie_and_a_search_keeps_it(evidence):
         ("connections_varshney", {"scm": 196, "logistic": 188, "spa": 22}, 61),
     ],
 )
-def test_each_reconstruction(data, connections, reaches, ensemble):
+def test_each_reconstruction(request, connections, reaches, ensemble):
     """The ensemble has an iterative solver inside, so its reach may differ by 3."""
-    curves = run(worm_evidence(data, connections), "scm").validation.by_method
+    data = None if connections == "connections" else request.getfixturevalue("data")
+    curves = run(worm_evidence(connections, data), "scm").validation.by_method
     assert {method: curves[method].reach() for method in reaches} == reaches
     assert curves["ensemble"].reach() == pytest.approx(ensemble, abs=3)
 
@@ -142,7 +152,7 @@ def test_training_on_a_twentieth(evidence):
 
 
 def test_rules_against_physiology(data, evidence):
-    pairs = read(data, "connections").merge(read(data, "randi2023_significant"), how="left")
+    pairs = read("connections").merge(read("randi2023_significant", data), how="left")
     measured = np.sign(pairs["dff"].fillna(0).to_numpy())
     result = infer(replace(evidence, measured=measured))
     [agreement] = result.summary()["agreement"]

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bouton import demo
 from bouton.errors import InputError
-from tests.analytics.polarity.support import read
+from tests.analytics.polarity.support import read, worm_scores
 from tests.support import table, value
 
 COOK = "worm/published/SI 5 Connectome adjacency matrices, corrected July 2020.xlsx"
@@ -159,7 +160,7 @@ def test_cook_with_a_transcriptome_and_five_measured_signs(connectome, data):
     connectome.load(table(connectome, "signs.csv", f"pre,post,sign {five}"))
     assert value(connectome, "MATCH ()-[c:ConnectsTo]->() RETURN count(c.sign)") >= 3212
     learned = connectome.query("learned-rules", limit=10**4).dropna(subset="learned")
-    ligands = read(data, "rules").set_index("receptor")["nt"]
+    ligands = read("rules").set_index("receptor")["nt"]
     ruled = learned[learned["receptor"].isin(ligands.index) & (learned["transmitter"] != "betaine")]
     assert len(ruled) > 30
     assert (ruled["transmitter"] == ruled["receptor"].map(ligands)).all()
@@ -208,7 +209,7 @@ def test_signs_against_measured_responses(worm, data, cli):
     summary = json.loads(cli(worm, "polarity", "--method", "cm", "--against", file, "--json").out)
     rows = {row["basis"]: row for row in summary["against"]}
     responses = pd.read_csv(file).query("dff > 0 or dff < 0")
-    pairs = read(data, "expected_polarity").merge(responses, on=["pre", "post"])
+    pairs = worm_scores().merge(responses, on=["pre", "post"])
     assert summary["unconnected_responses"] == len(responses) - len(pairs)
     signed = rows["all signed"]
     assert (signed["pairs"], signed["agree"], signed["baseline"]) == (82, 50, 74 / 82)
@@ -217,12 +218,24 @@ def test_signs_against_measured_responses(worm, data, cli):
     assert rows["unsigned"]["pairs"] == len(pairs) - 82
     assert "randi" not in worm.workspace.config.read_text()
 
+
+def test_signs_against_synthetic_responses(worm):
+    pairs = worm_scores().sample(300, random_state=0)
+    pairs["dff"] = np.random.default_rng(0).normal(pairs["cm"], 2)
+    file = table(worm, "dff.csv", pairs[["pre", "post", "dff"]].to_csv(index=False))
+    scored = worm.polarity(method="cm", against=str(file)).against.set_index("basis")
+    signed = pairs.query("cm != 0")
+    agree = signed["cm"] * signed["dff"] > 0
+    assert scored.loc["all signed", ["pairs", "agree", "balancedAccuracy"]].tolist() == (
+        pytest.approx([len(signed), agree.sum(), agree.groupby(signed["dff"] > 0).mean().mean()])
+    )
+
     by_class = table(worm, "responses.csv", "Source,Target,Effect AWC,AIY,inhibitory")
     scored = worm.polarity(method="cm", against=str(by_class)).against.set_index("basis")
     count = len(worm.query("type-connections", pre_type="AWC", post_type="AIY"))
     assert scored.loc["all signed", ["pairs", "agree"]].tolist() == [count, count]
     with pytest.raises(InputError, match="no column response"):
-        worm.polarity(method="cm", against=str(data / "worm/connections.csv"))
+        worm.polarity(method="cm", against=str(demo.DATA / "connections.csv"))
 
 
 def test_only_a_census_makes_fragments(connectome, data):

@@ -39,6 +39,27 @@ def real(data):
 
 
 @pytest.fixture(scope="session")
+def synthetic():
+    """Types on two sides and fragments, with 18-digit ids and weights from a power law."""
+    random, size = np.random.default_rng(0), 3000
+    types = ["KC", "LHN", "MBON", "PN", "LN"]
+    cells = pd.DataFrame(
+        {
+            "name": 720575940600000000 + np.arange(size),
+            "type": random.choice([*types, None], size, p=[0.02] * 5 + [0.9]),
+            "side": random.choice(["left", "right"], size),
+        }
+    )
+    cells["neuron"] = cells.type.notna() | (random.random(size) < 0.7)
+    pre, post = (
+        random.choice(cells.name[cells.type.notna()], 20_000),
+        random.choice(cells.name, 20_000),
+    )
+    edges = pd.DataFrame({"pre": pre, "post": post, "weight": random.zipf(2, 20_000)})
+    return cells, edges.drop_duplicates(["pre", "post"])
+
+
+@pytest.fixture(scope="session")
 def analyse():
     """Run the analysis on connections whose ends are names."""
     from bouton.analytics.strengths import Settings, partner_strengths

@@ -9,14 +9,16 @@ from bouton.analytics.strengths import partner_strengths
 from bouton.report.strengths import figures
 
 
-@pytest.fixture(scope="module")
-def lobe(real, analyse):
-    result = analyse(*real["fw_al"], draws=100)
+@pytest.fixture(scope="module", params=["synthetic", "fw_al"])
+def figured(request, synthetic, analyse):
+    is_real = request.param != "synthetic"
+    network = request.getfixturevalue("real")[request.param] if is_real else synthetic
+    result = analyse(*network, draws=100)
     return result, figures(result)
 
 
-def test_figures_are_small_and_keep_long_ids(lobe):
-    result, charts = lobe
+def test_figures_are_small_and_keep_long_ids(figured):
+    result, charts = figured
     assert list(charts) == ["ccdf", "partners", "slopes", "cutoffs", "knots"]
     assert sum(len(chart.to_json(indent=None)) for chart in charts.values()) < 3e6
     first = result.groups.iloc[result.with_most_strong_partners(8)[0]]
@@ -25,8 +27,8 @@ def test_figures_are_small_and_keep_long_ids(lobe):
     assert len(rows.partner.iloc[0]) == 18 and f">{rows.partner.iloc[0]}<" in drawn
 
 
-def test_fitted_lines_lie_on_their_curves(lobe):
-    table = lobe[1]["ccdf"].data
+def test_fitted_lines_lie_on_their_curves(figured):
+    table = figured[1]["ccdf"].data
     data = table.query("line == 'data'").drop(columns="line")
     both = table.query("line != 'data'").merge(data, on=["of", "strength", "population", "x"])
     ratio = (both.y_x / both.y_y).groupby(both.line)

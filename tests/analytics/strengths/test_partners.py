@@ -95,18 +95,24 @@ def test_partners_equal_a_plain_aggregation(analyse, rows, direction, unit):
     assert "LC4" in str(result)
 
 
+@pytest.fixture(scope="module", params=["synthetic", "larva"])
+def network(request, synthetic):
+    return synthetic if request.param == "synthetic" else request.getfixturevalue("real")["larva"]
+
+
 @pytest.fixture(scope="module")
-def larva(real, analyse):
-    return analyse(*real["larva"]), plainly(*real["larva"], "outputs")
+def answers(network, analyse):
+    """bouton's result, and the partners by a plain aggregation."""
+    return analyse(*network), plainly(*network, "outputs")
 
 
-def test_real_partners_in_several_blocks(larva, real, analyse, monkeypatch):
+def test_partners_in_several_blocks(answers, network, analyse, monkeypatch):
     monkeypatch.setattr("bouton.analytics.strengths.partners.BLOCK", 2000)
-    assert_same_partners(analyse(*real["larva"], draws=100), larva[1])
+    assert_same_partners(analyse(*network, draws=100), answers[1])
 
 
-def test_the_summary(larva):
-    result, plain = larva
+def test_the_summary(answers):
+    result, plain = answers
     for group, (_, rows) in zip(
         result.groups.to_dict("records"), plain.groupby(["group", "side"]), strict=True
     ):
@@ -150,8 +156,8 @@ def test_the_summary(larva):
         ("all without laterals", "not lateral"),
     ],
 )
-def test_curves_of_each_population(larva, strength, population, condition):
-    result, plain = larva
+def test_curves_of_each_population(answers, strength, population, condition):
+    result, plain = answers
     group = "group == 'LHN' and side == 'right'"
     values = plain.query(f"{group} and {condition} and {strength} > 0")[strength].to_numpy()
     curve = f"{group} and population == '{population}' and strength == '{strength}'"
@@ -180,24 +186,24 @@ def test_curves_of_each_population(larva, strength, population, condition):
     np.testing.assert_allclose(result.slopes.query(curve).iloc[0, 4:].astype(float), local)
 
 
-def test_a_group_alone_gives_what_it_gives_among_all(larva, real, analyse):
-    cells, connections = real["larva"]
+def test_a_group_alone_gives_what_it_gives_among_all(answers, network, analyse):
+    cells, connections = network
     alone = analyse(cells.assign(selected=cells.type == "KC"), connections).cutoffs
-    among = larva[0].cutoffs.query("group == 'KC'").reset_index(drop=True)
+    among = answers[0].cutoffs.query("group == 'KC'").reset_index(drop=True)
     pd.testing.assert_frame_equal(alone, among, check_categorical=False)
 
 
-def test_pieces_may_run_anywhere(larva, real, analyse, monkeypatch):
+def test_pieces_may_run_anywhere(answers, network, analyse, monkeypatch):
     def elsewhere(function, pieces):
         return [pickle.loads(pickle.dumps(function))(piece) for piece in pieces[::-1]][::-1]
 
     monkeypatch.setattr("bouton.analytics.strengths.cutoffs.CURVES_A_TASK", 7)
     token = mapper.set(elsewhere)
     try:
-        result = pickle.loads(pickle.dumps(analyse(*real["larva"])))
+        result = pickle.loads(pickle.dumps(analyse(*network)))
     finally:
         mapper.reset(token)
-    pd.testing.assert_frame_equal(result.cutoffs, larva[0].cutoffs)
+    pd.testing.assert_frame_equal(result.cutoffs, answers[0].cutoffs)
 
 
 @pytest.mark.parametrize(
@@ -235,19 +241,22 @@ def test_breadth_has_strict_limits():
     assert partners.breadth.tolist() == ["type-wide", *["intermediate"] * 2, "cell-specific"]
 
 
-def test_thresholded_connections_are_fitted_above_the_threshold(larva, real, analyse):
-    cells, connections = real["larva"]
-    assert (larva[0].threshold, larva[0].sum_threshold) == (1, 1)
-    assert "thresholded" not in str(larva[0])
+@pytest.mark.parametrize(
+    ("network", "fits"), [("synthetic", 20), ("larva", 100)], indirect=["network"]
+)
+def test_thresholded_connections_are_fitted_above_the_threshold(answers, network, analyse, fits):
+    cells, connections = network
+    assert (answers[0].threshold, answers[0].sum_threshold) == (1, 1)
+    assert "thresholded" not in str(answers[0])
     result = analyse(cells, connections.query("weight >= 5"))
     assert "thresholded at 5" in str(result)
     cut = result.cutoffs
     assert (cut.fitted_from == cut.strength.map({"s_max": 5, "s_sum": 10}).astype(int)).all()
-    assert (cut.grid_low >= cut.fitted_from).all() and cut.grid_low.count() > 100
-    assert (cut.power_law_start >= cut.fitted_from).all() and cut.power_law_start.count() > 100
+    assert (cut.grid_low >= cut.fitted_from).all() and cut.grid_low.count() > fits
+    assert (cut.power_law_start >= cut.fitted_from).all() and cut.power_law_start.count() > fits
     assert result.slopes[["slope_1_2", "slope_2_3", "slope_3_6"]].isna().all(axis=None)
     of_max = cut.strength == "s_max"
-    np.testing.assert_allclose(cut.bulk_slope[of_max], larva[0].cutoffs.bulk_slope[of_max])
+    np.testing.assert_allclose(cut.bulk_slope[of_max], answers[0].cutoffs.bulk_slope[of_max])
 
 
 def test_partners_thresholded_by_their_sum_are_recognised(real, analyse):
@@ -262,8 +271,8 @@ def test_strays_do_not_hide_a_threshold_nor_a_few_weights_make_one():
     assert recognise_threshold([7, 8, 9]) == 1
 
 
-def test_weights_that_are_not_counts_get_no_fit(real, analyse):
-    cells, connections = real["larva"]
+def test_weights_that_are_not_counts_get_no_fit(network, analyse):
+    cells, connections = network
     result = analyse(cells, connections.eval("weight = weight * 0.37"))
     assert set(result.cutoffs.status) == set(result.cutoffs.power_law_status) == {"not counts"}
 
