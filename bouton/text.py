@@ -21,6 +21,16 @@ def listing(names: Iterable[object], most: int = 12) -> str:
     return ", ".join(shown[:most]) + rest
 
 
+def plural(count: int, noun: str) -> str:
+    """`1 cell`, or `2,048 cells`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def printable(text: str) -> str:
+    """Text with its control characters escaped, so that they do not reach the terminal."""
+    return text if text.isprintable() else repr(text)[1:-1]
+
+
 def quoted(value: str) -> str:
     """An option's value, as it must be typed in a shell."""
     if re.fullmatch(r"[\w=:,./+-]+", value):
@@ -72,7 +82,7 @@ def to_table(keys: Sequence[str], rows: Rows) -> str:
         cells = [
             f"{value:.6g}" if _is_fraction(value) else _cell(value) for value in [key, *values]
         ]
-        cells = [cell if cell.isprintable() else repr(cell)[1:-1] for cell in cells]
+        cells = [printable(cell) for cell in cells]
         width = max(map(len, cells))
         numeric = all(isinstance(value, int | float | None) for value in values)
         cells.insert(1, "-" * width)

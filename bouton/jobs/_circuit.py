@@ -17,7 +17,7 @@ from bouton.jobs import _sign_inputs
 from bouton.jobs._question import Question
 from bouton.progress import log
 from bouton.selector import Selector
-from bouton.text import to_table
+from bouton.text import plural, to_table
 
 if TYPE_CHECKING:
     from bouton.graph.client import Graph
@@ -180,7 +180,7 @@ def _carried(values: np.ndarray, old: Subgraph, new: Subgraph) -> np.ndarray:
 
 def described(words: Sequence[str], side: str | None, count: int) -> str:
     """Such as "LC4, LPLC2 (left, 162 cells)"."""
-    cells = f"{count:,} cell{'s' * (count != 1)}"
+    cells = plural(count, "cell")
     return f"{naming.listed(words)} ({f'{side}, ' if side else ''}{cells})"
 
 

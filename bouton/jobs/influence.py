@@ -26,6 +26,7 @@ from bouton.jobs._circuit import reads as reads
 from bouton.jobs._question import slot as slot
 from bouton.notebook import Shown
 from bouton.options import Range
+from bouton.text import plural
 
 if TYPE_CHECKING:
     from bouton.graph.client import Graph
@@ -156,9 +157,7 @@ class Influence(Shown):
         source = described(asked.source, asked.source_side, counts["source"])
         target = described(asked.target, asked.target_side, counts["target"])
         title = f"of {source if asked.source else each} on {target if asked.target else each}"
-        title += (
-            " at steady state" if asked.steady_state else f" within {steps} step{'s' * (steps > 1)}"
-        )
+        title += " at steady state" if asked.steady_state else f" within {plural(steps, 'step')}"
         if asked.silence:
             title += f", with {described(asked.silence, None, counts['silence'])} silenced"
         if not len(self.table):

@@ -27,7 +27,7 @@ from bouton.jobs._circuit import reads as reads
 from bouton.jobs._question import slot as slot
 from bouton.notebook import Shown
 from bouton.options import Range
-from bouton.text import to_table
+from bouton.text import plural, to_table
 
 if TYPE_CHECKING:
     from bouton.graph.client import Graph
@@ -138,7 +138,7 @@ class Paths(Shown):
         ends += f" through {', '.join(asked.through)}" if asked.through else ""
         ends += f", avoiding {', '.join(asked.avoid)}" if asked.avoid else ""
         if asked.max_steps:
-            ends += f", in at most {asked.max_steps} step{'s' * (asked.max_steps > 1)}"
+            ends += f", in at most {plural(asked.max_steps, 'step')}"
         if not count:
             return f"No path leads {ends}."
         which = f"The {count:,} strongest paths" if count == asked.top else f"All {count:,} paths"

@@ -27,6 +27,7 @@ from bouton.jobs._question import slot as slot
 from bouton.notebook import Shown
 from bouton.options import Count, Positive, Range
 from bouton.progress import track
+from bouton.text import plural
 
 if TYPE_CHECKING:
     from bouton.analytics.circuits.spiking import Trial
@@ -133,14 +134,12 @@ class Stimulation(Shown):
         asked, responding = self.parameters, self.summary()["responding"]
         title = (
             f"{described(asked.source, asked.source_side, self.counts['source'])} stimulated at "
-            f"{asked.rate:g} Hz, in {asked.trials:,} trial{'s' * (asked.trials > 1)} of "
+            f"{asked.rate:g} Hz, in {plural(asked.trials, 'trial')} of "
             f"{asked.seconds:g} s"
         )
         if asked.silence:
             title += f", with {described(asked.silence, None, self.counts['silence'])} silenced"
-        others = (
-            f"{responding:,} other cell{'s' * (responding > 1)}" if responding else "No other cell"
-        )
+        others = plural(responding, "other cell") if responding else "No other cell"
         blocks = [f"{title}. {others} spiked."]
         if len(self.responders):
             blocks = [f"{blocks[0]} Rates are in Hz:", printed(self.responders)]

@@ -10,7 +10,6 @@ from bouton.loaders.columns import ids, names, values
 from bouton.loaders.containers.files import File, explaining
 from bouton.loaders.containers.grid import Grid
 from bouton.loaders.containers.table import Batch
-from bouton.loaders.containers.workbook import Workbook
 from bouton.loaders.vocabulary import worm
 
 NO_PARTNER = {"", "-", "\u2013", "\u2014", "?", *values.MISSING}
@@ -18,12 +17,10 @@ NO_PARTNER = {"", "-", "\u2013", "\u2014", "?", *values.MISSING}
 
 
 def read(path: Path) -> pa.Table:
-    """The named columns of a file's first table, with cells spelled as a load spells them."""
+    """The named columns of a file's table, with cells spelled as a load spells them."""
     where = path.name
     with explaining(where):
-        opened = File.at(path, where).open()
-        if isinstance(opened, Workbook):
-            opened = opened.grid(opened.sheets[0])
+        opened = File.at(path, where).only_table()
         table = next(opened.tables()) if isinstance(opened, Grid) else opened
         columns = [column for column in table.header if column not in table.unnamed]
         if len(set(columns)) < len(columns):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,9 +33,13 @@ class Entries:
         """The entries for which `keep` is true."""
         return Entries(self.row[keep], self.column[keep], self.value[keep])
 
+    def transposed(self) -> "Entries":
+        """The entries with rows and columns exchanged."""
+        return Entries(self.column, self.row, self.value)
+
 
 def entries(
-    table: Table, label: str, columns: list[str], what: str, signed: bool = False
+    table: Table, label: str, columns: list[str], what: str, *, signed: bool = False
 ) -> tuple[Batch, Entries]:
     """The column of labels and the entries of a table of numbers, where a blank is 0."""
     if not columns:
@@ -53,15 +58,16 @@ def entries(
 
 def numbers(batch: Batch, columns: list[str], what: str, signed: bool) -> np.ndarray:
     """Columns by rows. They are parsed as one, and apart only to find a bad cell."""
+    amounts = partial(values.amounts, what=what, blank_is_zero=True, signed=signed)
     arrays = batch.data.select(columns).columns
     if len({array.type for array in arrays}) == 1:
         joined = pa.record_batch({"all": pa.concat_arrays(arrays)})
         try:
             as_one = Batch(batch.table, joined, np.tile(batch.rows, len(columns)))
-            return values.amounts(as_one, "all", what, True, signed).reshape(len(columns), -1)
+            return amounts(as_one, "all").reshape(len(columns), -1)
         except InputError:
             pass
-    return np.stack([values.amounts(batch, column, what, True, signed) for column in columns])
+    return np.stack([amounts(batch, column) for column in columns])
 
 
 def names(where: str, labels: Any, out: Output, unit: str, rows: Any = None) -> pa.Array:
@@ -96,7 +102,7 @@ def read(
     side = options.pre or "rows"
     out.notes.append(f"Read a {len(pre):,} by {len(post):,} matrix, its {side} as presynaptic.")
     if side == "columns":
-        pre, post, found = post, pre, Entries(found.column, found.row, found.value)
+        pre, post, found = post, pre, found.transposed()
     place = {cell: index for index, cell in enumerate(pre.to_pylist())}
     as_row = np.array([place.get(cell, -1) for cell in post.to_pylist()], np.int64)
     found = _without_diagonal_marks(found, as_row, out)

@@ -142,17 +142,11 @@ def read(
 
 def _under_usual_names(columns: dict[str, pa.Array]) -> dict[str, pa.Array]:
     """The columns, with a copy of each that analyses or queries look for under another name."""
-    usual = {
-        key(name): name
-        for name in (*transmitters.KNOWN_PROPERTIES, *transmitters.CONSENSUS_PROPERTIES)
-    }
+    of_transmitters = (*transmitters.KNOWN_PROPERTIES, *transmitters.CONSENSUS_PROPERTIES)
+    usual = {key(name): name for name in of_transmitters}
     usual |= {key(alias): name for name, aliases in _TOTALS.items() for alias in (name, *aliases)}
     probability = {nt: name for name, nt in reversed(transmitters.PROBABILITY_PROPERTIES.items())}
-    read_as_it_is = {
-        *transmitters.KNOWN_PROPERTIES,
-        *transmitters.CONSENSUS_PROPERTIES,
-        *transmitters.PROBABILITY_PROPERTIES,
-    }
+    read_as_it_is = {*of_transmitters, *transmitters.PROBABILITY_PROPERTIES}
     result = dict(columns)
     for column, cells in columns.items():
         name = usual.get(key(column))

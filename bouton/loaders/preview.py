@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from bouton import loaders
-from bouton.loaders.tidy import Options
-from bouton.text import listing, to_table
+from bouton.loaders.tidy import Kind, Options
+from bouton.text import listing, printable, to_table
 
 _WIRING = ("connections", "gap_junctions")
 _ROWS, _COLUMNS, _LETTERS = 5, 8, 40
@@ -41,14 +41,14 @@ class Preview:
         about = [self.format, self.species, f"{self.cells:,} cells" * bool(self.cells)]
         lines = []
         for role, alike in groupby(self.columns, self.columns.get):
-            lines.append(f"{_printable(listing(alike, 4))}: {role}")
+            lines.append(f"{printable(listing(alike, 4))}: {role}")
         for kind, table in self.tables.items():
             weight = f", total weight {table['weight']:,.10g}" if "weight" in table else ""
             keys = list(table["first_rows"][0])[:_COLUMNS]
             rows = [[_short(row[key]) for key in keys] for row in table["first_rows"]]
             lines += ["", f"{kind.replace('_', ' ')}: {table['rows']:,}{weight}"]
             lines += [f"  {line}" for line in to_table(keys, rows).splitlines()]
-        lines += ["", *map(_printable, self.notes)] if self.notes else []
+        lines += ["", *map(printable, self.notes)] if self.notes else []
         title = f"{self.source}: {', '.join(filter(None, about))}"
         return "\n".join([title, *(f"  {line}".rstrip() for line in lines)])
 
@@ -81,34 +81,28 @@ def preview(source: Any, options: Options | None = None, *, name: str | None = N
         reading = loaders.read(source, options or Options(), Path(folder))
         for kind, path in reading.tables.items():
             with pq.ParquetFile(path) as file:
-                first = next(file.iter_batches(_ROWS))
-                table = tables[str(kind)] = {"rows": file.metadata.num_rows}
-                if kind in _WIRING:
-                    table["weight"] = pc.sum(file.read(["weight"])["weight"]).as_py()
-                table["first_rows"] = [
-                    {
-                        key: value[:3] if isinstance(value, list) else value
-                        for key, value in row.items()
-                    }
-                    for row in first.to_pylist()
-                ]
+                tables[str(kind)] = _described(file, kind)
                 naming = ["pre", "post"] if kind in _WIRING else ["name"]
-                for batch in (
-                    file.iter_batches(2**21, columns=naming)
-                    if naming[0] in first.column_names
-                    else ()
-                ):
-                    cells = pc.unique(pa.chunked_array([cells, *batch.columns]))
+                if naming[0] in file.schema_arrow.names:
+                    for batch in file.iter_batches(2**21, columns=naming):
+                        cells = pc.unique(pa.chunked_array([cells, *batch.columns]))
     title = name or (str(source) if isinstance(source, str | Path) else type(source).__name__)
     return Preview(
         title, reading.format, reading.species, reading.roles, len(cells), tables, reading.notes
     )
 
 
+def _described(file: pq.ParquetFile, kind: Kind) -> dict[str, Any]:
+    """An entry of `Preview.tables`. A trace is cut to its first three frames."""
+    table = {"rows": file.metadata.num_rows}
+    if kind in _WIRING:
+        table["weight"] = pc.sum(file.read(["weight"])["weight"]).as_py()
+    table["first_rows"] = [
+        {key: value[:3] if isinstance(value, list) else value for key, value in row.items()}
+        for row in next(file.iter_batches(_ROWS)).to_pylist()
+    ]
+    return table
+
+
 def _short(value: Any) -> Any:
     return f"{value[: _LETTERS - 3]}..." if isinstance(value, str) and value[_LETTERS:] else value
-
-
-def _printable(text: str) -> str:
-    """A file's control characters do not reach the terminal."""
-    return text if text.isprintable() else repr(text)[1:-1]

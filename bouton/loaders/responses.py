@@ -11,7 +11,6 @@ from bouton.files import expanded
 from bouton.loaders.columns import values
 from bouton.loaders.containers.files import File, explaining
 from bouton.loaders.containers.table import Table
-from bouton.loaders.containers.workbook import Workbook
 from bouton.loaders.vocabulary import classes
 from bouton.text import listing
 
@@ -56,10 +55,6 @@ def read(file: str, cells: pd.DataFrame, connections: pd.DataFrame) -> tuple[pd.
 
 
 def _table(path: Path) -> Table:
-    content = File.at(path, path.name).open()
-    if isinstance(content, Workbook):
-        if len(content.sheets) > 1:
-            raise InputError(f"{path.name} has several sheets. Save the responses' as CSV.")
-        content = content.grid(content.sheets[0])
+    content = File.at(path, path.name).only_table()
     tables = [content] if isinstance(content, Table) else list(content.tables())
     return next((table for table in tables if table.find(*_PRE)), tables[0])

@@ -100,17 +100,17 @@ def _distance(
 
 @kernel
 def closest_power_law(
-    values: np.ndarray, tails: np.ndarray, least: float, most: float, lognormal_p: float
+    values: np.ndarray, tails: np.ndarray, least: float, most: float, good_enough: float
 ) -> tuple[int, float, float]:
     """The index of the best start from `least` to `most`, its exponent and its distance.
 
-    With a finite `lognormal_p`, any start that comes closer than it will do. The index is −1 if
+    With a finite `good_enough`, any start that comes closer than it will do. The index is −1 if
     there is none. The largest value is no start: its exponent would be infinite.
     """
     logs = np.zeros(len(values) + 1)
     for index in range(len(values) - 1, -1, -1):
         logs[index] = logs[index + 1] + (tails[index] - tails[index + 1]) * math.log(values[index])
-    best, best_exponent, best_distance = -1, math.nan, lognormal_p
+    best, best_exponent, best_distance = -1, math.nan, good_enough
     for index in range(len(values) - 1):
         start = values[index]
         if tails[index] < LEAST_TAIL or start > most:
@@ -120,7 +120,7 @@ def closest_power_law(
             distance = _distance(values, tails, index, exponent, best_distance)
             if distance < best_distance:
                 best, best_exponent, best_distance = index, exponent, distance
-                if lognormal_p < math.inf:
+                if good_enough < math.inf:
                     break
     return best, best_exponent, best_distance
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bouton.text import to_table
+from bouton.text import plural, to_table
 
 if TYPE_CHECKING:
     from bouton.analytics.strengths.result import Strengths
@@ -33,7 +33,7 @@ def describe(result: Strengths) -> str:
     settings, size = result.settings, len(result.groups)
     shown = result.with_most_strong_partners(PRINTED)
     lines = [
-        f"{settings.direction.capitalize()} of {size:,} group{'s' * (size != 1)} by {settings.by}. "
+        f"{settings.direction.capitalize()} of {plural(size, 'group')} by {settings.by}. "
         f"A partner is strong from {settings.strong:g} synapses.",
         *notes(result),
     ]

@@ -19,8 +19,8 @@ LONGEST = 500
 class Names:
     """The names of one source. An integer id stands for itself, and other names are negative.
 
-    `encode` the columns, `settle` the spellings once all names are seen, and from then on use
-    `settled` codes, which are in the order of their names, and `decode` them.
+    `encode` the columns, `respell` the names once all are seen, and from then on use the
+    `respelled` codes, which are in the order of their names, and `decode` them.
     """
 
     def __init__(self, reading: Reading) -> None:
@@ -28,7 +28,7 @@ class Names:
         self._codes: dict[str, int] = {}
         self._integers = False
         self._samples: dict[str, tuple[Table, list[np.ndarray]]] = {}
-        self._settled = np.empty(0, np.int64)
+        self._respelled = np.empty(0, np.int64)
         self.texts: list[str] = []
 
     def encode(self, batch: Batch, column: str) -> np.ndarray:
@@ -51,7 +51,7 @@ class Names:
             self._reading.dataset = dataset
             self._reading.species = self._reading.species or "fly"
 
-    def settle(self) -> None:
+    def respell(self) -> None:
         """Give each name its usual spelling, which may make one cell of two names."""
         self._refuse_rounded()
         reading, written = self._reading, list(self._codes)
@@ -69,16 +69,16 @@ class Names:
             example = f"{twin} and {folded[twin.casefold()]}"
             self._note("Names that differ only in case are different cells", example)
         rank = {name: index - len(self.texts) for index, name in enumerate(self.texts)}
-        self._settled = np.array([rank[name] for name in usual], np.int64)
+        self._respelled = np.array([rank[name] for name in usual], np.int64)
 
-    def settled(self, codes: np.ndarray) -> np.ndarray:
+    def respelled(self, codes: np.ndarray) -> np.ndarray:
         """The final codes for those that `encode` gave."""
         if not self.texts:
             return codes
-        return np.where(codes < 0, self._settled[np.maximum(-1 - codes, 0)], codes)
+        return np.where(codes < 0, self._respelled[np.maximum(-1 - codes, 0)], codes)
 
     def decode(self, codes: np.ndarray) -> pa.DictionaryArray:
-        """Settled codes as text."""
+        """Respelled codes as text."""
         coded = pa.array(codes).dictionary_encode()
         distinct = coded.dictionary.to_numpy()
         names = coded.dictionary.cast(pa.string())
@@ -90,8 +90,8 @@ class Names:
     def read(self, batch: Batch, column: str) -> pa.Array:
         """A column of names as text, in one step."""
         codes = self.encode(batch, column)
-        self.settle()
-        return self.decode(self.settled(codes)).dictionary_decode()
+        self.respell()
+        return self.decode(self.respelled(codes)).dictionary_decode()
 
     def _refuse_rounded(self) -> None:
         """Judge each column by ids from all along it, since sorted neighbours are alike."""

@@ -191,6 +191,7 @@ def amounts(
     batch: Batch,
     column: str,
     what: str = "weight",
+    *,
     blank_is_zero: bool = False,
     signed: bool = False,
 ) -> np.ndarray:

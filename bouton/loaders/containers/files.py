@@ -79,6 +79,14 @@ class File:
         unsupported.refuse(self.where, self.path.name, self.start)
         return delimited.grid(self.path, self.where)
 
+    def only_table(self) -> Table | Grid:
+        """As `open`, where no option can name a sheet."""
+        if not isinstance(content := self.open(), Workbook):
+            return content
+        if len(content.sheets) > 1:
+            raise InputError(f"{self.where} has several sheets. Save the one you mean as CSV.")
+        return content.grid(content.sheets[0])
+
 
 @contextmanager
 def explaining(where: str) -> Iterator[None]:

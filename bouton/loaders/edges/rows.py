@@ -85,9 +85,9 @@ class Rows:
         for batch in track(self.table.batches(wanted), f"Reading {self.table.where}"):
             self._add(batch)
         self._ask()
-        out.names.settle()
+        out.names.respell()
         for name, [described] in self._described.items():
-            cells = out.names.decode(out.names.settled(described["cell"].to_numpy()))
+            cells = out.names.decode(out.names.respelled(described["cell"].to_numpy()))
             out.describe({"name": cells.dictionary_decode(), name: described["value"]})
 
         out.notes += layout.notes
@@ -118,7 +118,7 @@ class Rows:
     def finish(self, kind: Kind, batch: pa.RecordBatch) -> pa.RecordBatch:
         """Spooled rows with their final codes and types, ready to be sorted."""
         columns: dict[str, Any] = dict(zip(batch.column_names, batch.columns, strict=True))
-        pre, post = (self._out.names.settled(batch[end].to_numpy()) for end in ("pre", "post"))
+        pre, post = (self._out.names.respelled(batch[end].to_numpy()) for end in ("pre", "post"))
         if kind == "gap_junctions":
             columns["forward"] = pre <= post
             pre, post = np.minimum(pre, post), np.maximum(pre, post)

@@ -108,9 +108,9 @@ def _of_cells(batch: Batch, id_column: str, out: Output) -> Iterator[Row]:
 def _of_pairs(batch: Batch, pre: str, post: str, options: Options, out: Output) -> Iterator[Row]:
     """A weight of 0 deletes the connection."""
     table, codes = batch.table, [out.names.encode(batch, column) for column in (pre, post)]
-    out.names.settle()
+    out.names.respell()
     pairs = list(
-        zip(*(out.names.decode(out.names.settled(c)).to_pylist() for c in codes), strict=True)
+        zip(*(out.names.decode(out.names.respelled(c)).to_pylist() for c in codes), strict=True)
     )
     weight = table.need(options.weight) if options.weight else table.find(*WEIGHTS)
     sign = table.find("sign", "polarity")

@@ -16,6 +16,7 @@ from bouton.loaders.columns.names import checked
 from bouton.loaders.columns.values import trimmed
 from bouton.loaders.tidy import Reading
 from bouton.loaders.vocabulary import worm
+from bouton.text import plural
 
 UNNAMED = re.compile(r"|nan?|n/a|none|null|unknown|unlabell?ed|-|unnamed: \d+", re.IGNORECASE)
 JITTER = 0.5
@@ -175,7 +176,7 @@ def _on_a_grid(
         )
     rows = np.concatenate([[0], np.minimum(whole, LONGEST_GAP + 1).astype(int).cumsum()])
     if skips := int((whole > 1).sum()):
-        notes.append(f"{where}: the clock skips frames in {skips:,} place{'s' * (skips > 1)}.")
+        notes.append(f"{where}: the clock skips frames in {plural(skips, 'place')}.")
     grid = np.full((rows[-1] + 1, values.shape[1]), np.nan, np.float32)
     grid[rows] = values
     return grid, float(steps[whole == 1].mean())

@@ -85,15 +85,18 @@ def read(table: Table, options: Options, out: Output) -> None:
     if remarks := [column for column in columns[-3:] if _is_remark(table, column, label)]:
         out.notes.append(f"Left out {listing(remarks)}, as not holding numbers.")
         columns = [column for column in columns if column not in remarks]
-    listed, found = matrices.entries(_cleaned(table, label, out), label, columns, "weight", True)
+    listed, found = matrices.entries(
+        _cleaned(table, label, out), label, columns, "weight", signed=True
+    )
     row_names = values.text(listed, label).fill_null("").to_pylist()
     column_names = ["" if column in table.unnamed else column for column in columns]
 
     found, keep_rows, adds_up = _without_margins(found, row_names, column_names, "row", out)
-    found = Entries(found.column, found.row, found.value)
     row_names = [name for name, keep in zip(row_names, keep_rows, strict=True) if keep]
-    found, keep_columns, _ = _without_margins(found, column_names, row_names, "column", out)
-    found = Entries(found.column, found.row, found.value)
+    found, keep_columns, _ = _without_margins(
+        found.transposed(), column_names, row_names, "column", out
+    )
+    found = found.transposed()
     listed, kept = listed.only(keep_rows), np.flatnonzero(keep_columns)
     if not (len(listed) and len(kept)):
         raise InputError(f"{table.where} is no matrix: it has only totals.")
