@@ -95,19 +95,19 @@ def list_cliques(network: Network, max_order: int | None, effort: Effort) -> Fla
     weights = [np.zeros(network.size)]
     faces = [np.empty((network.size, 0), np.int32)]
     growth = cliques_by_order(from_edges(network.size, network.edges), effort)
-    spokes = network.weight  # of each clique, the weight of the edges at its last node
+    spokes = span = network.weight
     while len(cliques) - 1 != max_order:
         last, new_faces = next(growth)
         if max_order is None and not len(last):
             break
-        parent = new_faces[:, -1]
         if len(cliques) == 1:
-            span = network.weight  # of each clique, the weight between its first and last nodes
+            nodes, weight = network.edges.copy(), network.weight.copy()
         else:
-            span = span[new_faces[:, 1]]
-            spokes = spokes[new_faces[:, 0]] + span
-        cliques.append(np.column_stack([cliques[-1][parent], last]))
-        weights.append(weights[-1][parent] + spokes)
+            nodes, weight, spokes, span = _grown(
+                cliques[-1], weights[-1], spokes, span, last, new_faces
+            )
+        cliques.append(nodes)
+        weights.append(weight)
         faces.append(new_faces)
     return FlagComplex(cliques, weights, faces)
 
@@ -141,6 +141,34 @@ def next_order(
         yield new_last[:count], new_faces[:count]
         if done == len(last):
             return
+
+
+@kernel
+def _grown(
+    nodes: np.ndarray,
+    weight: np.ndarray,
+    spokes: np.ndarray,
+    span: np.ndarray,
+    last: np.ndarray,
+    faces: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The first four arrays for the cliques one order up, which have these `last` and `faces`.
+
+    Of each clique, `spokes` is the weight of the edges at its last node, and `span` that of the
+    edge between its first and last nodes.
+    """
+    count, width = faces.shape
+    new_nodes, new_weight = np.empty((count, width), np.int32), np.empty(count)
+    new_spokes, new_span = np.empty(count), np.empty(count)
+    for clique in range(count):
+        parent = np.uint32(faces[clique, width - 1])
+        for column in range(width - 1):
+            new_nodes[clique, column] = nodes[parent, column]
+        new_nodes[clique, width - 1] = last[clique]
+        new_span[clique] = span[np.uint32(faces[clique, 1])]
+        new_spokes[clique] = spokes[np.uint32(faces[clique, 0])] + new_span[clique]
+        new_weight[clique] = weight[parent] + new_spokes[clique]
+    return new_nodes, new_weight, new_spokes, new_span
 
 
 @kernel

@@ -56,17 +56,13 @@ class Network:
         """For each edge, the highest least weight at which it is there: its heavier arc's."""
         if self.arcs is None:
             return self.weight
-        first, second = self.arcs.edges.T
-        pairs = np.column_stack([np.minimum(first, second), np.maximum(first, second)])
-        weights = np.zeros(len(self.edges))
-        np.maximum.at(weights, self.rows_of(pairs), self.arcs.weight)
-        return weights
+        return _summed(self.size, self.arcs.edges, self.arcs.weight, True, True)[1]
 
     def without_direction(self) -> Network:
         """Merge the two arcs of each pair, adding their weights."""
         if not self.is_directed:
             return self
-        edges, weight = _summed(self.size, self.edges, self.weight, True)
+        edges, weight = _summed(self.size, self.edges, self.weight, True, False)
         return Network(self.size, edges, weight, self)
 
 
@@ -114,7 +110,7 @@ def directed(
             raise InputError("Weights must be finite and not negative. Pass their absolute values.")
     pairs = np.empty((len(pre), 2), np.int32)
     pairs[:, 0], pairs[:, 1] = pre, post
-    network = Network(int(size), *_summed(int(size), pairs, weight, False))
+    network = Network(int(size), *_summed(int(size), pairs, weight, False, False))
     return network.at_least(min_weight) if min_weight else network
 
 
@@ -163,12 +159,12 @@ def _rows_of(starts: np.ndarray, targets: np.ndarray, pairs: np.ndarray) -> np.n
 
 @kernel
 def _summed(
-    size: int, pairs: np.ndarray, weight: np.ndarray, unordered: bool
+    size: int, pairs: np.ndarray, weight: np.ndarray, unordered: bool, heaviest: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The distinct pairs in order with their total weights, less loops and weights of 0.
 
-    It is a counting sort by the second node and then by the first. Ordered pairs that need no
-    sorting are merged in place.
+    With `heaviest`, a pair gets the greatest of its weights instead. It is a counting sort by the
+    second node and then by the first. Ordered pairs that need no sorting are merged in place.
     """
     places, previous, needed = np.zeros((2, size + 1), np.int64), -1, unordered
     for row in range(len(pairs)):
@@ -198,7 +194,8 @@ def _summed(
         first, second, amount = edges[row, 0], edges[row, 1], totals[row]
         key = np.int64(first) << 32 | second
         if key == previous:
-            totals[kept - 1] += amount
+            before = totals[kept - 1]
+            totals[kept - 1] = max(before, amount) if heaviest else before + amount
         elif first != second and amount > 0:
             edges[kept, 0], edges[kept, 1], totals[kept] = first, second, amount
             kept, previous = kept + 1, key

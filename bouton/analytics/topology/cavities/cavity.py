@@ -10,6 +10,7 @@ from typing import overload
 
 import numpy as np
 
+from bouton.analytics.compiled import kernel
 from bouton.analytics.topology.cavities.level import Lists
 
 
@@ -101,6 +102,23 @@ class CavityList(Sequence[Cavity]):
         """Each cavity's nodes, rising."""
         return self._distinct(self.owners.repeat(self.order + 1), self.faces.ravel())
 
+    @cached_property
+    def nodes_in_turn(self) -> Lists:
+        """As `nodes`, but those of a ring are in the order that they are met round it."""
+        if self.order != 1:
+            return self.nodes
+        nodes, _ = self.walk()
+        _, first_visits = np.unique(self.owners << 32 | nodes, return_index=True)
+        return Lists(self.nodes.starts, nodes[np.sort(first_visits)])
+
+    def walk(self) -> tuple[np.ndarray, np.ndarray]:
+        """Go round each cavity of order 1, from its lowest node towards the lower neighbour.
+
+        Return, for each step, the node that it leaves and the row of `faces` that it follows. A
+        cycle that is made of several rings is gone round one ring after another.
+        """
+        return _walk(self.starts, self.faces, int(self.faces.max(initial=0)) + 1)
+
     def edges(self) -> tuple[np.ndarray, np.ndarray]:
         """A cavity, and a pair of its nodes, for each pair that share one of its cliques."""
         if self.order == 1:
@@ -114,3 +132,25 @@ class CavityList(Sequence[Cavity]):
         keys = np.sort(owners << 32 | items)
         keys = keys[np.diff(keys, prepend=-1) > 0]
         return Lists(np.searchsorted(keys >> 32, np.arange(len(self) + 1)), keys.astype(np.int32))
+
+
+@kernel
+def _walk(starts: np.ndarray, edges: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Edge e has the ends 2e and 2e + 1. A node has its `first` end, and each end the `next`."""
+    nodes, rows = np.empty(len(edges), np.int32), np.empty(len(edges), np.int64)
+    node_at, is_walked = edges.ravel(), np.zeros(len(edges), np.bool_)
+    first, next_end = np.full(size, -1, np.int64), np.empty(edges.size, np.int64)
+    for cycle in range(len(starts) - 1):
+        place, ends = starts[cycle], range(2 * starts[cycle + 1] - 1, 2 * starts[cycle] - 1, -1)
+        for end in ends:
+            next_end[end], first[node_at[end]] = first[node_at[end]], end
+        for row in range(starts[cycle], starts[cycle + 1]):
+            end = -1 if is_walked[row] else 2 * row
+            while end >= 0:  # Every node has an even number of ends, so this stops where it began.
+                nodes[place], rows[place], is_walked[end >> 1] = node_at[end], end >> 1, True
+                place, end = place + 1, first[node_at[end ^ 1]]
+                while end >= 0 and is_walked[end >> 1]:
+                    end = next_end[end]
+        for end in ends:
+            first[node_at[end]] = -1
+    return nodes, rows

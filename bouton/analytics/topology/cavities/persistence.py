@@ -15,12 +15,13 @@ import numpy as np
 from bouton.analytics.compiled import kernel
 from bouton.analytics.topology.cavities.cavity import CavityList
 from bouton.analytics.topology.cavities.fit import check_options, left_out, orders_to_list
-from bouton.analytics.topology.cavities.level import Lists, holders
+from bouton.analytics.topology.cavities.level import Lists
 from bouton.analytics.topology.cavities.rings.closing import close_rings
 from bouton.analytics.topology.cavities.rings.neighbours import Neighbours
 from bouton.analytics.topology.cavities.sparse_classes import SparseClasses
 from bouton.analytics.topology.effort import UNLIMITED, Effort, spend
 from bouton.analytics.topology.flag import FlagComplex, list_cliques
+from bouton.analytics.topology.homology.merging import independent_in_pieces
 from bouton.analytics.topology.homology.rank import Columns, reduced
 from bouton.analytics.topology.limits import within_memory
 from bouton.analytics.topology.network import Network
@@ -108,9 +109,10 @@ def barcode(network: Network, max_order: int | None = None, cavities: int = 0) -
         weights = network.strongest_arcs()
         sequence = np.argsort(-weights, kind="stable")
         arrivals = _Arrivals(sequence, _inverse(sequence), weights)
-        nodes = SparseClasses(network.size, sequence[:0])
-        tree, _ = nodes.fill(Lists.of_rows(flags.faces[1]), sequence, effort)
-        bars, betti, lowest = [_no_bars()], [nodes.rank], weights.min(initial=np.inf)
+        nodes = np.zeros(network.size, np.bool_)
+        joins = independent_in_pieces([network.edges[sequence]], nodes, 1, effort)
+        tree, lowest = sequence[np.sort(joins)], weights.min(initial=np.inf)
+        bars, betti = [_no_bars()], [network.size - len(tree)]
         for order in range(1, flags.max_order):
             effort.show(f"Following order {order}")
             effort.allow(UNLIMITED if order == 1 or max_order else STEPS)
@@ -139,9 +141,7 @@ class _Arrivals(NamedTuple):
 
     def of_blocks(self, blocks: np.ndarray) -> _Arrivals:
         """A block arrives right after its last face, so that few holes are open at a time."""
-        last = _row_maxima(self.places, blocks)
-        sequence = holders(last, len(self.places)).items.astype(np.int64)
-        return _Arrivals(sequence, _inverse(sequence), self.thresholds[self.sequence][last])
+        return _Arrivals(*_after_last_face(self.places, self.thresholds, blocks))
 
 
 class _Pairs(NamedTuple):
@@ -181,23 +181,18 @@ class _Pairs(NamedTuple):
         cliques, blocks = self.flags.cliques[self.order : self.order + 2]
         filled_by = np.full((len(pairs), self.order + 2), -1, np.int32)
         filled_by[pairs != NEVER] = blocks[self.fillers[pairs[pairs != NEVER]]]
-        cycles = self._cycles(closers[:cavities], pairs[:cavities], effort)
-        return Bars(
-            born[ranking],
-            filled[ranking],
-            lifetime[ranking],
-            cliques[closers],
-            filled_by,
-            CavityList.of(cycles, cliques, self.flags.weights[self.order]),
-        )
+        traced = CavityList.empty(self.order)
+        if cavities and len(closers):
+            cycles = self._cycles(closers[:cavities], pairs[:cavities], effort)
+            traced = CavityList.of(cycles, cliques, self.flags.weights[self.order])
+        lives = born[ranking], filled[ranking], lifetime[ranking]
+        return Bars(*lives, cliques[closers], filled_by, traced)
 
     def _cycles(self, closers: np.ndarray, pairs: np.ndarray, effort: Effort) -> Lists:
         """For each hole, a cycle whose last clique is its closer, and that is filled when it is.
 
         Of order 1, that is the shortest ring that the closer makes, if that is filled in time.
         """
-        if not len(closers):
-            return Lists.of([])
         effort.show(f"Finding cycles of order {self.order}")
         # Cliques are numbered from the last to arrive, since `reduced` goes by the lowest number.
         numbers, cliques = (
@@ -251,12 +246,26 @@ def _inverse(sequence: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _row_maxima(values: np.ndarray, table: np.ndarray) -> np.ndarray:
-    maxima = np.zeros(len(table), np.int32)
-    for row in range(len(table)):
-        for column in range(table.shape[1]):
-            maxima[row] = max(maxima[row], values[np.uint32(table[row, column])])
-    return maxima
+def _after_last_face(
+    places: np.ndarray, thresholds: np.ndarray, blocks: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The blocks' `_Arrivals`, by a counting sort on the place of each one's last face."""
+    own_places, own_thresholds = np.zeros(len(blocks), np.int64), np.empty(len(blocks))
+    free, by_place = np.zeros(len(places) + 1, np.int64), np.empty(len(places))
+    for face in range(len(places)):
+        by_place[places[face]] = thresholds[face]
+    for block in range(len(blocks)):
+        last = 0
+        for side in range(blocks.shape[1]):
+            last = max(last, places[np.uint32(blocks[block, side])])
+        own_places[block], own_thresholds[block] = last, by_place[np.uint64(last)]
+        free[np.uint64(last + 1)] += 1
+    free, sequence = np.cumsum(free), np.empty(len(blocks), np.int64)
+    for block in range(len(blocks)):
+        last = own_places[block]
+        sequence[np.uint64(free[last])], own_places[block] = block, free[last]
+        free[last] += 1
+    return sequence, own_places, own_thresholds
 
 
 @kernel

@@ -185,16 +185,33 @@ def _fill(
     meter: np.ndarray,
 ) -> tuple[int, bool]:
     """Return how much of `ranking` is done, and whether a full pool is what stopped the work."""
+    return _fill_from(state, cycles, ranking, done, births, kept, meter)
+
+
+@step
+def _fill_from(
+    state: _State,
+    cycles: Lists,
+    ranking: np.ndarray,
+    done: int,
+    births: np.ndarray,
+    kept: np.ndarray,
+    meter: np.ndarray,
+) -> tuple[int, bool]:
     meter[TOTAL] = len(ranking)
     for place in range(done, len(ranking)):
         meter[DONE] = place
         if state.counts[REPLACED] == len(state.sums) or spend(meter, 20):
             break
         begin, end = cycles.starts[ranking[place]], cycles.starts[ranking[place] + 1]
+        is_zero = True  # as most are in a dense network, since each of their cliques is
         for entry in range(begin, end):
-            clique = cycles.items[entry]
+            clique = np.uint32(cycles.items[np.uint64(entry)])
             if _may_be_outdated(state, clique) and not _update(state, clique, meter):
                 return place, True
+            is_zero &= state.sums[clique, SIZE] == 0
+        if is_zero:
+            continue
         size = _add_up(state, cycles.items, begin, end, meter)
         if state.counts[USED] + size > len(state.pool):
             return place, True

@@ -9,8 +9,9 @@ from bouton.analytics.topology.effort import Effort, OutOfSpaceError
 from bouton.analytics.topology.flag import cliques_by_order, next_order
 from bouton.analytics.topology.homology.flow import boundary
 from bouton.analytics.topology.homology.matching import Tree, match
-from bouton.analytics.topology.homology.rank import Columns, independent, rank_in_pieces
-from bouton.analytics.topology.network import Network
+from bouton.analytics.topology.homology.merging import independent_in_pieces
+from bouton.analytics.topology.homology.rank import independent
+from bouton.analytics.topology.network import Network, directed
 
 
 def homology(network: Network, top: int, effort: Effort) -> Iterator[int]:
@@ -35,14 +36,22 @@ def directed_bytes(counts: list[int]) -> int:
 def _directed(network: Network, top: int, effort: Effort) -> Iterator[int]:
     """From the boundaries of all cliques. The last order, the largest, is never held whole."""
     cleared = np.zeros(network.size, np.bool_)
-    listed = islice(cliques_by_order(network.forward, effort), max(top, 1))
+    listed = islice(cliques_by_order(_hubs_first(network).forward, effort), max(top, 1))
     for order, (last, faces) in enumerate(listed, 1):
-        below, chosen = len(cleared), independent(Columns.of(faces), cleared, order, effort)
-        yield _uncleared(cleared) - int(np.count_nonzero(chosen))
-        cleared = chosen
+        below, chosen = len(cleared), independent_in_pieces([faces], cleared, order, effort)
+        yield _uncleared(cleared) - len(chosen)
+        cleared = np.zeros(len(faces), np.bool_)
+        cleared[chosen] = True
         if order == top:
             pieces = (each for _, each in next_order(network.size, below, last, faces, effort))
-            yield _uncleared(cleared) - rank_in_pieces(pieces, cleared, top + 1, effort)
+            yield _uncleared(cleared) - len(independent_in_pieces(pieces, cleared, top + 1, effort))
+
+
+def _hubs_first(network: Network) -> Network:
+    """Renumber nodes by falling degree, so that the cliques of a dense core lie close in memory."""
+    degrees = np.bincount(network.edges.ravel(), minlength=network.size)
+    numbers = np.argsort(np.argsort(-degrees, kind="stable"))
+    return directed(network.size, *numbers[network.edges.T])
 
 
 def _undirected(network: Network, top: int, effort: Effort, tree: Tree) -> Iterator[int]:

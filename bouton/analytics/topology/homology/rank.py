@@ -1,6 +1,5 @@
 """The rank of a sparse matrix over GF(2)."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,29 +19,6 @@ class Columns(NamedTuple):
     def of(table: np.ndarray) -> "Columns":
         """A column for each row of `table`."""
         return Columns(np.arange(0, table.size + 1, table.shape[1]), table.ravel())
-
-
-def rank_in_pieces(
-    pieces: Iterable[np.ndarray], cleared: np.ndarray, order: int, effort: Effort
-) -> int:
-    """The rank of a matrix whose columns come as the rows of several tables, which it changes.
-
-    Sweeps over the tables take out most columns, before any is filed by row as `independent` does.
-    """
-    gone, stage = cleared.copy(), f"Rank of order {order}"
-
-    def swept(table: np.ndarray) -> np.ndarray:
-        return table[: effort.call(stage, _sweep, table, gone)].copy()
-
-    tables, before = list(map(swept, pieces)), np.inf
-    while (left := sum(map(len, tables))) < 0.99 * before:
-        for index, table in enumerate(tables):
-            tables[index] = swept(table)
-        before = left
-    matrix = Columns.of(np.concatenate(tables))
-    tables.clear()
-    rest = independent(matrix, gone, order, effort)
-    return int(np.count_nonzero(gone) - np.count_nonzero(cleared) + np.count_nonzero(rest))
 
 
 def independent(matrix: Columns, cleared: np.ndarray, order: int, effort: Effort) -> np.ndarray:
@@ -92,26 +68,6 @@ def _reduce_all(
         if done == len(rows):
             return pool, owner
         pool = doubled(pool)
-
-
-@kernel
-def _sweep(columns: np.ndarray, gone: np.ndarray, meter: np.ndarray) -> int:
-    """A column with one row that is not gone adds 1 to the rank, and then that row is gone too.
-
-    Move the columns with more such rows to the front, and count them.
-    """
-    kept = 0
-    for column in range(len(columns)):
-        count = last = 0
-        for place in range(columns.shape[1]):
-            row = columns[kept, place] = columns[column, place]
-            is_live = not gone[np.uint32(row)]
-            count, last = count + is_live, last + is_live * row
-        if count == 1:
-            gone[last] = True
-        kept += count > 1
-    spend(meter, 2 * columns.size)
-    return kept
 
 
 @kernel

@@ -127,7 +127,7 @@ class _Around:
         network: Network, rings: CavityList, types: np.ndarray, arcs: np.ndarray, signed: np.ndarray
     ) -> _Around:
         net = np.bincount(network.rows_of(np.sort(arcs)), signed, len(network.edges))
-        nodes, rows = _walk(rings.starts, rings.faces, network.size)
+        nodes, rows = rings.walk()
         met = net[network.rows_of(rings.faces[rows])]
         return _Around(rings.starts, types[nodes], np.select([met > 0, met < 0], [0, 1], 2))
 
@@ -193,25 +193,6 @@ def _beside_random(networks: list[tuple[int, pd.Series]], most: int | None) -> p
     return table.assign(
         random_share=mean, random_sd=shares.std(axis=1), ratio=table["share"] / mean.where(mean > 0)
     )
-
-
-@kernel
-def _walk(starts: np.ndarray, edges: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The nodes, and the rows of `edges`, in the order that they are met round each ring."""
-    nodes, rows = np.empty(len(edges), np.int64), np.empty(len(edges), np.int64)
-    both_rows = np.zeros(size, np.int64)  # the XOR of the two rows at each node of the ring
-    for ring in range(len(starts) - 1):
-        for row in range(starts[ring], starts[ring + 1]):
-            both_rows[edges[row, 0]] ^= row
-            both_rows[edges[row, 1]] ^= row
-        row, node = starts[ring], np.int64(edges[starts[ring], 0])
-        for place in range(starts[ring], starts[ring + 1]):
-            nodes[place], rows[place] = node, row
-            node = edges[row, 0] + edges[row, 1] - node
-            row ^= both_rows[node]
-        for row in range(starts[ring], starts[ring + 1]):
-            both_rows[edges[row, 0]] = both_rows[edges[row, 1]] = 0
-    return nodes, rows
 
 
 @kernel
