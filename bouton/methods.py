@@ -660,6 +660,8 @@ class AnalysisMethods(ABC):
         sign: Literal[1, -1] | None = None,
         connections: Literal["chemical", "gap", "both"] = "chemical",
         recordings: str | int | Iterable[str | int] = (),
+        animals: str | int | Iterable[str | int] = (),
+        separate_animals: bool = False,
         write: bool = True,
         scheduler: str | None = None,
     ) -> Recovery:
@@ -717,6 +719,11 @@ class AnalysisMethods(ABC):
             Chemical connections, gap junctions (counted in each direction), or their sum.
         recordings
             Only recordings with these names, in which * stands for any text.
+        animals
+            For each animal that has several recordings, a name for them all, such as worm3-*.
+        separate_animals
+            Count each recording as an animal. By default, those that name the same neurons are
+            one.
         write
             Write the results to the graph, and list them in bouton.toml.
         scheduler

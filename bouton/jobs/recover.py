@@ -12,7 +12,7 @@ Example: bouton recover --signed --prior soft
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
@@ -21,6 +21,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.recovery import Method, Recording, Recovery, recover
+from bouton.analytics.recovery.animals import likely_animals
 from bouton.cypher import statement
 from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, Nodes
@@ -51,6 +52,15 @@ class Parameters(Selector, Method):
 
     recordings: tuple[str, ...] = ()
     """Only recordings with these names, in which * stands for any text."""
+    animals: tuple[str, ...] = ()
+    """For each animal that has several recordings, a name for them all, such as worm3-*."""
+    separate_animals: bool = False
+    """Count each recording as an animal. By default, those that name the same neurons are one."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.animals and self.separate_animals:
+            raise InputError("Give --animals or --separate-animals, not both.")
 
 
 @dataclass(frozen=True)
@@ -88,16 +98,33 @@ def pull(graph: Graph, parameters: Parameters) -> Inputs:
     titles: dict[str, dict[str, str]] = defaultdict(dict)
     for name, table in tables.items():
         titles[table][_bare(name)] = name
-    recordings = [
-        recording
-        for table in titles
-        for recording in _read(graph.tidy_file(table), titles[table], names)
+    read = [
+        each for table in titles for each in _read(graph.tidy_file(table), titles[table], names)
     ]
+    recordings = _with_animals(sorted(read, key=lambda each: each[0].name), parameters)
     wired = sorted(name for name in names if seen[name])
     [[has_anatomy]] = graph.rows(statement("recover/has-anatomy"))
-    return Inputs(
-        sorted(recordings, key=lambda each: each.name), wiring, gap_junctions, wired, has_anatomy
-    )
+    return Inputs(recordings, wiring, gap_junctions, wired, has_anatomy)
+
+
+def _with_animals(
+    read: list[tuple[Recording, list[str]]], parameters: Parameters
+) -> list[Recording]:
+    """Give each recording its animal, from the options or else from all the neurons it names."""
+    names = [recording.name for recording, _ in read]
+    animals = {name: name for name in names}
+    is_told = parameters.animals or parameters.separate_animals
+    if not is_told and not any(recording.simulated for recording, _ in read):
+        firsts = likely_animals([neurons for _, neurons in read])
+        animals = {name: names[first] for name, first in zip(names, firsts, strict=True)}
+    matched: set[str] = set()
+    for pattern in parameters.animals:
+        found = _matching(names, pattern)
+        if twice := found & matched:
+            raise InputError(f"Recording {min(twice)} matches more than one of --animals.")
+        matched |= found
+        animals |= dict.fromkeys(found, min(found))
+    return [replace(recording, animal=animals[recording.name]) for recording, _ in read]
 
 
 def _bare(name: str) -> str:
@@ -111,35 +138,45 @@ def _chosen(tables: dict[str, str], patterns: tuple[str, ...]) -> dict[str, str]
         raise InputError(
             "No recordings are loaded. Load some with `bouton load`; `bouton simulate` makes some."
         )
-    chosen = set() if patterns else set(tables)
-    for pattern in patterns:
-        found = {
-            name
-            for name in tables
-            if any(form == pattern or fnmatchcase(form, pattern) for form in (name, _bare(name)))
-        }
-        if not found:
-            raise InputError(f"No recording is named {pattern}. One is named {min(tables)}.")
-        chosen |= found
-    return {name: table for name, table in tables.items() if name in chosen}
+    chosen = {name for pattern in patterns for name in _matching(tables, pattern)}
+    return {name: table for name, table in tables.items() if name in chosen or not patterns}
 
 
-def _read(file: Path, titles: dict[str, str], neurons: set[str]) -> Iterator[Recording]:
-    """The recordings in a table that `titles` gives full names to, with only these neurons."""
+def _matching(names: Collection[str], pattern: str) -> set[str]:
+    found = {
+        name
+        for name in names
+        if any(form == pattern or fnmatchcase(form, pattern) for form in (name, _bare(name)))
+    }
+    if not found:
+        raise InputError(f"No recording is named {pattern}. One is named {min(names)}.")
+    return found
+
+
+def _read(
+    file: Path, titles: dict[str, str], neurons: set[str]
+) -> Iterator[tuple[Recording, list[str]]]:
+    """The recordings in a table that `titles` gives full names to, with only these neurons.
+
+    Each comes with all the neurons that it names.
+    """
     import pyarrow.parquet as pq
 
     traces: dict[tuple[str, float | None, bool], dict[str, np.ndarray]] = defaultdict(dict)
+    named: dict[str, list[str]] = defaultdict(list)
     with pq.ParquetFile(file) as table:
         for batch in table.iter_batches(batch_size=200, use_threads=False):
             cells = batch.drop_columns("trace").to_pylist()
             for cell, trace in zip(cells, batch["trace"], strict=True):
+                named[cell["recording"]].append(cell["name"])
                 if cell["recording"] in titles and cell["name"] in neurons:
                     recording = titles[cell["recording"]], cell["rate"], cell["simulated"]
                     traces[recording][cell["name"]] = np.array(trace.values, np.float32)
     while traces:
         (name, rate, simulated), columns = traces.popitem()
         names = sorted(columns)
-        yield Recording(name, names, np.column_stack([columns[n] for n in names]), rate, simulated)
+        values = np.column_stack([columns[each] for each in names])
+        yield Recording(name, names, values, rate, simulated), named[_bare(name)]
 
 
 def compute(inputs: Inputs, parameters: Parameters) -> Recovery:
@@ -158,6 +195,7 @@ def elements(result: Recovery) -> list[Element]:
         "key": KEY,
         "method": result.method,
         "simulated": result.simulated,
+        "animals": result.undirected.animals,
         "verdict": found.verdict,
         "reason": found.reason,
         "heldOutGain": found.held_out_gain,

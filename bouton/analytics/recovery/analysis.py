@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from bouton.analytics.recovery.agreement import agreement, undirected_wiring, wiring_among
 from bouton.analytics.recovery.coupling.estimator import estimate_coupling
@@ -18,6 +19,9 @@ from bouton.errors import InputError, TooLargeError
 from bouton.subgraph import Subgraph
 
 MOST_NEURONS = 5_000
+THREADED_NEURONS = 500
+"""With fewer, linear algebra runs on one thread. The matrices are then small and many, and on a
+busy machine threads that wait for each other make a run ten times slower."""
 
 
 def recover(
@@ -35,7 +39,7 @@ def recover(
     Parameters
     ----------
     recordings
-        Traces of one circuit, at one frame rate. Each should be of a different animal or session.
+        Traces of one circuit, at one frame rate. See `Recording.animal` for several of one.
     method
         The options.
     anatomy
@@ -69,7 +73,13 @@ def recover(
             f"The recordings name {size:,} neurons, and the limit is {MOST_NEURONS:,}. "
             "Choose fewer with `recordings`, `types` or `names`."
         )
-    pooled = pool(recordings, method)
+    with threadpool_limits(1 if size < THREADED_NEURONS else None, "blas"):
+        return _recover(pool(recordings, method), method, anatomy, gap_junctions)
+
+
+def _recover(
+    pooled: Pool, method: Method, anatomy: Subgraph | None, gap_junctions: Subgraph | None
+) -> Recovery:
     names, unseen = pooled.names, pooled.together == 0
     wiring = wiring_among(anatomy, names)
     either_way = undirected_wiring(wiring, wiring_among(gap_junctions, names))
@@ -111,7 +121,11 @@ def recover(
     )
     scores = np.where(unseen, np.nan, np.abs(without_prior.weights))
     reported = (scores > 0) & (not result.withheld)
-    return replace(result, agreement=agreement(scores, reported, correlation, wiring))
+    return replace(
+        result,
+        agreement=agreement(scores, reported, correlation, wiring),
+        generators=result.generators & (not result.withheld),
+    )
 
 
 def _directed(

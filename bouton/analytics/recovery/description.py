@@ -19,11 +19,17 @@ STRONGEST_PAIRS = 5
 def describe(result: Recovery) -> str:
     """Coupling, then directed edges, then what was not covered."""
     kind = "simulated " * result.simulated + "recording" + "s" * (result.recordings > 1)
+    heading = [f"{len(result.names):,} neurons, from {result.recordings:,} {kind}."]
+    if (animals := result.undirected.animals) < result.recordings:
+        heading.append(
+            f"They count as {animals:,} animal{'s' * (animals > 1)}. Those that name the same "
+            "neurons are one, unless --animals or --separate-animals is given."
+        )
     notes = result.notes[:MOST_NOTES]
     if more := result.notes[MOST_NOTES:]:
         notes.append(f"{len(more):,} more notes are in --json.")
     paragraphs = (
-        [f"{len(result.names):,} neurons, from {result.recordings:,} {kind}."],
+        heading,
         _coupling(result),
         _drives(result),
         _coverage(result),
@@ -36,10 +42,17 @@ def _row(label: str, text: str) -> str:
     return f"  {label:19}{text}"
 
 
+def _worded(setting: object) -> str:
+    if isinstance(setting, bool):
+        return "yes" if setting else "no"
+    return f"{setting:g}" if isinstance(setting, float) else str(setting)
+
+
 def _coupling(result: Recovery) -> Iterator[str]:
     found, table = result.undirected, result.coupling
     reliable = table[table["reliable"]]
     over = "recordings" if result.recordings > 1 else "fifths of the one recording"
+    over = f"{found.animals:,} animals" if found.animals > 1 else over
     yield (
         f"Coupling (undirected): {len(reliable):,} of {len(table):,} pairs are reliable over "
         f"{over}, at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
@@ -62,7 +75,7 @@ def _drives(result: Recovery) -> Iterator[str]:
     edges = "no edges are reported" if result.withheld else f"{result.edges.sum():,} edges"
     yield f"Drives (directed): {edges}. {found.reason}"
     settings = (
-        f"{name.replace('_', ' ')} {f'{value:g}' if isinstance(value, float) else value}"
+        f"{name.replace('_', ' ')} {_worded(value)}"
         for name, value in result.settings.items()
         if value is not None
     )

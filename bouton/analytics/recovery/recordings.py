@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bouton.analytics.recovery.animals import likely_animals
 from bouton.analytics.recovery.method import Method
 from bouton.errors import InputError
 
@@ -35,6 +36,9 @@ class Recording:
         Frames a second.
     simulated
         Simulated recordings are marked so in every result, and never pooled with measured ones.
+    animal
+        Recordings with the same `animal` count once in the uncertainty of coupling. If none has
+        one, measured recordings that name just the same neurons are taken for one animal.
 
     Examples
     --------
@@ -47,6 +51,7 @@ class Recording:
     traces: np.ndarray
     rate: float | None = None
     simulated: bool = False
+    animal: str | None = None
 
     def __post_init__(self) -> None:
         if np.ndim(self.traces) != 2 or np.shape(self.traces)[1] != len(self.neurons):
@@ -95,6 +100,8 @@ class Pool:
 
     names: list[str]
     blocks: list[Block]
+    animals: list[int]
+    """For each block, a number that those of the same animal share."""
     rate: float | None
     simulated: bool
     uses: list[Use]
@@ -185,7 +192,15 @@ def pool(recordings: Sequence[Recording], method: Method) -> Pool:
         Use(each.name, used := sorted(kept[0] if kept else []), sorted({*each.neurons} - {*used}))
         for each, kept in zip(recordings, completed, strict=True)
     ]
-    return Pool(names, blocks, rate, recordings[0].simulated, uses, notes)
+    animals = list(compress(_animals(recordings), completed))
+    return Pool(names, blocks, animals, rate, recordings[0].simulated, uses, notes)
+
+
+def _animals(recordings: Sequence[Recording]) -> list[int]:
+    given = [each.animal for each in recordings]
+    if not any(given) and not recordings[0].simulated:
+        return likely_animals([each.neurons for each in recordings])
+    return [given.index(animal) if animal else index for index, animal in enumerate(given)]
 
 
 def _standardized(values: np.ndarray) -> np.ndarray:

@@ -37,7 +37,8 @@ class Recovery(Shown):
     undirected_anatomy: np.ndarray
     """For each pair, its connections in both directions and its gap junctions."""
     generators: np.ndarray
-    """Whether each neuron's variance marks it as a likely central pattern generator."""
+    """Whether each neuron's variance marks it as a likely central pattern generator. None does if
+    the directed weights are withheld, since the model then does not describe the traces."""
     identifiability: Identifiability
     agreement: Agreement | None
     """Of the directed weights found without the anatomy, even if `weights` had it as a prior."""
@@ -134,6 +135,7 @@ class Recovery(Shown):
             "method": self.method,
             "simulated": self.simulated,
             "recordings": self.recordings,
+            "animals": coupling.animals,
             "neurons": len(self.names),
             "rate": self.rate,
             "coupling": {

@@ -106,6 +106,15 @@ def test_unconnected_bleaching_neurons_are_seldom_coupled(count):
     assert false_alarms <= stats.binom.ppf(0.99, 40, 0.05)
 
 
+def test_an_animal_counts_once_however_many_recordings_it_has():
+    whole = animals(6, SYMMETRIC, 7, missing=2)
+    expected = coupling(whole)
+    found = coupling([replace(each, animal=each.name) for each in whole * 3])
+    assert found.animals == expected.animals == 6
+    for name in ("strength", "standard_error", "q_value"):
+        assert getattr(found, name) == pytest.approx(getattr(expected, name), nan_ok=True)
+
+
 def test_one_recording_is_judged_by_its_fifths():
     assert reliable(coupling(animals(1, SYMMETRIC, 3, frames=4000))) >= set(SYMMETRIC)
 

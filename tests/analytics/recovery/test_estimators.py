@@ -57,6 +57,16 @@ def test_the_papers_estimator_pair_by_pair(truth, ridge, zero_diagonal, granger,
     assert result.identifiability.condition_number == pytest.approx(np.linalg.cond(same))
 
 
+def test_equally_active_neurons_are_no_generators():
+    truth = simulate(10, Protocol(recordings=10, steps=300), seed=3)
+    plain, halved = (
+        recover(truth.recordings, Method(method="paper", standardize=True, generator_weight=each))
+        for each in (1, 0.5)
+    )
+    assert not plain.generators.any()
+    np.testing.assert_array_equal(halved.weights, plain.weights)
+
+
 def test_generators_are_detected_and_down_weighted():
     truth = simulate(30, Protocol(steps=300), seed=601)
     plain = recover(truth.recordings, Method(method="paper"))

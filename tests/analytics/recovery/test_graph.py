@@ -76,6 +76,27 @@ def test_unsupported_estimates_stay_out_of_the_graph(connectome, tmp_path):
         connectome.query("anatomy-without-activity")
 
 
+def test_recordings_that_name_the_same_neurons_are_one_animal(connectome, tmp_path):
+    random, neurons = np.random.default_rng(0), list("ABCDEFGHIJKL")
+    unnamed = {"worm1-a": "A", "worm1-b": "A", "worm2-a": "B", "worm2-b": "C", "worm3": "D"}
+    for name, neuron in unnamed.items():
+        traces = pd.DataFrame(random.random((60, 12)), columns=neurons).drop(columns=neuron)
+        traces.to_csv(tmp_path / f"{name}.csv", index=False)
+    connectome.load([tmp_path / f"{name}.csv" for name in unnamed])
+
+    def animals(**options):
+        return connectome.recover(write=False, **options).summary()["animals"]
+
+    assert "count as 4 animals" in str(connectome.recover())
+    assert value(connectome, "MATCH (r:Recovery) RETURN r.animals") == 4
+    assert animals(names=list("JKL")) == 4, "the neurons that are left out count too"
+    assert animals(animals=["worm1*", "worm2*"]) == 3
+    assert animals(separate_animals=True) == 5
+    for patterns, complaint in ((["worm4*"], "No recording"), (["worm1*", "*-a"], "worm1-a match")):
+        with pytest.raises(InputError, match=complaint):
+            animals(animals=patterns)
+
+
 def test_files_of_one_name_in_different_folders(connectome):
     root = connectome.workspace.root
     truth = simulate(6, Protocol(recordings=4, steps=300), seed=901).recordings

@@ -50,13 +50,14 @@ def test_coupling_is_written_and_direction_is_not(connectome, cli, data, files):
     assert written.strength.tolist() == pytest.approx(reliable.strength.tolist())
     assert sorted(written.error) == pytest.approx(sorted(reliable.standard_error))
     assert value(connectome, "RETURN COUNT { ()-[:Drives]->() }") == 0
+    assert not result.tables()["neurons"]["generator"].any()
     assert json.loads(cli(connectome, "recover", "--json").out)["coupling"]["reliable"] == len(
         written
     )
 
     for query, expected in (
         ("coupling-without-anatomy", pairs(reliable[~reliable.wired])),
-        ("anatomy-without-coupling", pairs(table[table.wired & ~table.reliable])),
+        ("anatomy-without-coupling", pairs(table[table.wired & (table.q_value > 0.05)])),
     ):
         assert pairs(connectome.query(query, **ALL)) == expected
         name = min(expected)[1]
@@ -80,3 +81,5 @@ def test_reversed_traces_cut_into_minutes_give_no_edges(files, method):
     result = recover(pieces, Method(method=method))
     assert not result.identifiability.controls.beats_reversed
     assert result.table.empty
+    assert result.undirected.animals == 7
+    assert result.coupling["reliable"].sum() < 2 * 191, "the whole recordings give 191"

@@ -1,14 +1,15 @@
-"""Pool coupling over recordings, with settings chosen on held-out ones. It never sees anatomy."""
+"""Pool coupling over animals, with settings chosen on held-out ones. It never sees anatomy."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 
 import numpy as np
 from scipy.special import stdtr
 
 from bouton.analytics.recovery.coupling.mirror import has_mirror_pair, mirror_images
-from bouton.analytics.recovery.coupling.samples import Sample, matrix_function, samples
+from bouton.analytics.recovery.coupling.samples import Sample, independent_samples, matrix_function
 from bouton.analytics.recovery.recordings import Pool
 
 CANDIDATES = {
@@ -20,7 +21,7 @@ MOST_FOLDS = 10
 MOST_TUNING_NEURONS = 150
 """Settings are chosen on this many of the neurons, those recorded most often."""
 BORROWED_DEGREES = 4
-"""A pair's variance over few recordings is rough, so the mean variance of all pairs is mixed in
+"""A pair's variance over few animals is rough, so the mean variance of all pairs is mixed in
 with this many degrees of freedom."""
 FALSE_DISCOVERY_RATE = 0.05
 
@@ -34,7 +35,7 @@ class Settings:
     mirror_weight: float = 0.0
     """What a pair's mirror image counts for, where the pair itself counts 1."""
     shrinkage: float = 1.0
-    """The mean over recordings is taken as if this many more had shown no coupling."""
+    """The mean over animals is taken as if this many more had shown no coupling."""
 
 
 @dataclass(frozen=True)
@@ -44,33 +45,36 @@ class Coupling:
     strength: np.ndarray
     """Larger is more evidence of a connection."""
     standard_error: np.ndarray
-    """Of the strength, over recordings; over fifths of the recording if there is only one."""
+    """Of the strength, over animals. If there is only one, over its recordings or their fifths."""
     q_value: np.ndarray
-    """The false discovery rate at which the strength counts as above zero. NaN if seen once."""
+    """The false discovery rate at which the strength is above zero. NaN if seen in one animal."""
     mirrored: np.ndarray
     """Whether the pair's mirror image went into its strength."""
     settings: Settings
     held_out_variance: float
-    """The share of a neuron's variance that the other neurons predict, in held-out recordings."""
+    """The share of a neuron's variance that the other neurons predict, in held-out animals."""
+    animals: int
+    """How many animals the recordings were taken to be of."""
 
     @property
     def reliable(self) -> np.ndarray:
-        """Whether a pair is coupled consistently enough over recordings to be in the graph."""
+        """Whether a pair is coupled consistently enough over animals to be in the graph."""
         return self.q_value <= FALSE_DISCOVERY_RATE
 
 
 def estimate_coupling(pool: Pool, *, mirror: bool) -> Coupling:
     """Average the recordings' log-correlation matrices, and test each pair against zero."""
-    size, measured = len(pool.names), samples(pool.blocks)
+    size, measured = len(pool.names), independent_samples(pool.blocks, pool.animals)
     tuning = pool.most_recorded(MOST_TUNING_NEURONS)
     tuning_images = mirror_images([pool.names[index] for index in tuning]) if mirror else None
-    settings, predicted = _choose([each.among(tuning) for each in measured], tuning, tuning_images)
+    narrowed = [[each.among(tuning) for each in animal] for animal in measured]
+    settings, predicted = _choose(narrowed, tuning, tuning_images)
 
     images = mirror_images(pool.names)
     weight, total, squares, squared_weight = np.zeros((4, size, size))
     times_seen = np.zeros((size, size), np.int32)
-    for sample in measured:
-        own_weight, own_total = _totals([(sample, sample.logarithm(settings.ridge))], size)
+    for animal in measured:
+        own_weight, own_total = _totals(animal, settings.ridge, size)
         times_seen += own_weight > 0
         # A pair and its mirror image in one animal are one observation, not two.
         share, value = _with_mirror((own_weight, own_total), images, settings.mirror_weight)
@@ -95,23 +99,23 @@ def estimate_coupling(pool: Pool, *, mirror: bool) -> Coupling:
         mirrored=mirrored & known & (settings.mirror_weight > 0),
         settings=settings,
         held_out_variance=predicted,
+        animals=len(set(pool.animals)),
     )
 
 
 def _choose(
-    measured: list[Sample], neurons: np.ndarray, images: np.ndarray | None
+    measured: list[list[Sample]], neurons: np.ndarray, images: np.ndarray | None
 ) -> tuple[Settings, float]:
-    """Take each setting in turn, at the value that predicts held-out recordings best."""
+    """Take each setting in turn, at the value that predicts held-out animals best."""
     size, count = len(neurons), min(len(measured), MOST_FOLDS)
-    folds = [measured[first::count] for first in range(count)]
+    folds = [list(chain(*measured[first::count])) for first in range(count)]
     candidates = dict(CANDIDATES)
     if images is None or not has_mirror_pair(images).any():
         images, candidates["mirror_weight"] = np.arange(size), (0.0,)
 
     @cache
     def fold_totals(ridge: float) -> np.ndarray:
-        pairs = ([(each, each.logarithm(ridge)) for each in fold] for fold in folds)
-        return np.array([_totals(each, size) for each in pairs])
+        return np.array([_totals(fold, ridge, size) for fold in folds])
 
     @cache
     def held_out_variance(settings: Settings) -> float:
@@ -139,11 +143,11 @@ def _predicted_shares(covariance: np.ndarray, held_out: list[Sample]) -> Iterato
         yield from 1 - (residual @ sample.correlations.mean(axis=0) * residual).sum(axis=1)
 
 
-def _totals(logarithms: Iterable[tuple[Sample, np.ndarray]], size: int) -> np.ndarray:
+def _totals(samples: list[Sample], ridge: float, size: int) -> np.ndarray:
     """For each pair, the weight of the samples that saw it, and the weighted sum of its values."""
     weight, total = totals = np.zeros((2, size, size))
-    for sample, logarithm in logarithms:
-        pairs = np.ix_(sample.seen, sample.seen)
+    for sample in samples:
+        pairs, logarithm = np.ix_(sample.seen, sample.seen), sample.logarithm(ridge)
         weight[pairs] += sample.weight
         total[pairs] += sample.weight * (logarithm + logarithm.T) / 2
     return totals

@@ -5,6 +5,7 @@ locomotion. The matrix logarithm shrinks those modes and discounts chains throug
 where correlation spreads over a network as exp(A), it gives A back.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -19,14 +20,14 @@ TREND_DEGREE = 2
 
 @dataclass(frozen=True)
 class Sample:
-    """One independent look at the circuit: a recording, or a stretch of the only recording."""
+    """A recording, or a stretch of the only recording."""
 
     seen: np.ndarray
     """The neurons, as indices of the pooled names."""
     correlations: np.ndarray
     """Two matrices: of the traces, and of the traces filtered to bring out their changes."""
     weight: float
-    """1, or less for a recording that is shorter than most."""
+    """An animal's samples share a weight of 1, or less if it was recorded for less than most."""
 
     def among(self, neurons: np.ndarray) -> "Sample":
         """The same with only these ascending neurons, which are numbered anew."""
@@ -44,11 +45,24 @@ def matrix_function(matrix: np.ndarray, function: Callable[[np.ndarray], np.ndar
     return (vectors * function(values)[..., None, :]) @ vectors.mT
 
 
-def samples(recordings: list[Block]) -> list[Sample]:
-    """A sample for each recording or, if there is only one, for each fifth of it."""
-    blocks = recordings if len(recordings) > 1 else parts(recordings)
-    usual = np.median([block.steps for block in blocks])
-    return [_sample(block, min(1, block.steps / usual)) for block in blocks]
+def independent_samples(recordings: list[Block], animals: list[int]) -> list[list[Sample]]:
+    """The samples of each animal.
+
+    Where there is only one animal, its recordings stand in for animals, and where there is only
+    one recording, its fifths do.
+    """
+    by_animal = defaultdict(list)
+    for animal, block in zip(animals, recordings, strict=True):
+        by_animal[animal].append(block)
+    groups = list(by_animal.values())
+    if len(groups) == 1:
+        groups = [[block] for block in (recordings if len(recordings) > 1 else parts(recordings))]
+    steps = [sum(block.steps for block in group) for group in groups]
+    usual = float(np.median(steps))
+    return [
+        [_sample(block, block.steps / max(total, usual)) for block in group]
+        for group, total in zip(groups, steps, strict=True)
+    ]
 
 
 def _sample(block: Block, weight: float) -> Sample:

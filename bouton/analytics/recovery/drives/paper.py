@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from bouton.analytics.recovery.method import Method
     from bouton.analytics.recovery.simulator import Simulation
 
+GENERATOR_CONTRAST = 1.25
+"""The least ratio of the generators' mean square to the other neurons'."""
+
 
 def covariance(blocks: list[Block], size: int, lag: int) -> PairMeans:
     """The uncentred mean of yᵢ(t + lag) yⱼ(t), in each recording."""
@@ -40,11 +43,16 @@ def solve(same: np.ndarray, lagged: np.ndarray, method: Method) -> np.ndarray:
 
 
 def generators(power: np.ndarray) -> np.ndarray:
-    """Flag likely central pattern generators: the upper group, where variances split best."""
+    """Flag likely central pattern generators: the upper group, where variances split best.
+
+    There is none if the two groups are about as active, as z-scored traces are.
+    """
     ordered = np.sort(power)
     below = np.arange(1, len(power))
     between = np.cumsum(ordered - ordered.mean())[:-1] ** 2 / (below * (len(power) - below))
-    return power > ordered[between.argmax()]
+    cut = between.argmax() + 1
+    stands_out = ordered[cut:].mean() >= GENERATOR_CONTRAST * ordered[:cut].mean()
+    return (power > ordered[cut - 1]) & stands_out
 
 
 def estimate(pool: Pool, method: Method) -> Estimate:
