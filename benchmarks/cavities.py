@@ -127,7 +127,7 @@ def check() -> None:
 
 def our_bars(arcs: tuple, order: int) -> list[np.ndarray]:
     bars = barcode(undirected(*arcs), order).bars[1:]
-    return [np.column_stack([each.born, np.nan_to_num(each.filled, nan=-np.inf)]) for each in bars]
+    return [np.array([each.born, np.fmax(each.filled, -np.inf)]).T for each in bars]
 
 
 def gudhi_bars(arcs: tuple, order: int, collapse: bool) -> list[np.ndarray]:
@@ -162,9 +162,9 @@ def barcode_case(name: str, file: Path, order: int, repeats: int, collapses=(Fal
 
 def barcodes() -> None:
     our_bars(arcs_of(WORM), 1)
-    barcode_case("the paper's worm", WORM, 3, 7)
-    barcode_case("Cook's worm", DATA / "topology/cook2019_chem.csv", 3, 7)
-    barcode_case("the mushroom body", DATA / "topology/flywire_MB.csv", 2, 5)
+    barcode_case("the paper's worm", WORM, 3, 30)
+    barcode_case("Cook's worm", DATA / "topology/cook2019_chem.csv", 3, 30)
+    barcode_case("the mushroom body", DATA / "topology/flywire_MB.csv", 2, 15)
     barcode_case("the larva", LARVA, 1, 2)
     barcode_case("the larva", LARVA, 2, 1)
 

@@ -11,8 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bouton.analytics import topology
+from bouton.analytics.topology.effort import Effort
+from bouton.analytics.topology.homology.merging import independent_in_pieces
 from bouton.errors import InputError
 from tests.analytics.topology import oracles
+from tests.analytics.topology.cavities.checker import Span
 
 orders = st.none() | st.integers(0, 4)
 
@@ -44,6 +47,18 @@ def test_undirected_survey(arcs, order):
 def test_directed_survey(arcs, order):
     levels = oracles.simplices(arcs[0], zip(*arcs[1:3], strict=True))
     check_survey(topology.directed(*arcs), levels, order)
+
+
+@pytest.mark.parametrize("piece", [7, 1000])
+def test_columns_in_pieces_are_a_basis_of_the_matrix_without_its_cleared_rows(piece):
+    random = np.random.default_rng(piece)
+    for count in range(5, 200, 5):
+        table = random.random((count, 60)).argsort(axis=1)[:, :4].astype(np.int32)
+        cleared = random.random(60) < random.random() / 2
+        tables = [table[start : start + piece] for start in range(0, count, piece)]
+        chosen = independent_in_pieces(tables, cleared, 3, Effort())
+        columns = [sum(1 << row for row in rows if not cleared[row]) for rows in table.tolist()]
+        assert len(chosen) == len(Span(columns[i] for i in chosen).rows) == len(Span(columns).rows)
 
 
 @given(oracles.arcs(60, 0.3))

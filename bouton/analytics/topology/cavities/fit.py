@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
+from math import comb, isqrt
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from bouton.analytics.topology.clique_search.counts import counts_by_order
 from bouton.analytics.topology.effort import Effort, OutOfSpaceError
 from bouton.analytics.topology.flag import cliques_by_order
 from bouton.analytics.topology.homology.betti import homology
-from bouton.analytics.topology.limits import QUICK_STEPS, fitting_counts, require_room
+from bouton.analytics.topology.limits import MOST_ROWS, QUICK_STEPS, fitting_counts, require_room
 from bouton.analytics.topology.network import Network
 from bouton.errors import InputError
 from bouton.memory import memory_budget
@@ -68,6 +69,18 @@ def orders_to_list(
                 reason = f"There are {total:,} cliques up to order {order}"
                 return counts[: max(order, 3)], reason
     return [*(counts or [0]), 0], ""
+
+
+def surely_fits(network: Network, order: int) -> bool:
+    """Whether the cliques up to a low order fit, as can be told without counting them.
+
+    No graph has more cliques than a complete one with as many edges (Kruskal and Katona).
+    """
+    if order > 8:
+        return False
+    nodes = isqrt(2 * len(network.edges)) + 2
+    most = [network.size, *(comb(nodes, each + 1) for each in range(1, order + 1))]
+    return max(most) <= MOST_ROWS and _clique_bytes(most) <= memory_budget()
 
 
 def orders_to_map(

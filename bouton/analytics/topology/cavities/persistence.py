@@ -14,7 +14,12 @@ import numpy as np
 
 from bouton.analytics.compiled import kernel
 from bouton.analytics.topology.cavities.cavity import CavityList
-from bouton.analytics.topology.cavities.fit import check_options, left_out, orders_to_list
+from bouton.analytics.topology.cavities.fit import (
+    check_options,
+    left_out,
+    orders_to_list,
+    surely_fits,
+)
 from bouton.analytics.topology.cavities.level import Lists
 from bouton.analytics.topology.cavities.rings.closing import close_rings
 from bouton.analytics.topology.cavities.rings.neighbours import Neighbours
@@ -104,8 +109,12 @@ def barcode(network: Network, max_order: int | None = None, cavities: int = 0) -
         return orders_to_list(candidate, max_order, effort)
 
     def work(effort: Effort) -> Barcode:
-        counts, reason = check(network, effort)
-        flags = list_cliques(network, len(counts) - 1, effort)
+        if max_order and surely_fits(network, max_order + 1):
+            top, reason = max_order + 1, ""
+        else:
+            counts, reason = check(network, effort)
+            top = len(counts) - 1
+        flags = list_cliques(network, top, effort)
         weights = network.strongest_arcs()
         sequence = np.argsort(-weights, kind="stable")
         arrivals = _Arrivals(sequence, _inverse(sequence), weights)
@@ -113,7 +122,7 @@ def barcode(network: Network, max_order: int | None = None, cavities: int = 0) -
         joins = independent_in_pieces([network.edges[sequence]], nodes, 1, effort)
         tree, lowest = sequence[np.sort(joins)], weights.min(initial=np.inf)
         bars, betti = [_no_bars()], [network.size - len(tree)]
-        for order in range(1, flags.max_order):
+        for order in range(1, min(top, sum(map(bool, flags.counts)))):
             effort.show(f"Following order {order}")
             effort.allow(UNLIMITED if order == 1 or max_order else STEPS)
             pairs = _Pairs.of(flags, order, arrivals, tree, effort)

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from bouton.analytics.topology import betti_numbers, undirected
-from bouton.analytics.topology.cavities import barcode, fit, persistence
+from bouton.analytics.topology.cavities import CavityList, barcode, fit, persistence
+from bouton.errors import TooLargeError
 from tests.analytics.topology.cavities.checker import Checker, Span
 from tests.analytics.topology.cavities.networks import cross_polytope, network_of, read, weighted
 
@@ -28,6 +29,30 @@ def pairs(found):
         sorted(zip(bars.born, np.nan_to_num(bars.filled, nan=-np.inf), strict=True))
         for bars in found.bars[1:]
     ]
+
+
+def check_walks(cycles):
+    """Each edge is followed once, from its own end, also where a cycle is several rings."""
+    nodes, rows = cycles.walk()
+    assert sorted(rows) == list(range(len(rows)))
+    assert (cycles.owners[rows] == cycles.owners).all()
+    assert (cycles.faces[rows] == nodes[:, None]).any(axis=1).all()
+    listed = cycles.nodes_in_turn.pick(np.arange(len(cycles)))
+    for cycle, around in zip(cycles, listed, strict=True):
+        assert sorted(around) == cycle.nodes.tolist()
+        if len(around) == cycle.length and nx.is_connected(nx.Graph(cycle.faces.tolist())):
+            steps = np.sort(np.column_stack([around, np.roll(around, -1)]))
+            assert sorted(steps.tolist()) == cycle.faces.tolist()
+
+
+def test_a_cycle_of_several_rings_is_gone_round_one_ring_after_another():
+    edges = nx.Graph()
+    for ring in ([0, 5, 1, 6], [1, 7, 2, 8], [3, 9, 4, 10]):
+        nx.add_cycle(edges, ring)
+    faces = np.array(sorted(map(sorted, edges.edges)), np.int32)
+    cycles = CavityList(np.array([0, 12]), faces, np.ones(12))
+    check_walks(cycles)
+    assert cycles.nodes_in_turn.items.tolist() == [0, 5, 1, 6, 7, 2, 8, 3, 9, 4, 10]
 
 
 @pytest.mark.parametrize("file", ["celegansneural.csv", "cook2019_chem.csv", "flywire_MB.csv"])
@@ -55,6 +80,8 @@ def test_each_cycle_is_born_and_filled_with_its_bar(nodes, density):
         for order, bars in enumerate(found.bars[1:], 1):
             assert list(bars.lifetime) == sorted(bars.lifetime, reverse=True)
             cycles = [list(map(tuple, cavity.faces.tolist())) for cavity in bars.cavities]
+            if order == 1:
+                check_walks(bars.cavities)
             never = np.isnan(bars.filled)
             checker.check(order, [cycles[place] for place in np.flatnonzero(never)])
             assert [min(map(arrival, cycle)) for cycle in cycles] == list(bars.born)
@@ -90,3 +117,21 @@ def test_slow_orders_are_left_out_unless_asked_for(monkeypatch):
             assert barcode(network).left_out.startswith("Left out: orders from 2.")
             assert barcode(network).betti == [1, 0]
             assert barcode(network, 3).betti == [1, 0, 0, 1]
+
+
+@pytest.mark.parametrize("max_order", [1, 2, 7, 50])
+def test_the_barcode_is_the_same_whether_or_not_cliques_are_counted_first(monkeypatch, max_order):
+    graphs = [nx.empty_graph(3), nx.cycle_graph(5), weighted(nx.gnp_random_graph(14, 0.6, 0), 0)]
+    for network in map(network_of, graphs):
+        found = barcode(network, max_order)
+        with monkeypatch.context() as patch:
+            patch.setattr(persistence, "surely_fits", lambda *_: False)
+            counted = barcode(network, max_order)
+        assert (found.cliques, found.betti) == (counted.cliques, counted.betti)
+        assert pairs(found) == pairs(counted)
+
+
+def test_a_barcode_that_would_not_fit_is_refused(monkeypatch):
+    monkeypatch.setattr("bouton.memory.total", lambda: 10_000_000)
+    with pytest.raises(TooLargeError, match=r"cliques of order 3.* --max-order 1"):
+        barcode(network_of(nx.complete_graph(40)), 3)
