@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -55,13 +55,16 @@ class NamedCavities:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row a cavity: `key`, `order`, `rank`, `length`, `weight` and `cells`."""
+        """A row a cavity: `key`, `order`, `rank`, `length`, `weight` and `cells`.
+
+        The cells of a ring are in the order that they are met round it.
+        """
         orders = self.by_order
-        cells = [names for each in orders for names in self._lists(*each.nodes)]
+        cells = [names for each in orders for names in self._lists(*each.nodes_in_turn)]
         weights = np.concatenate([each.total_weights for each in orders])
         return pd.DataFrame(
             {
-                "key": pd.Series(self._keys(cells), dtype="str"),
+                "key": pd.Series(self._keys(), dtype="str"),
                 "order": np.arange(len(orders)).repeat(list(map(len, orders))),
                 "rank": np.concatenate([np.arange(1, len(each) + 1) for each in orders]),
                 "length": np.concatenate([each.lengths for each in orders]),
@@ -87,9 +90,18 @@ class NamedCavities:
     def members(self) -> pd.DataFrame:
         """A row for each cell of each cavity: `key`, `order`, `name`, `type` and `kind`."""
         sizes = np.concatenate([each.nodes.lengths for each in self.by_order])
-        cells = self.cells.iloc[np.concatenate([each.nodes.items for each in self.by_order])]
+        nodes = np.concatenate([each.nodes_in_turn.items for each in self.by_order])
+        cells = self.cells.iloc[nodes]
         cavities = self.table[["key", "order"]].iloc[self.table.index.repeat(sizes)]
         return cavities.reset_index(drop=True).join(cells.reset_index(drop=True))
+
+    def listed(self, cells: Sequence[str]) -> str:
+        """Cells as they are printed: a cell that has only an id is given its type too."""
+        return ", ".join(_complex.typed(self.cells, self._rows.get_indexer(list(cells))))
+
+    @cached_property
+    def _rows(self) -> pd.Index:
+        return pd.Index(self.names)
 
     def elements(self, table: pd.DataFrame) -> Iterator[Element]:
         """A `:Cavity` for each row of `table`, which may have more columns than this one's."""
@@ -117,8 +129,9 @@ class NamedCavities:
         names = self.names[nodes].tolist()
         return [names[start:end] for start, end in pairwise(starts.tolist())]
 
-    def _keys(self, cells: list[list[str]]) -> list[str]:
+    def _keys(self) -> list[str]:
         """Made from the complex, the order and the cells, and the faces if those are not enough."""
+        cells = [names for each in self.by_order for names in self._lists(*each.nodes)]
         places = [(each, place) for each in self.by_order for place in range(len(each))]
 
         def key(cavities: CavityList, names: list) -> str:

@@ -108,6 +108,14 @@ def left_out(other_cells: int) -> list[str]:
     return [f"Left out {other_cells:,} {cells}. --all-cells takes all."] if other_cells else []
 
 
+def typed(cells: pd.DataFrame, rows: Sequence[int] | np.ndarray) -> list[str]:
+    """The names of these rows of `cells`, each with its type if the name is only an id."""
+    return [
+        f"{name} ({cell_type})" if name.isdigit() and pd.notna(cell_type) else name
+        for name, cell_type in cells.iloc[list(rows)][["name", "type"]].to_numpy()
+    ]
+
+
 def describe(parameters: Selector) -> str:
     """The parameters that differ from their defaults, always in the same words."""
     changed = [

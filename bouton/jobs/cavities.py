@@ -95,7 +95,10 @@ class Cavities(Shown):
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row a cavity. Within an order, `rank` 1 is the shortest, and of those the heaviest."""
+        """A row a cavity. Within an order, `rank` 1 is the shortest, and of those the heaviest.
+
+        The `cells` of a ring are in the order that they are met round it.
+        """
         return self.named.table
 
     @property
@@ -216,8 +219,7 @@ class Cavities(Shown):
         }
         lines += [note for note, applies in notes.items() if applies]
         if len(first := self.table.groupby("order").head(SHOWN)):
-            types = dict(zip(self.cells["name"], self.cells["type"], strict=True))
-            cells = [", ".join(_typed(name, types[name]) for name in row) for row in first["cells"]]
+            cells = first["cells"].map(self.named.listed)
             lines += ["", _printed(first.drop(columns="key").assign(cells=cells))]
         return lines
 
@@ -231,9 +233,9 @@ class Cavities(Shown):
             "The commonest rings by type": self.type_rings,
             "The commonest rings by sign": signs if self.has_signs else signs[:0],
         }
-        lines = []
+        lines, among = [], ", of those listed" * bool(self.parameters.through)
         for title, table in tables.items():
-            lines += ["", f"{title}:", _printed(table[:SHOWN])] if len(table) else []
+            lines += ["", f"{title}{among}:", _printed(table[:SHOWN])] if len(table) else []
         if random:
             networks = "random network" if len(random) == 1 else "random networks"
             mean = sum(random) / len(random)
@@ -255,10 +257,6 @@ def _printed(table: pd.DataFrame) -> str:
         **{name: table[name].map(lambda x: float(f"{x:.3g}")) for name in fractions}
     )
     return to_table(list(table.columns), _plain(table).to_numpy().tolist())
-
-
-def _typed(name: str, cell_type: str | None) -> str:
-    return f"{name} ({cell_type})" if name.isdigit() and pd.notna(cell_type) else name
 
 
 def reads(parameters: Parameters) -> set[str]:
@@ -326,7 +324,8 @@ def elements(result: Cavities) -> Iterator[Element]:
     held = np.column_stack(
         [np.bincount(each.nodes.items, None, len(names)) for each in found.cavities]
     )
-    linked = (held.sum(axis=1) > 0) | (not result.parameters.through)
+    # Counts for a cell that merely lies on another's holes would pass for its own.
+    linked = np.full(len(names), not result.parameters.through)
     linked[[row.node for row in result.searched]] = True
     yield _complex.in_complex(
         result.named.complex_key,

@@ -61,7 +61,8 @@ class Cliques(Shown):
     """The cliques that were found. `table` has a row for each, heaviest first."""
 
     parameters: Parameters
-    names: list[str]
+    cells: pd.DataFrame
+    """A row a cell: `name`, `type` and `kind`."""
     found: CliqueList
     """Every clique asked for. Its nodes are places in `names`."""
     survey: Survey
@@ -72,6 +73,10 @@ class Cliques(Shown):
     """How many selected cells were left out, as not neurons."""
     left_out: str = ""
     """Which orders were too large to list, and how to get them."""
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.cells["name"].tolist()
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -119,7 +124,10 @@ class Cliques(Shown):
         if not count:
             highest = f"\nThe highest order is {len(self.survey.cliques) - 1}."
             return title + highest * self.survey.all_cliques
-        rows = [[row["order"], row["weight"], ", ".join(row["cells"])] for row in self._heaviest()]
+        rows = [
+            [row["order"], row["weight"], ", ".join(_complex.typed(self.cells, nodes))]
+            for row, nodes in zip(self._heaviest(), self.found[:SHOWN], strict=True)
+        ]
         lines = [title, to_table(["order", "weight", "cells"], rows)]
         if count > min(SHOWN, len(self.stored)):
             lines.append(
@@ -161,8 +169,9 @@ def compute(inputs: Inputs, parameters: Parameters) -> Cliques:
                 f"Left out: the cliques from order {highest + 1}{counted}, which are too many. Ask "
                 "for one order with --order, raise --min-weight or select fewer cells."
             )
-    members, names = topology.participation_in(network, survey.cliques), inputs.subgraph.names
-    return Cliques(parameters, names, found, survey, members, inputs.other_cells, left_out)
+    members = topology.participation_in(network, survey.cliques)
+    cells = inputs.cells[["name", "type", "kind"]]
+    return Cliques(parameters, cells, found, survey, members, inputs.other_cells, left_out)
 
 
 def elements(result: Cliques) -> Iterator[Element]:

@@ -91,6 +91,16 @@ class Persistence(Shown):
         return table[[*table.columns.drop("cells"), "cells"]]
 
     @property
+    def faces(self) -> pd.DataFrame:
+        """A row for each clique of each stored hole."""
+        return self.named.faces
+
+    @property
+    def members(self) -> pd.DataFrame:
+        """A row for each cell of each stored hole."""
+        return self.named.members
+
+    @property
     def orders(self) -> pd.DataFrame:
         """A row an order: its `holes`, those `never_filled`, and the `longest_lifetime`."""
         rows = [
@@ -103,8 +113,8 @@ class Persistence(Shown):
         return {
             "bars": self.table,
             "cavities": self.cavities,
-            "faces": self.named.faces,
-            "members": self.named.members,
+            "faces": self.faces,
+            "members": self.members,
             "orders": self.orders,
         }
 
@@ -131,14 +141,14 @@ class Persistence(Shown):
             lines.append(to_table(["order", "holes", "never filled", "longest lifetime"], rows))
         lines += [self.barcode.left_out] if self.barcode.left_out else []
         rows = [
-            [row.order, row.born, None if pd.isna(row.filled) else row.filled, _listed(row.cells)]
+            [row.order, row.born, _filled(row.filled), row.lifetime, self._listed(row.cells)]
             for row in self.cavities.groupby("order").head(SHOWN).itertuples()
         ]
         if rows:
             lines += [
                 "",
                 "The longest-lived:",
-                to_table(["order", "born", "filled", "cells"], rows),
+                to_table(["order", "born", "filled", "lifetime", "cells"], rows),
             ]
         if len(self.cavities) < count:
             lines.append(
@@ -147,10 +157,13 @@ class Persistence(Shown):
             )
         return "\n".join(lines)
 
+    def _listed(self, cells: Any) -> str:
+        more = len(cells) - SHOWN_CELLS
+        return self.named.listed(cells[:SHOWN_CELLS]) + f" and {more:,} more" * (more > 0)
 
-def _listed(cells: Any) -> str:
-    more = len(cells) - SHOWN_CELLS
-    return ", ".join(cells[:SHOWN_CELLS]) + (f" and {more:,} more" if more > 0 else "")
+
+def _filled(weight: Any) -> Any:
+    return "never" if pd.isna(weight) else weight
 
 
 def writes(parameters: Parameters) -> set[str]:

@@ -16,7 +16,7 @@ from tests.support import explain, table, value
 STORED = """
 MATCH (x:Complex)-[:HasCavity]->(c:Cavity)
 RETURN c.key AS key, c.order AS order, c.rank AS rank, c.length AS length, c.weight AS weight,
-  [(c)-[:Includes]->(n) | n.name] AS cells,
+  [(c)-[:Includes]->(n) | n.name] AS cells, c.cells AS listed,
   [(c)-[:HasFace]->(f:Clique) | [(f)-[:Includes]->(n) | n.name]] AS faces,
   [(c)-[:HasFace]->(f:Clique) | f.weight] AS weights
 """
@@ -42,6 +42,9 @@ def test_the_worm_is_stored_and_can_be_queried(worm, cli):
         checker.check(order, stored.query("order == @order")["faces"].tolist())
     for cavity in stored.itertuples():
         assert set(cavity.cells) == {cell for face in cavity.faces for cell in face}
+        if cavity.order == 1:
+            steps = zip(cavity.listed, [*cavity.listed[1:], cavity.listed[0]], strict=True)
+            assert sorted(map(sorted, steps)) == sorted(map(sorted, cavity.faces))
         assert cavity.weights == list(map(checker.weight, cavity.faces))
         assert (cavity.length, cavity.weight) == (len(cavity.faces), sum(cavity.weights))
     through = stored[["AVAL" in cells for cells in stored["cells"]]]
@@ -168,7 +171,7 @@ def test_holes_through_cells_are_those_of_the_whole_selection(connectome, cli):
     summary = json.loads(cli(connectome, "cavities", "--through", "b", "LC10*", "--json").out)
     found = [(row["name"], row["length"]) for row in summary["through"] if row["order"] == 1]
     assert found == [("b", None), ("x", 5), ("y", 5)]
-    assert connectome.query("neuron-cavities", name="d")["cells"].tolist() == [list("cdxyz")]
+    assert connectome.query("neuron-cavities", name="x")["cells"].tolist() == [list("cdxyz")]
     strong = connectome.cavities(through="C", min_weight=3, write=False)
     assert strong.table["cells"].tolist() == [list("abcd"), list("cdxyz")]
     assert "a, b, c, d" in str(strong)
@@ -180,6 +183,32 @@ def test_holes_through_cells_are_those_of_the_whole_selection(connectome, cli):
     ]:
         with pytest.raises(InputError, match=complaint):
             connectome.cavities(**options)
+
+
+def test_holes_through_one_cell_are_not_taken_for_all_of_anothers(connectome):
+    small_circuit(connectome)
+    connectome.cavities(through="x", min_weight=3)
+    with pytest.raises(InputError, match="d is not among the cells"):
+        connectome.query("neuron-cavities", name="d")
+    connectome.cavities(min_weight=3)
+    connectome.cavities(through="y", min_weight=3)
+    both = connectome.query("neuron-cavities", name="d")
+    assert both["cells"].tolist() == [list("abcd"), list("cdxyz")]
+    types = connectome.query("cavity-types")
+    assert types.loc[0].tolist() == ["C", 2, 2, "min_weight=3"]
+
+
+def test_rings_are_listed_in_turn_and_ids_are_printed_with_their_types(connectome):
+    connectome.load(
+        table(connectome, "edges.csv", "pre,post,weight 11,13,9 13,12,8 12,14,7 14,11,6"),
+        table(connectome, "cells.csv", "name,type 11,L1 12,T4 13,Mi1 14,Tm3"),
+    )
+    through, bars = connectome.cavities(through="T4"), connectome.persistence()
+    for result in (through, bars):
+        assert result.members["name"].tolist() == ["11", "13", "12", "14"]
+        assert len(result.faces) == 4
+        assert "11 (L1), 13 (Mi1), 12 (T4), 14 (Tm3)" in str(result)
+    assert "11 (L1), 13 (Mi1)" in str(connectome.cliques(write=False))
 
 
 def test_the_summary_follows_the_signs_in_the_graph(connectome):
