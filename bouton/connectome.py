@@ -431,8 +431,14 @@ class Connectome(AnalysisMethods):
         with cluster.using(scheduler):
             return refresh.refresh(self.workspace, force=force, dry_run=dry_run)
 
-    def status(self) -> Status:
+    def status(self, *, check: bool = True) -> Status:
         """What is loaded, what is stale, and the latest runs.
+
+        Parameters
+        ----------
+        check
+            After an edit or an upgrade, read each analysis's inputs to see whether they changed.
+            Without this, which is slow on a large graph, its state is then "unchecked".
 
         Returns
         -------
@@ -446,7 +452,7 @@ class Connectome(AnalysisMethods):
         """
         from bouton.pipeline import status
 
-        return status.status(self.workspace)
+        return status.status(self.workspace, check=check)
 
     def backup(self, file: str | os.PathLike[str] | None = None) -> Path:
         """Write the database and the workspace's tables to one file.

@@ -6,6 +6,12 @@ Example: bouton status --json
 from bouton.cli._common import Json, connectome, show
 
 
-def command(*, json: Json = False) -> None:
+def command(*, check: bool = True, json: Json = False) -> None:
+    """
+    Parameters
+    ----------
+    check
+        After an edit or an upgrade, read each analysis's inputs to see whether they changed.
+    """
     with connectome() as opened:
-        show(opened.status(), json)
+        show(opened.status(check=check), json)

@@ -47,7 +47,7 @@ class Status:
     __repr__ = __str__
 
 
-def status(workspace: Workspace) -> Status:
+def status(workspace: Workspace, *, check: bool = True) -> Status:
     graph = workspace.graph
     found = meta.read(graph)
     if not workspace.read_only:
@@ -66,7 +66,7 @@ def status(workspace: Workspace) -> Status:
         found.properties.get("species"),
         graph.rows(statement("meta/counts"))[0].data(),
         [{"name": name, "state": state, "reason": why} for name, (state, why) in states.items()],
-        _analyses(workspace, sections),
+        _analyses(workspace, sections, check),
         [
             {
                 "id": run.id,
@@ -99,11 +99,15 @@ def _state(
 
 
 def _analyses(
-    workspace: Workspace, sections: dict[str, list[config.Entry]]
+    workspace: Workspace, sections: dict[str, list[config.Entry]], check: bool
 ) -> list[dict[str, str]]:
     from bouton.pipeline.run import freshness
 
-    steps = freshness.preview(workspace, Watch(workspace), freshness.listed(workspace, sections))
+    watch, listed = Watch(workspace), freshness.listed(workspace, sections)
+    if watch.unchecked and not check:
+        why = "the graph was edited" if watch.edited else "bouton's code changed"
+        return [{"name": str(each), "state": "unchecked", "reason": why} for each in listed]
+    steps = freshness.preview(workspace, watch, listed)
     return [
         {
             "name": step.analysis,
