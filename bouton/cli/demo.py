@@ -13,7 +13,10 @@ Next:
   {bouton} query 'MATCH (:Neuron {{name: "AVAL"}})-[c:ConnectsTo]->(m) RETURN m.name, c.sign'
   {bouton} query      lists the query library
   {bouton} browse     draws the graph in Neo4j Browser
-  {bouton} db stop    stops Neo4j"""
+  {bouton} db stop    stops Neo4j
+
+To look up any neuron in your web browser, with its partners, signs and cavities:
+  {bouton} explore"""
 
 
 def command(folder: Path | None = None, /) -> None:

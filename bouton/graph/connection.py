@@ -327,7 +327,7 @@ class Connection:
             if users_cypher and code.endswith("AccessMode"):
                 raise InputError(
                     "This query writes, and queries are read-only by default. "
-                    "Add --write, or write=True in Python."
+                    "Run it with `bouton query --write`, or write=True in Python."
                 ) from error
             if users_cypher and ".ClientError." in code:
                 instead = apoc.advice(users_cypher) if "Unknown function" in str(error) else ""

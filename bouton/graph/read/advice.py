@@ -17,6 +17,8 @@ RESOLVERS = {
 }
 """How the words in a parameter of each name are understood."""
 MOST_RUNS = 5_000
+CUT = "These are the first"
+"""How the warning begins that a query's default `limit` left rows out."""
 
 
 def resolved(
@@ -63,7 +65,8 @@ def answer(
     needs.check(graph, query, values, len(rows))
     if cut:
         log.warning(
-            "These are the first %d rows%s. The parameter limit gives more.",
+            "%s %d rows%s. The parameter limit gives more.",
+            CUT,
             bound["limit"],
             f" for each {' and '.join(several)}" if several else "",
         )

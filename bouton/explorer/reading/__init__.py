@@ -1,0 +1,1 @@
+"""Getting answers from the Python interface, in a limited time and without writing."""
