@@ -305,7 +305,9 @@ class Connectome(AnalysisMethods):
         self,
         file: str | os.PathLike[str] | None = None,
         *,
-        around: str | None = None,
+        around: str | int | None = None,
+        types: str | Sequence[str] = (),
+        look_up: bool = True,
         force: bool = False,
     ) -> Report:
         """Write the figures of every result to one HTML file.
@@ -315,7 +317,13 @@ class Connectome(AnalysisMethods):
         file
             By default, report.html in the workspace.
         around
-            Add the signed network around this neuron.
+            Add the signed network around this cell or type. If the connectome is too large to
+            carry, these cells can still be looked up.
+        types
+            The types that the figures of strengths draw and overlay. By default, those with the
+            most strong partners.
+        look_up
+            Carry every connection, so that the reader can look up any cell.
         force
             Replace a file that is not a report.
 
@@ -332,7 +340,16 @@ class Connectome(AnalysisMethods):
 
         root, stored = self.workspace.root, self.results()
         path = expanded(file).resolve() if file else root / "report.html"
-        return document.write(path, root.name, self.workspace.graph, stored, around, force)
+        return document.write(
+            path,
+            root.name,
+            self.workspace.graph,
+            stored,
+            around=None if around is None else str(around),
+            types=[types] if isinstance(types, str) else list(types),
+            look_up=look_up,
+            force=force,
+        )
 
     def export(
         self,

@@ -16,8 +16,10 @@ def command(
     file: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
     *,
     around: str | None = None,
+    types: Annotated[list[str] | None, Parameter(consume_multiple=True, negative=())] = None,
+    look_up: bool = True,
     figures: Path | None = None,
-    format: Literal["svg", "png"] = "svg",
+    format: Literal["svg", "pdf", "png"] = "svg",
     open: Flag = False,
     force: Flag = False,
 ) -> None:
@@ -27,7 +29,11 @@ def command(
     file
         Where to write it. By default report.html in the workspace.
     around
-        Also draw the signed network around this neuron.
+        Also draw the signed network around this cell or type.
+    types
+        The types that the figures of strengths draw and overlay.
+    look_up
+        Carry every connection, so that the reader can look up any cell.
     figures
         Also save each figure in this folder.
     format
@@ -38,7 +44,7 @@ def command(
         Replace a file that is not a report.
     """
     with connectome() as opened:
-        report = opened.report(file, around=around, force=force)
+        report = opened.report(file, around=around, types=types or (), look_up=look_up, force=force)
     print(report.path, *(report.save_figures(figures, format) if figures else []), sep="\n")
     if open:
         webbrowser.open(report.path.as_uri())

@@ -13,21 +13,24 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from bouton.errors import InputError
-from bouton.report.drawing.style import AMBER, INK
+from bouton.report.drawing.labels import LAST_DIGITS
+from bouton.report.drawing.style import AMBER, INK, titled
 
 if TYPE_CHECKING:
     from bouton.analytics.topology.cavities import Cavity
     from bouton.jobs.cavities import Cavities
 
-WIDTH, CAPTION, MARGIN = 900, 16, 24
-MOST, MOST_MARKS = 500, 12_000
-"""The most cavities, and the most edges, in one gallery. A browser draws that many at once."""
+WIDTH, HEIGHT = 900, 1150
+"""A gallery fills a journal's page at most."""
+CAPTION, MARGIN = 28, 28
+MOST, MOST_EDGES = 500, 12_000
+"""The cavities of one order, and their edges, after which `figures` starts no further gallery."""
 
-LONGEST_NAME, MOST_BARS = 8, 20
+LONGEST_NAME, MOST_BARS = 12, 20
 
 
 def figures(result: Cavities) -> dict[str, alt.TopLevelMixin]:
-    """The lengths, the summaries of the rings that have types or signs, and a gallery an order."""
+    """The lengths, the summaries of the rings that have types or signs, and the galleries."""
     orders = [order for order, basis in enumerate(result.map.cavities) if basis]
     summaries = {
         "types": ("The types in the most rings", result.types),
@@ -40,17 +43,22 @@ def figures(result: Cavities) -> dict[str, alt.TopLevelMixin]:
     charts = {
         name: _shares(title, table) for name, (title, table) in summaries.items() if len(table)
     }
-    charts |= {f"order-{order}": gallery(result, order) for order in orders}
+    for order in orders:
+        basis, first, edges = result.map.cavities[order], 1, 0
+        while first <= min(len(basis), MOST) and edges < MOST_EDGES:
+            name = f"order-{order}" + f"-from-{first}" * (first > 1)
+            charts[name], shown = gallery(result, order, first), _fitting(basis, first)
+            first, edges = first + len(shown), edges + sum(len(each.edges) for each in shown)
     return {"lengths": _lengths(result), **charts} if orders else {}
 
 
 def _shares(title: str, table: pd.DataFrame) -> alt.TopLevelMixin:
     """A bar for each of the first rows, and a tick for the random networks' mean."""
     base = alt.Chart(table[:MOST_BARS]).encode(
-        y=alt.Y(f"{table.columns[0]}:N", title=None, sort=None, axis=alt.Axis(labelLimit=320)),
+        y=alt.Y(f"{table.columns[0]}:N", title=None, sort=None, axis=alt.Axis(labelLimit=260)),
         tooltip=[f"{table.columns[0]}:N", *(f"{name}:Q" for name in table.columns[1:])],
     )
-    share = alt.X("share:Q", title="Share of the rings", axis=alt.Axis(format="~%", tickCount=6))
+    share = alt.X("share:Q", title="Share of the rings", axis=alt.Axis(format="~%", tickCount=4))
     layers, subtitle = [base.mark_bar(color=INK).encode(share)], ""
     if "random_share" in table:
         layers.append(
@@ -58,24 +66,29 @@ def _shares(title: str, table: pd.DataFrame) -> alt.TopLevelMixin:
         )
         subtitle = "Ticks: the mean of random networks with the same degrees"
     return alt.layer(*layers).properties(
-        title=alt.Title(title, subtitle=subtitle), width=420, height=alt.Step(16)
+        title=alt.Title(title, subtitle=subtitle), width=230, height=alt.Step(16)
     )
 
 
 def _lengths(result: Cavities) -> alt.TopLevelMixin:
     counts = result.table.groupby(["order", "length"]).size().reset_index(name="cavities")
+    whole = "datum.value % 1 ? '' : datum.label"
     bars = alt.Chart().encode(
-        x=alt.X("length:O", title="Length (cliques)", axis=alt.Axis(labelAngle=0)),
-        y=alt.Y("cavities:Q", title="Cavities", axis=alt.Axis(tickMinStep=1)),
+        x=alt.X(
+            "length:O", title="Length (cliques)", axis=alt.Axis(labelAngle=0, labelOverlap=True)
+        ),
+        y=alt.Y("cavities:Q", title="Cavities", axis=alt.Axis(format="d", labelExpr=whole)),
+        tooltip=["order:O", "length:O", "cavities:Q"],
     )
     header = alt.Header(labelExpr="'Order ' + datum.value", labelFontSize=11)
-    numbers = bars.mark_text(dy=-6, fontSize=10).encode(text="cavities:Q")
+    most_bars = counts["order"].value_counts().max()
+    numbers = [bars.mark_text(dy=-6).encode(text="cavities:Q")] if most_bars <= 8 else []
     return (
-        alt.layer(bars.mark_bar(color=INK), numbers, data=counts)
-        .properties(width=alt.Step(26), height=140)
+        alt.layer(bars.mark_bar(color=INK), *numbers, data=counts)
+        .properties(width=alt.Step(min(28, 200 / most_bars)), height=110)
         .facet(
             facet=alt.Facet("order:O", title=None, header=header),
-            columns=4,
+            columns=2,
             title="Cavities by length",
         )
         .resolve_scale(x="independent", y="independent")
@@ -83,7 +96,7 @@ def _lengths(result: Cavities) -> alt.TopLevelMixin:
 
 
 def gallery(result: Cavities, order: int, first: int = 1) -> alt.TopLevelMixin:
-    """Draw the cavities of one order, as many as fit in one figure.
+    """Draw the cavities of one order, as many as fit on a page, each with its key.
 
     Parameters
     ----------
@@ -99,7 +112,7 @@ def gallery(result: Cavities, order: int, first: int = 1) -> alt.TopLevelMixin:
 
     Examples
     --------
-    >>> gallery(worm.cavities(min_weight=10, write=False), 1, first=161).title
+    >>> gallery(worm.cavities(min_weight=10, write=False), 1, first=161).title.text
     '162 cavities of order 1: ranks 161 to 162 drawn'
     """
     basis: Sequence[Cavity] = (
@@ -107,10 +120,8 @@ def gallery(result: Cavities, order: int, first: int = 1) -> alt.TopLevelMixin:
     )
     if not 1 <= first <= len(basis):
         raise InputError(f"Order {order} has {len(basis):,} cavities, so none of rank {first}.")
-    shown = basis[first - 1 : first - 1 + MOST]
-    pairs = [np.searchsorted(cavity.nodes, cavity.edges) for cavity in shown]
-    count = max(1, int(np.searchsorted(np.cumsum(list(map(len, pairs))), MOST_MARKS, "right")))
-    shown, pairs = shown[:count], pairs[:count]
+    shown = _fitting(basis, first)
+    pairs, count = [np.searchsorted(cavity.nodes, cavity.edges) for cavity in shown], len(shown)
 
     corners, sides = _tiles([len(cavity.nodes) for cavity in shown])
     places = [
@@ -121,36 +132,54 @@ def gallery(result: Cavities, order: int, first: int = 1) -> alt.TopLevelMixin:
     x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, WIDTH], nice=False))
     y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[height, 0], nice=False))
 
-    ends = [place[edges].reshape(-1, 4) for place, edges in zip(places, pairs, strict=True)]
-    edges = _chart(pd.DataFrame(np.concatenate(ends), columns=["x", "y", "x2", "y2"]))
+    lines = [place[edges].reshape(-1, 4) for place, edges in zip(places, pairs, strict=True)]
+    edges = _chart(pd.DataFrame(np.concatenate(lines), columns=["x", "y", "x2", "y2"]))
     texts = [
         f"#{rank}  length {cavity.length}, weight {cavity.weight:,.6g}"
         for rank, cavity in enumerate(shown, first)
     ]
+    keys = result.table["key"][result.table["order"] == order][first - 1 : first - 1 + count]
+    starts, _, ends = zip(*(key.rpartition("-") for key in keys), strict=True)
+    tops = pd.DataFrame({"x": corners[:, 0] + sides / 2, "y": corners[:, 1] + 12})
     captions = _chart(
-        pd.DataFrame({"x": corners[:, 0] + sides / 2, "y": corners[:, 1] + 14, "text": texts})
-    )
+        tops.assign(text=texts, key=keys.tolist(), end=[f"…{end}" for end in ends])
+    ).encode(x, y)
     cells = _chart(_cells(result, shown, places)).encode(x, y)
     kinds = alt.Scale(domain=sorted(set(_kinds(result.members.drop_duplicates("kind")))))
     legend = alt.Legend(title="Kind", orient="top", columns=6)
     part = f": ranks {first:,} to {first + count - 1:,} drawn" if count < len(basis) else ""
+    beside = "datum.above == '1' ? -1 - 9 * length(datum.lines) : 11"
     noun = "cavity" if len(basis) == 1 else "cavities"
     return alt.layer(
         edges.mark_rule(color="#c3c8cf", aria=False).encode(x, y, x2="x2", y2="y2"),
         cells.mark_point(filled=True, size=70, opacity=1, aria=False).encode(
             color=alt.Color("kind:N", scale=kinds, legend=legend),
             shape=alt.Shape("kind:N", scale=kinds, legend=legend),
-            tooltip=["name:N", "type:N", "kind:N"],
+            tooltip=[alt.Tooltip(f"{field}:N") for field in ("name", "type", "kind")],
         ),
-        cells.mark_text(
-            fontSize=9, dy=alt.expr("datum.above == '1' ? -10 : 11"), aria=False
-        ).encode(text="label:N"),
-        captions.mark_text(fontSize=9, color="#6b7480").encode(x, y, text="text:N"),
-        title=f"{len(basis):,} {noun} of order {order}{part}",
+        cells.transform_calculate(lines="split(datum.label, '\\n')")
+        .mark_text(fontSize=9, lineHeight=9, dy=alt.expr(beside), aria=False)
+        .encode(text="lines:N"),
+        captions.mark_text(fontSize=9, fontWeight="bold", color=INK).encode(text="text:N"),
+        captions.mark_text(fontSize=9, dy=11, color="#6b7480").encode(
+            text="end:N", tooltip=alt.Tooltip("key:N")
+        ),
+        title=titled(
+            f"{len(basis):,} {noun} of order {order}{part}", f"Each key starts with {starts[0]}-"
+        ),
+        usermeta={"hint": "Click the end of a key for the command that opens its cavity."},
         width=WIDTH,
         height=height,
         view=alt.ViewBackground(stroke=None),
     )
+
+
+def _fitting(basis: Sequence[Cavity], first: int) -> Sequence[Cavity]:
+    """The cavities from the rank `first` on that fit in one gallery."""
+    candidates = basis[first - 1 : first - 1 + 100]
+    corners, sides = _tiles([len(cavity.nodes) for cavity in candidates])
+    bottoms = np.maximum.accumulate(corners[:, 1] + sides + CAPTION)
+    return candidates[: max(1, int((bottoms <= HEIGHT).sum()))]
 
 
 def _chart(table: pd.DataFrame) -> alt.Chart:
@@ -165,17 +194,21 @@ def _kinds(cells: pd.DataFrame) -> list[str]:
 
 
 def _cells(result: Cavities, shown: Sequence[Cavity], places: list[np.ndarray]) -> pd.DataFrame:
-    """A long name, such as a FlyWire id, is labelled by its end."""
+    """A long name, such as a FlyWire id, is labelled by its end. An id has its type over it."""
     cells = result.cells.iloc[np.concatenate([cavity.nodes for cavity in shown])]
     x, y = np.concatenate(places).T
     above = np.concatenate([place[:, 1] <= place[:, 1].mean() for place in places]).astype(int)
-    labels = [name if len(name) <= LONGEST_NAME else f"…{name[-6:]}" for name in cells["name"]]
+    labels = [
+        f"{cell_type}\n" * (name.isdigit() and pd.notna(cell_type))
+        + (name if len(name) <= LONGEST_NAME else f"…{name[-LAST_DIGITS:]}")
+        for name, cell_type in zip(cells["name"], cells["type"], strict=True)
+    ]
     return cells.assign(x=x, y=y, above=above, label=labels, kind=_kinds(cells))
 
 
 def _tiles(sizes: list[int]) -> tuple[np.ndarray, np.ndarray]:
     """The top left corner and the side of a square for each cavity, laid out like words."""
-    sides = WIDTH / np.maximum(WIDTH // (56 * np.sqrt(sizes)), 1)
+    sides = WIDTH / np.maximum(WIDTH // (64 * np.sqrt(np.maximum(sizes, 4))), 1)
     corners, left, top, tallest = [], 0.0, 0.0, 0.0
     for side in sides:
         if left + side > WIDTH + 1:

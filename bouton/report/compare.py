@@ -54,7 +54,7 @@ def _weights(result: Comparison) -> alt.TopLevelMixin:
     points = pd.concat(parts)
     ticks = [0, *(10 ** np.arange(np.log10(points[["x", "y"]].max(axis=None)) + 1e-9)).tolist()]
     scale, axis = alt.Scale(type="symlog"), alt.Axis(values=ticks, labelExpr=SHORT_NUMBER)
-    side = 380 if len(others) == 1 else 180
+    side = 380 if len(others) == 1 else 200 if len(others) in (2, 4) else 130
     subtitle = "" if whole else "The most different, and a sample of the other pairs of weights."
     return (
         alt.Chart(points, width=side, height=side)
@@ -67,7 +67,7 @@ def _weights(result: Comparison) -> alt.TopLevelMixin:
                 title=f"differs (FDR {result.options.fdr:g})",
                 scale=alt.Scale(domain=[False, True], range=[GREY, EXCITATORY]),
             ),
-            alt.Facet("other:N", title=None, sort=others, columns=4),
+            alt.Facet("other:N", title=None, sort=others, columns=400 // side),
             tooltip=["example:N", "x:Q", "y:Q", "connections:Q"],
         )
         .properties(title=alt.Title("Each connection's weight in two", subtitle=subtitle))
@@ -78,7 +78,7 @@ def _recurrence(result: Comparison) -> alt.TopLevelMixin:
     curves = result.recurrence
     by_other = curves.groupby("other")["recurrence"]
     steps = curves[(by_other.diff() != 0) | by_other.shift(-1).isna()]
-    colour = alt.Color("other:N", sort=result.labels[1:], title="against")
+    colour = alt.Color("other:N", sort=result.labels[1:], title="against").legend(columns=3)
     weight = alt.X("weight:Q", scale=alt.Scale(type="log", nice=False), axis=AXIS, title="weight")
     chance = alt.Y("recurrence:Q", title="chance of being in both", axis=alt.Axis(format="%"))
     lines = alt.Chart(steps).mark_line(interpolate="step-after").encode(weight, chance, colour)
@@ -87,7 +87,7 @@ def _recurrence(result: Comparison) -> alt.TopLevelMixin:
     marks = alt.Chart(reliable).mark_circle(size=80, opacity=1)
     return alt.layer(
         lines, marks.encode(weight, chance, colour, tooltip=["other:N", "weight:Q"])
-    ).properties(title="Recurrence, and the weight at which it reaches 90%", width=460, height=240)
+    ).properties(title="Recurrence, and the weight at which it reaches 90%", width=440, height=240)
 
 
 def _changes(result: Comparison) -> alt.TopLevelMixin:
@@ -98,7 +98,7 @@ def _changes(result: Comparison) -> alt.TopLevelMixin:
         alt.X("change:Q", title=title, axis=alt.Axis(format="%"))
     )
     ticks = base.mark_tick(color=AMBER, thickness=3).encode(alt.X("expected:Q", title=title))
-    return alt.layer(bars, ticks).properties(title="The most changed", width=420)
+    return alt.layer(bars, ticks).properties(title="The most changed", width=340)
 
 
 def _stability(result: Comparison) -> alt.TopLevelMixin:
@@ -117,16 +117,16 @@ def _stability(result: Comparison) -> alt.TopLevelMixin:
             alt.Color("stability:N", scale=scale),
             tooltip=["animal:N", "stability:N", alt.Tooltip("share:Q", format=".1%")],
         )
-        .properties(width=420)
+        .properties(width=320)
     )
 
 
 def _topology(topology: pd.DataFrame, labels: list[str]) -> alt.TopLevelMixin:
-    base = alt.Chart(topology, width=260, height=200).mark_bar()
+    base = alt.Chart(topology, width=190, height=180).mark_bar()
     base = base.encode(
         alt.X("order:O", axis=alt.Axis(labelAngle=0)),
         alt.XOffset("connectome:N", sort=labels),
-        alt.Color("connectome:N", sort=labels),
+        alt.Color("connectome:N", sort=labels).legend(columns=3),
         tooltip=list(topology),
     )
     return alt.hconcat(
@@ -140,13 +140,13 @@ def _cavities(cavities: pd.DataFrame, labels: list[str]) -> alt.TopLevelMixin:
     fates = cavities.melt("order", labels[1:], "other", "fate")
     table = fates.groupby(["order", "other", "fate"]).size().reset_index(name="cavities")
     return (
-        alt.Chart(table, width=240)
+        alt.Chart(table, width=340)
         .mark_bar()
         .encode(
             alt.X("cavities:Q"),
             alt.Y("other:N", sort=labels[1:], title=None),
             alt.Color("fate:N", scale=alt.Scale(domain=list(FATES), range=[BLUE, AMBER, GREY])),
-            alt.Column("order:O"),
+            alt.Row("order:O"),
             tooltip=list(table),
         )
         .properties(title=f"What the cavities of {labels[0]} are in each other")

@@ -52,14 +52,16 @@ def _heat_map(steps: pd.DataFrame, axis: alt.Y, title: str) -> alt.TopLevelMixin
             alt.Chart(steps.loc[steps[part] > 0, ["name", "step", part]], title=part.title())
             .mark_rect()
             .encode(
-                x=alt.X("step:O", title="Step").scale(domain=order).axis(labelAngle=0),
+                x=alt.X("step:O", title="Step")
+                .scale(domain=order)
+                .axis(labelAngle=0, labelOverlap=True),
                 y=axis.axis(None) if maps else axis,
                 color=alt.Color(f"{part}:Q", title=None, scale=scale).legend(
-                    orient="bottom", gradientLength=110, format=".1~r", values=[most / 1000, most]
+                    orient="bottom", gradientLength=90, format=".1~r", values=[most / 1000, most]
                 ),
                 tooltip=["name:N", "step:O", alt.Tooltip(f"{part}:Q", format=".3g")],
             )
-            .properties(width=max(130, 20 * len(order)), height=alt.Step(14))
+            .properties(width=110, height=alt.Step(14))
         )
     return alt.hconcat(*maps, title=title).resolve_scale(color="independent")
 

@@ -56,7 +56,7 @@ def _holes(table: pd.DataFrame, thresholds: np.ndarray, scale: alt.Scale) -> alt
         for order, bars in table.groupby("order")
     )
     return (
-        alt.Chart(counts, title="Holes at each threshold", width=520, height=220)
+        alt.Chart(counts, title="Holes at each threshold", width=440, height=220)
         .mark_line(point=alt.OverlayMarkDef(size=14))
         .encode(
             _weight_axis("threshold", scale),
@@ -80,7 +80,7 @@ def _barcode(bars: pd.DataFrame, scale: alt.Scale, edge: float) -> alt.TopLevelM
     title = f"Barcode of order {bars['order'].iloc[0]}: {part}{len(bars):,} hole"
     colours = alt.Scale(domain=["filled", "never filled"], range=[BLUE, AMBER])
     return (
-        alt.Chart(rows, title=title + "s" * (len(bars) > 1), width=520)
+        alt.Chart(rows, title=title + "s" * (len(bars) > 1), width=440)
         .properties(height=int(np.clip(6 * len(rows), 40, 2 * MOST_BARS)))
         .mark_rule(strokeWidth=1.5)
         .encode(

@@ -8,14 +8,14 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from bouton.report.drawing.style import AMBER, EXCITATORY, GREY, INHIBITORY
+from bouton.report.drawing.style import AMBER, EXCITATORY, GREY, INHIBITORY, titled
 
 if TYPE_CHECKING:
     from bouton.analytics.recovery import Recovery
 
 MOST_NEURONS = 90
 """A larger matrix is cut down to the neurons that matter most to its figure."""
-SIDE = 380
+SIDE = 360
 SYNAPSES = alt.Scale(type="sqrt", range=["#ddd9ee", "#2b1d66"])
 
 
@@ -139,10 +139,11 @@ def _agreement(result: Recovery) -> alt.TopLevelMixin:
         }
     )
     colours = alt.Scale(domain=list(scores["source"]), range=["#2b1d66", AMBER, GREY])
-    base = alt.Chart(scores, width=260).encode(alt.Y("source:N", sort=None, title="Score from"))
+    base, source = alt.Chart(scores, width=170), alt.Y("source:N", sort=None, title="Score from")
     panels = [
         base.mark_bar().encode(
             alt.X(f"{measure}:Q", scale=alt.Scale(domain=[0, 1])),
+            source if measure == "AUROC" else source.axis(None),
             alt.Color("source:N", scale=colours, legend=None),
             tooltip=["source:N", alt.Tooltip(f"{measure}:Q", format=".3f")],
         )
@@ -161,7 +162,7 @@ def _title(result: Recovery, text: str, subtitle: str, kept: str | None = None) 
     lines = [subtitle]
     if kept and len(result.names) > MOST_NEURONS:
         lines.append(f"The {MOST_NEURONS} of {len(result.names):,} neurons {kept}.")
-    return alt.Title(text + " (simulated)" * result.simulated, subtitle=lines, anchor="start")
+    return titled(text + " (simulated)" * result.simulated, *lines)
 
 
 def _matrix(
@@ -183,7 +184,7 @@ def _matrix(
         for source, target, value in zip(names[pre], names[post], rounded, strict=True)
     ]
     everyone = alt.Scale(domain=list(names))
-    axis = alt.Axis(labelFontSize=8, labelOverlap="greedy", labelSeparation=1, ticks=False)
+    axis = alt.Axis(labelFontSize=9, labelOverlap="greedy", labelSeparation=1, ticks=False)
     base = (
         alt.Chart()
         .mark_rect(color=GREY)

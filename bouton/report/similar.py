@@ -46,11 +46,11 @@ def _nearest(result: Similar) -> alt.TopLevelMixin:
     bars = pd.DataFrame({"cell": _labels(shown), "similarity": shown["similarity"]})
     title = f"The cells wired most like {_labels(result.sources).iloc[0]}"
     return (
-        alt.Chart(bars, title=title, width=360)
+        alt.Chart(bars, title=title, width=230)
         .mark_bar(color=BLUE)
         .encode(
             alt.X("similarity:Q", scale=alt.Scale(domain=[0, 1])),
-            alt.Y("cell:N", sort=None, title=None, axis=alt.Axis(labelLimit=320)),
+            alt.Y("cell:N", sort=None, title=None, axis=alt.Axis(labelLimit=260)),
             tooltip=list(bars),
         )
     )
@@ -64,7 +64,7 @@ def _clusters(
     names = _labels(cells).to_numpy(object)[shown]
     pairs = pd.DataFrame({"a": names.repeat(len(names)), "b": np.tile(names, len(names))})
     pairs["similarity"] = matrix[np.ix_(shown, shown)].ravel().round(3)
-    size = min(18 * len(names), 700)
+    size = min(18 * len(names), 640)
     axis = alt.Axis(labelLimit=320, labelFontSize=9) if len(names) <= MOST_LABELLED else None
     heat = (
         alt.Chart(pairs, width=size, height=size)

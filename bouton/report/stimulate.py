@@ -24,7 +24,7 @@ def figures(result: Stimulation) -> dict[str, alt.TopLevelMixin]:
     if not len(cells):
         return {}
     cells = cells.assign(cell=shown(cells)).drop(columns=["type", "side", "stimulated"])
-    row = alt.Y("cell:N", title=None).scale(domain=cells["cell"].tolist()).axis(labelLimit=320)
+    row = alt.Y("cell:N", title=None).scale(domain=cells["cell"].tolist()).axis(labelLimit=260)
     colour = alt.Color("role:N", title=None).scale(domain=list(ROLES), range=list(ROLES.values()))
     return {"rates": _rates(cells, row, colour), "raster": _raster(result, cells, row, colour)}
 
@@ -43,7 +43,7 @@ def _rates(cells: pd.DataFrame, row: alt.Y, colour: alt.Color) -> alt.TopLevelMi
         layers.append(intact.mark_point(color=INK, fill="white", opacity=1).encode(x="intact:Q"))
         about += ". Circles: without silencing"
     title = alt.Title("Firing rates", subtitle=about)
-    return alt.layer(*layers).properties(title=title, width=360, height=alt.Step(14))
+    return alt.layer(*layers).properties(title=title, width=260, height=alt.Step(14))
 
 
 def _raster(
@@ -61,5 +61,5 @@ def _raster(
             y=row,
             color=colour,
         )
-        .properties(title="Spikes of the first trial", width=560, height=alt.Step(14))
+        .properties(title="Spikes of the first trial", width=260, height=alt.Step(14))
     )

@@ -8,7 +8,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from bouton.report.drawing.style import GREY, INK
+from bouton.analytics.circuits.cell_types import shown
+from bouton.report.drawing.style import GREY, INK, titled
 
 if TYPE_CHECKING:
     from bouton.jobs.topology import Topology
@@ -38,17 +39,15 @@ def by_order(numbers: list[int], title: str, label: str, subtitle: str = "") -> 
     table = pd.DataFrame(
         {"order": range(len(numbers)), "size": _floats(numbers), label: _texts(numbers)}
     )
-    labelled = len(numbers) <= 14 and max(numbers, default=0) < 10**7
+    labelled = len(numbers) * (2 + len(f"{max(numbers, default=0):,}")) <= 80
     base = alt.Chart(table).encode(
         x=ORDER, y=_count_axis("size", label, table["size"]), tooltip=["order:O", f"{label}:N"]
     )
     layers = [base.mark_bar(color=INK)]
     if labelled:
-        layers.append(base.mark_text(dy=-6, fontSize=10).encode(text=f"{label}:N"))
-    width = min(720, max(160, len(numbers) * (48 if labelled else 20)))
-    return alt.layer(*layers).properties(
-        title=alt.Title(title, subtitle=subtitle or alt.Undefined), width=width, height=220
-    )
+        layers.append(base.mark_text(dy=-6).encode(text=f"{label}:N"))
+    width = min(440, max(160, len(numbers) * (48 if labelled else 20)))
+    return alt.layer(*layers).properties(title=titled(title, subtitle), width=width, height=220)
 
 
 def _holes(result: Topology) -> list[int]:
@@ -63,7 +62,7 @@ def _participation(result: Topology) -> alt.TopLevelMixin:
         result.members[:, orders] / np.array(result.cliques, result.members.dtype)[orders]
     ).astype(float)
     top = np.argsort(-shares.sum(axis=1), kind="stable")[:MOST_CELLS]
-    names = result.cells["name"].iloc[top].tolist()
+    names = shown(result.cells.iloc[top])
     table = pd.DataFrame(
         {
             "cell": np.repeat(names, len(orders)),
@@ -83,11 +82,11 @@ def _participation(result: Topology) -> alt.TopLevelMixin:
         .mark_rect()
         .encode(
             x=ORDER,
-            y=alt.Y("cell:N", title="Cell", sort=names),
+            y=alt.Y("cell:N", title="Cell", sort=names).axis(labelLimit=220),
             color=colour,
             tooltip=["cell:N", "order:O", "cliques:N"],
         )
-        .properties(width=min(640, max(160, 32 * len(orders))), height=alt.Step(14))
+        .properties(width=min(270, max(160, 32 * len(orders))), height=alt.Step(14))
     )
 
 
@@ -142,7 +141,7 @@ def _random(result: Topology) -> alt.TopLevelMixin:
                 ),
                 tooltip=["order:O", "network:N", alt.Tooltip("size:Q", title=label)],
             )
-            .properties(width=320, height=240)
+            .properties(width=180, height=200)
         )
     title = f"Beside {result.parameters.random:,} random networks of the same degrees"
     return alt.hconcat(*panels, title=title)

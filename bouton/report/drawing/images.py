@@ -1,4 +1,4 @@
-"""A chart as a Vega-Lite specification, and as an SVG or PNG image."""
+"""A chart as a Vega-Lite specification, and as an SVG, PDF or PNG image."""
 
 from typing import Any
 
@@ -7,6 +7,8 @@ import altair as alt
 from bouton.report.drawing.style import THEME
 
 VEGA_LITE = ".".join(alt.SCHEMA_VERSION.removeprefix("v").split(".")[:2])
+PNG_SCALE = 3
+"""A figure of the usual width then has over 400 dots an inch in a journal's column."""
 
 
 def specification(chart: alt.TopLevelMixin) -> dict[str, Any]:
@@ -17,10 +19,12 @@ def specification(chart: alt.TopLevelMixin) -> dict[str, Any]:
 
 
 def image(chart: alt.TopLevelMixin, format: str) -> str | bytes:
-    """A chart as the content of an SVG or PNG file."""
+    """A chart as the content of an SVG, PDF or PNG file."""
     import vl_convert
 
     options: dict[str, Any] = {"vl_version": VEGA_LITE, "allowed_base_urls": []}
     if format == "svg":
         return vl_convert.vegalite_to_svg(specification(chart), **options)
-    return vl_convert.vegalite_to_png(specification(chart), scale=2, **options)
+    if format == "pdf":
+        return vl_convert.vegalite_to_pdf(specification(chart), **options)
+    return vl_convert.vegalite_to_png(specification(chart), scale=PNG_SCALE, **options)

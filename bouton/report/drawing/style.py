@@ -1,5 +1,8 @@
 """The colours, type sizes and number formats that the figures share."""
 
+import textwrap
+
+import altair as alt
 import numpy as np
 import pandas as pd
 
@@ -33,3 +36,8 @@ def sign_names(signs: pd.Series) -> np.ndarray:
     """Each sign of 1, -1 or none as a key of `SIGNS`."""
     numbers = np.sign(pd.to_numeric(signs).astype(float).fillna(0)).astype(int)
     return np.array(["unknown", "excitatory", "inhibitory"], object)[numbers]
+
+
+def titled(text: str | alt.ExprRef, *notes: str) -> alt.Title:
+    """A title, over those `notes` that are not empty, broken into lines that fit in `WIDTH`."""
+    return alt.Title(text, subtitle=textwrap.wrap(" ".join(filter(None, notes)), 92))

@@ -17,10 +17,13 @@ from bouton.datasets.catalogue import credits_for
 from bouton.errors import InputError, RefusedError
 from bouton.files import ORDINARY, expanded, write_atomically
 from bouton.graph.client import Graph
+from bouton.graph.read import naming
 from bouton.graph.runs import Run
 from bouton.report.drawing.images import image
 from bouton.report.page import template
+from bouton.report.page.look_up import carried, labels
 from bouton.report.page.section import Section
+from bouton.report.strengths.menus import groups_named
 
 ORDER = ["polarity", "strengths", "topology", "cliques", "cavities", "persistence", "recover"]
 """The order of the sections. Any other analysis comes after these."""
@@ -38,7 +41,9 @@ class Report:
         """Every figure as an Altair chart, under a name such as `polarity-balance`."""
         return {key: chart for section in self.sections for key, chart in section.figures.items()}
 
-    def save_figures(self, folder: str | Path, format: Literal["svg", "png"] = "svg") -> list[Path]:
+    def save_figures(
+        self, folder: str | Path, format: Literal["svg", "pdf", "png"] = "svg"
+    ) -> list[Path]:
         """Write each figure to a file of its name.
 
         Parameters
@@ -46,15 +51,15 @@ class Report:
         folder
             Where to put the files. It is made if need be.
         format
-            svg or png.
+            svg, pdf or png.
 
         Returns
         -------
         list of Path
             The files written.
         """
-        if format not in ("svg", "png"):
-            raise InputError(f"format is {format!r}, but must be svg or png.")
+        if format not in ("svg", "pdf", "png"):
+            raise InputError(f"format is {format!r}, but must be svg, pdf or png.")
         paths = []
         for key, chart in self.figures.items():
             paths.append(expanded(folder) / f"{key}.{format}")
@@ -80,7 +85,10 @@ def write(
     title: str,
     graph: Graph,
     stored: Sequence[tuple[Run, Any]],
+    *,
     around: str | None,
+    types: Sequence[str],
+    look_up: bool,
     force: bool,
 ) -> Report:
     """Write the report of the `stored` runs and their results. `Connectome.report` has the rest."""
@@ -90,13 +98,23 @@ def write(
         raise RefusedError(f"{path} is not a report. Give another name, or --force to replace it.")
     if around is not None and all(run.analysis != "polarity" for run, _ in stored):
         raise InputError("The network around a neuron shows signs. Run `bouton polarity` first.")
+    members = [] if around is None else naming.cells(graph, [around])
+    _require_groups([result for run, result in stored if run.analysis == "strengths"], types)
     seen: Counter[str] = Counter()
-    sections = []
+    sections, cavities = [], []
     for run, result in sorted(stored, key=lambda pair: _place(pair[0].analysis)):
         seen[run.analysis] += 1
         key = run.analysis + (str(seen[run.analysis]) if seen[run.analysis] > 1 else "")
-        sections.append(_section(key, run, result, around))
-    write_atomically(path, template.render(title, _facts(graph), sections), ORDINARY)
+        # Checking a chart against Vega-Lite's schema takes longer than making it.
+        with alt.utils.schemapi.debug_mode(False):
+            figures = _figures(graph, run.analysis, result, around, members, types)
+        about = (jobs.find(run.analysis).__doc__ or "").partition("\n")[0]
+        named = {f"{key}-{slug}": chart for slug, chart in figures.items()}
+        sections.append(Section(key, run, about, str(result), named))
+        cavities += [(sections[-1], result)] if run.analysis == "cavities" else []
+    facts = _facts(graph)
+    cells = carried(graph, facts, cavities, around, members) if look_up else None
+    write_atomically(path, template.render(title, facts, sections, cells), ORDINARY)
     return Report(path, sections)
 
 
@@ -113,15 +131,32 @@ def _place(analysis: str) -> int:
     return [*ORDER, analysis].index(analysis)
 
 
-def _section(key: str, run: Run, result: Any, around: str | None) -> Section:
-    about = (jobs.find(run.analysis).__doc__ or "").partition("\n")[0]
-    if not find_spec(module := f"bouton.report.{run.analysis}"):
-        return Section(key, run, about, str(result), {})
+def _require_groups(strengths: Sequence[Any], types: Sequence[str]) -> None:
+    for word in types:
+        if not any(len(groups_named(result, word)) for result in strengths):
+            raise InputError(
+                f"No result of strengths has the type {word}. `bouton query strength-groups` lists "
+                "those that have one, and `bouton strengths TYPE` adds another."
+            )
+
+
+def _figures(
+    graph: Graph,
+    analysis: str,
+    result: Any,
+    around: str | None,
+    members: list[str],
+    types: Sequence[str],
+) -> dict[str, alt.TopLevelMixin]:
+    if not find_spec(module := f"bouton.report.{analysis}"):
+        return {}
     drawing = importlib.import_module(module)
-    # Checking a chart against Vega-Lite's schema takes longer than making it.
-    with alt.utils.schemapi.debug_mode(False):
-        figures = drawing.figures(result)
-        if around is not None and run.analysis == "polarity":
-            figures["around"] = drawing.network(result, str(around))
-    named = {f"{key}-{slug}": chart for slug, chart in figures.items()}
-    return Section(key, run, about, str(result), named)
+    if analysis == "strengths":
+        return drawing.figures(result, [word for word in types if len(groups_named(result, word))])
+    if analysis != "polarity":
+        return drawing.figures(result)
+    cells = labels(graph)
+    figures = drawing.figures(result, cells)
+    if around is not None:
+        figures["around"] = drawing.network(result, around, cells=cells, members=members)
+    return figures

@@ -12,18 +12,19 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import altair as alt
 import jinja2
 
 from bouton import __version__
 from bouton.files import ORDINARY, write_atomically
 from bouton.progress import log
 from bouton.report.drawing.images import VEGA_LITE, specification
-from bouton.report.page.section import Section
+from bouton.report.page.look_up import MOST_CARRIED, LookUp
+from bouton.report.page.section import Section, in_words
 from bouton.server import jars
 from bouton.text import to_json
 
 ASSETS = Path(__file__).with_name("assets")
+SCRIPTS = ["page.js", "figures.js", "look-up.js"]
 GENERATOR = '<meta name="generator" content="bouton'
 
 LIMIT = 15_000_000
@@ -35,9 +36,15 @@ def is_report(path: Path) -> bool:
         return GENERATOR.encode() in file.read(500)
 
 
-def render(title: str, facts: Mapping[str, Any], sections: Sequence[Section]) -> str:
-    packed = {key: _packed(chart) for each in sections for key, chart in each.figures.items()}
-    scripts = [vega_script(), (ASSETS / "report.js").read_text(encoding="utf-8")]
+def render(
+    title: str, facts: Mapping[str, Any], sections: Sequence[Section], look_up: LookUp | None
+) -> str:
+    charts = {key: chart for each in sections for key, chart in each.figures.items()}
+    packed = {key: _packed(specification(chart)) for key, chart in charts.items()}
+    if look_up and look_up.data:
+        packed["look-up"] = _packed(look_up.data)
+    own = "\n".join((ASSETS / name).read_text(encoding="utf-8") for name in SCRIPTS)
+    scripts = [vega_script(), own]
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS),
         autoescape=True,
@@ -45,11 +52,13 @@ def render(title: str, facts: Mapping[str, Any], sections: Sequence[Section]) ->
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    templates.filters["json"] = to_json
+    templates.filters["words"] = in_words
     values = {
         "title": title,
         "facts": facts,
         "sections": sections,
+        "look_up": look_up,
+        "most_carried": MOST_CARRIED,
         "scripts": scripts,
         "hashes": [base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts],
         "version": __version__,
@@ -60,17 +69,16 @@ def render(title: str, facts: Mapping[str, Any], sections: Sequence[Section]) ->
         if len(html.encode()) < LIMIT or not packed:
             return html
         largest = max(packed, key=lambda key: len(packed[key]))
-        log.warning("The figure %s is left out, to keep the report small", largest)
+        log.warning("%s is left out, to keep the report small", largest)
         del packed[largest]
 
 
-def _packed(chart: alt.TopLevelMixin) -> str:
+def _packed(data: dict[str, Any]) -> str:
     """Compressed, a figure is a fifth of the size, and nothing in it can be taken for HTML."""
-    spec = specification(chart)
     try:
-        text = json.dumps(spec, separators=(",", ":"), allow_nan=False)
+        text = json.dumps(data, separators=(",", ":"), allow_nan=False)
     except ValueError:
-        text = to_json(spec)
+        text = to_json(data)
     return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 

@@ -8,7 +8,15 @@ import pandas as pd
 
 from bouton.analytics.polarity import BASES, Curve, Polarity
 from bouton.analytics.polarity.results.balance import ratio
-from bouton.report.drawing.style import AMBER, BLUE, EXCITATORY, INHIBITORY, SHORT_NUMBER, SIGNS
+from bouton.report.drawing.style import (
+    AMBER,
+    BLUE,
+    EXCITATORY,
+    INHIBITORY,
+    SHORT_NUMBER,
+    SIGNS,
+    titled,
+)
 from bouton.report.polarity.networks import network
 
 __all__ = ["figures", "network"]
@@ -18,15 +26,15 @@ _POINTS = 400
 _MAX_RECEPTORS = 80
 
 
-def figures(result: Polarity) -> dict[str, alt.TopLevelMixin]:
-    """Those of the figures that the run has something to show in."""
+def figures(result: Polarity, cells: pd.DataFrame | None = None) -> dict[str, alt.TopLevelMixin]:
+    """Those of the figures that the run has something to show in. `cells` is as in `network`."""
     charts = _precision_figures(result)
     if (result.rules["learned"].notna() | result.rules["curated"].notna()).any():
         charts["rules"] = _rules(result)
     charts["balance"] = _balance(result)
     if result.signs.any():
         charts["neuron-balance"] = _neuron_balance(result)
-    charts["network"] = network(result)
+    charts["network"] = network(result, cells=cells)
     return charts
 
 
@@ -54,14 +62,14 @@ def _precision_figures(result: Polarity) -> dict[str, alt.TopLevelMixin]:
         "precision-by-alpha": (by_alpha, f"α ({result.method})", "α"),
         "precision-by-share": (
             by_share,
-            f"share of the known signs trained on ({result.method}, median of the draws)",
-            "share",
+            f"share trained on ({result.method})",
+            "Share of the known signs (median of the draws)",
         ),
     }
     against = f"Measured against {reference.description}"
     return {
         slug: _precision(curves, legend, result.options.precision).properties(
-            title=alt.Title(f"Precision against rank, by {subject}", subtitle=against)
+            title=titled(f"Precision against rank, by {subject}", against)
         )
         for slug, (curves, subject, legend) in groups.items()
         if curves
@@ -82,7 +90,7 @@ def _precision(groups: Mapping[str, Sequence[Curve]], legend: str, target: float
             y=precision,
             color=alt.Color("group:N", title=legend, sort=list(groups))
             .scale(scheme="tableau10" if legend == "method" else "viridis")
-            .legend(offset=48),
+            .legend(columns=4, titleOrient="top", titleLimit=450),
             tooltip=[
                 alt.Tooltip("group:N", title=legend),
                 "rank:Q",
@@ -94,7 +102,7 @@ def _precision(groups: Mapping[str, Sequence[Curve]], legend: str, target: float
     guides = alt.Chart(pd.DataFrame(levels)).encode(y=precision)
     labels = guides.mark_text(x="width", align="left", dx=4, color="#555").encode(text="label:N")
     dashes = guides.mark_rule(strokeDash=[5, 4], color="#555")
-    return alt.LayerChart(layer=[dashes, labels, lines], width=560, height=300)
+    return alt.LayerChart(layer=[dashes, labels, lines], width=410, height=260)
 
 
 def _median(curves: Sequence[Curve]) -> pd.DataFrame:
@@ -136,8 +144,8 @@ def _rules(result: Polarity) -> alt.Chart:
         alt.Chart(cells, title=alt.Title(title, subtitle=notes))
         .mark_rect(stroke="white")
         .encode(
-            x=alt.X("receptor:N", title="Receptor"),
-            y=alt.Y("row:N", title="Transmitter"),
+            x=alt.X("row:N", title="Transmitter"),
+            y=alt.Y("receptor:N", title="Receptor"),
             color=alt.Color("shade:Q", title="Sign", scale=shades).legend(gradientLength=100),
             tooltip=[
                 "transmitter:N",
@@ -147,7 +155,7 @@ def _rules(result: Polarity) -> alt.Chart:
                 alt.Tooltip("connections:Q", title="known connections"),
             ],
         )
-        .properties(width=alt.Step(15), height=alt.Step(20))
+        .properties(width=alt.Step(min(30, 400 // cells["row"].nunique())), height=alt.Step(13))
     )
 
 
@@ -159,24 +167,27 @@ def _balance(result: Polarity) -> alt.HConcatChart:
     table["Connections"] = np.bincount(group, minlength=len(table))
     table["Synapses"] = np.bincount(group, result.known.wiring.weight, len(table))
     table = table[table["Connections"] > 0]
-    bars = alt.Chart(table, width=270, height=alt.Step(26)).mark_bar()
-    panels = []
+    bars = alt.Chart(table, width=180, height=alt.Step(26)).mark_bar()
+    basis = alt.Y("basis:N", title="Basis", sort=[*BASES, "no sign"])
+    panels: list[alt.Chart] = []
     for unit, totals in result.summary()["balance"].items():
         heading = f"E:I {ratio(totals['excitatory_share'])}" if result.signs.any() else "No signs"
         panels.append(
             bars.encode(
                 x=alt.X(
                     f"{unit.title()}:Q",
-                    axis=alt.Axis(labelExpr=SHORT_NUMBER, tickCount=5),
+                    axis=alt.Axis(labelExpr=SHORT_NUMBER, tickCount=3),
                 ),
-                y=alt.Y("basis:N", title="Basis", sort=[*BASES, "no sign"]),
+                y=basis.axis(None) if panels else basis,
                 color=alt.Color("sign:N", title="Sign").scale(
                     domain=list(SIGNS), range=list(SIGNS.values())
                 ),
                 tooltip=["basis:N", "sign:N", alt.Tooltip(f"{unit.title()}:Q", format=",")],
             ).properties(title=alt.Title(f"{heading} by {unit[:-1]}", fontWeight="normal"))
         )
-    return alt.hconcat(*panels, title="Excitation and inhibition, by what the sign rests on")
+    unsigned = f"{np.count_nonzero(result.signs == 0):,} of {len(result.signs):,} connections"
+    title = "Excitation and inhibition, by what the sign rests on"
+    return alt.hconcat(*panels, title=titled(title, f"With no sign: {unsigned}"))
 
 
 def _neuron_balance(result: Polarity) -> alt.Chart:
@@ -192,7 +203,7 @@ def _neuron_balance(result: Polarity) -> alt.Chart:
         for direction, shares in result.balance.groupby("direction")["excitatoryShareOfSynapses"]
     )
     return (
-        alt.Chart(bins, title="The E:I balance of each neuron", width=560, height=220)
+        alt.Chart(bins, title="The E:I balance of each neuron", width=470, height=200)
         .mark_bar()
         .encode(
             x=alt.X("share:N", title="Excitatory share of its signed synapses", sort=None).axis(

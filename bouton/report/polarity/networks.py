@@ -1,7 +1,7 @@
 """The signed network of a polarity run: its heaviest part, or what is around some cells."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, cast
 
 import altair as alt
 import numpy as np
@@ -82,7 +82,7 @@ def network(
 
 
 def _whole_title(chart: alt.LayerChart, connections: int) -> alt.Title:
-    drawn = len(chart.layer[0].data)
+    drawn = len(cast("pd.DataFrame", chart.layer[0].data))
     part = f"The heaviest part: {drawn:,} of {connections:,} connections"
     return alt.Title("The signed network", subtitle=[part] * (drawn < connections))
 

@@ -49,9 +49,16 @@ def test_every_cavity_is_drawn_with_its_names():
 
 def test_a_long_gallery_says_what_it_leaves_out():
     result = result_of(nx.grid_2d_graph(25, 25))
-    assert figures(result)["order-1"].title == f"576 cavities of order 1: ranks 1 to {MOST} drawn"
+    titles = [chart.title.text for name, chart in figures(result).items() if "order" in name]
+    assert titles[0] == "576 cavities of order 1: ranks 1 to 49 drawn"
+    spans = [re.search(r"(\d+) to (\d+)", title).groups() for title in titles]
+    ranks = [rank for first, last in spans for rank in range(int(first), int(last) + 1)]
+    assert ranks == list(range(1, len(ranks) + 1)) and MOST <= len(ranks) < 576
     texts, _ = drawn(gallery(result, 1, first=570))
     assert re.findall(r"#(\d+)", " ".join(texts)) == list(map(str, range(570, 577)))
+    [start] = re.findall(r"Each key starts with (\S+)", " ".join(texts))
+    keys = [start + text[1:] for text in texts if text.startswith("…")]
+    assert keys == result.table["key"][569:].tolist()
     with pytest.raises(InputError, match="Order 2 has 0 cavities"):
         gallery(result, 2)
 

@@ -1,0 +1,184 @@
+// Looking up a cell's partners, signs and cavities. `look_up.py` writes the data.
+
+const SIGNS = { 1: "+ excitatory", [-1]: "− inhibitory", 0: "no sign" };
+const SIGN_CLASSES = { 1: "excitatory", [-1]: "inhibitory", 0: "unsigned" };
+const MOST_MATCHES = 40;
+
+const sum = (rows) => rows.reduce((total, row) => total + row.weight, 0);
+const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
+
+function readCells({ cells, carried }) {
+  const known = carried && new Set(carried);
+  return cells.map(([name, type, side, transmitter, post, upstream, pre, downstream], place) => ({
+    ...{ name, type, side, transmitter, place },
+    counted: { inputs: Math.max(post, upstream), outputs: Math.max(pre, downstream) },
+    carried: !known || known.has(place),
+  }));
+}
+
+// A numeric id says nothing, so its type and side follow it.
+function described({ name, type, side }) {
+  const facts = [type, side].filter(Boolean).join(", ");
+  return facts && /^\d+$/.test(name) ? `${name} (${facts})` : name;
+}
+
+function linkTo(cell, text = cell.name) {
+  const href = `#cell=${encodeURIComponent(cell.name)}`;
+  return cell.carried ? element("a", { href }, text) : element("span", {}, text);
+}
+
+const listOf = (cells) =>
+  cells.flatMap((cell, place) => [place ? ", " : "", linkTo(cell, described(cell))]);
+
+function partnersOf(cell, cells, connections) {
+  const found = { inputs: [], outputs: [], gaps: [] };
+  for (const [gap, pre, sign, basis, posts, weights] of connections) {
+    posts.forEach((post, place) => {
+      const add = (to, other) => to.push({ partner: cells[other], weight: weights[place], sign, basis });
+      if (pre === cell.place) add(gap ? found.gaps : found.outputs, post);
+      if (post === cell.place && !(gap && pre === post)) add(gap ? found.gaps : found.inputs, pre);
+    });
+  }
+  for (const rows of Object.values(found)) {
+    rows.sort((a, b) => b.weight - a.weight || a.partner.place - b.partner.place);
+  }
+  return found;
+}
+
+function partnerColumns(rows) {
+  const facts = [["Type", (row) => row.partner.type], ["Side", (row) => row.partner.side]];
+  return [
+    ["Partner", (row) => row.partner.name, (row) => linkTo(row.partner)],
+    ...facts.filter(([, value]) => rows.some(value)),
+    ["Weight", (row) => row.weight],
+  ];
+}
+
+const signed = (sign, text) => element("span", { className: SIGN_CLASSES[sign] }, text);
+
+function chemical(title, rows, countedBySource) {
+  if (!rows.length) return [element("h4", {}, `No ${title.toLowerCase()}`)];
+  const total = Math.max(sum(rows), countedBySource);
+  const share = (weight) => (total ? weight / total : 0);
+  const balance = [1, -1, 0].map((sign) => {
+    const those = rows.filter((row) => row.sign === sign);
+    return signed(sign, `${SIGNS[sign]}: ${number(those.length)} (${percent(share(sum(those)))})`);
+  });
+  if (total > sum(rows)) {
+    balance.push(signed(0, `not loaded: ${percent(1 - share(sum(rows)))} of the source's count`));
+  }
+  const weight = number(Number(sum(rows).toPrecision(12)));
+  return [
+    element("h4", {}, `${title}: ${counted(rows.length, "connection")}, of weight ${weight}`),
+    element("p", { className: "balance" }, ...balance),
+    table(rows, [
+      ...partnerColumns(rows),
+      ["Share", (row) => share(row.weight), (row) => percent(share(row.weight))],
+      ["Sign", (row) => SIGNS[row.sign], (row) => signed(row.sign, SIGNS[row.sign])],
+      ["Basis", (row) => row.basis],
+    ]),
+  ];
+}
+
+function electrical(rows) {
+  if (!rows.length) return [];
+  const heading = element("h4", {}, `Gap junctions: ${counted(rows.length, "partner")}`);
+  return [heading, table(rows, partnerColumns(rows))];
+}
+
+function cavitiesOf(cell, cells, { options, note, listed, outside, rows }) {
+  const own = rows.filter((row) => row.at(-1).includes(cell.place));
+  own.sort((a, b) => b[1] - a[1] || a[2] - b[2]);
+  const members = (row) => row.at(-1).map((each) => cells[each] ?? { name: each });
+  const headings = ["Order", "Rank", "Length", "Weight", "Excitatory", "Inhibitory", "No sign"];
+  const columns = [
+    ["Key", (row) => row[0]],
+    ...headings.map((heading, place) => [heading, (row) => row[place + 1]]),
+    ["Cells", (row) => row.at(-1).length + "", (row) => element("p", {}, ...listOf(members(row)))],
+  ];
+  const title = `Cavities${options ? ` (${options})` : ""}`;
+  if (outside.includes(cell.place)) {
+    return [element("h4", {}, title), element("p", {}, "This run did not select the cell.")];
+  }
+  const opening = "To draw one in Neo4j Browser: bouton browse cavity -p key=KEY";
+  return [
+    element("h4", {}, listed ? `${title}: ${own.length ? number(own.length) : "none"}` : title),
+    element("p", { className: "about" }, note, " ", own.length ? opening : ""),
+    ...(own.length ? [table(own, columns)] : []),
+  ];
+}
+
+function pageOf(cell, cells, data) {
+  const { inputs, outputs, gaps } = partnersOf(cell, cells, data.connections);
+  const facts = ["type", "side", "transmitter"].filter((key) => cell[key]);
+  const notRun = element("p", { className: "about" }, "Cavities have not been computed.");
+  const parts = [
+    chemical("Inputs", inputs, cell.counted.inputs),
+    chemical("Outputs", outputs, cell.counted.outputs),
+    electrical(gaps),
+    ...data.cavities.map((run) => cavitiesOf(cell, cells, run)),
+    data.cavities.length ? [] : [notRun],
+  ];
+  return [
+    element("h3", {}, cell.name),
+    element("p", { className: "about" }, facts.map((key) => `${key} ${cell[key]}`).join(" · ")),
+    ...parts.filter((part) => part.length).map((part) => element("article", {}, ...part)),
+  ];
+}
+
+// The cells whose name or type holds the text, in any case: whole names, then whole types, first.
+function matching(cells, typed) {
+  const text = typed.toLowerCase().replace(/^…/, "");
+  const pieces = text.split("*").map((piece) => piece.replace(/[^\w\s]/g, "\\$&"));
+  const pattern = new RegExp(pieces.length > 1 ? `^${pieces.join(".*")}$` : pieces[0], "i");
+  const tests = [
+    ({ name }) => name === typed,
+    ({ name }) => name.toLowerCase() === text,
+    ({ type }) => type?.toLowerCase() === text,
+    ({ name, type }) => [name, type].some((word) => word?.toLowerCase().startsWith(text)),
+    ({ name, type }) => [name, type].some((word) => word && pattern.test(word)),
+  ];
+  const carried = cells.filter((cell) => cell.carried);
+  return [...new Set(tests.flatMap((test) => carried.filter(test)))];
+}
+
+async function startLookUp(section) {
+  const data = await unpacked(section);
+  const cells = readCells(data);
+  cells.forEach((cell) => cell.carried && canLookUp.add(cell.name));
+  const [field, matches, page] = ["input", ".matches", ".cell"].map((part) => section.querySelector(part));
+
+  function suggest(most = MOST_MATCHES) {
+    const text = field.value.trim();
+    const found = text || data.carried ? matching(cells, text) : [];
+    const all = { className: "all", onclick: () => suggest(found.length) };
+    matches.replaceChildren(
+      text && !found.length ? `No cell in this report has a name or type like ${text}.` : "",
+      element("span", {}, ...listOf(found.slice(0, most))),
+      found.length > most ? element("button", all, `Show all ${number(found.length)}`) : "",
+    );
+    return found;
+  }
+  function follow() {
+    const name = new URLSearchParams(location.hash.slice(1)).get("cell");
+    if (name === null) return;
+    const cell = cells.find((each) => each.carried && each.name === name);
+    const missing = element("p", { className: "notice" }, `This report has no cell ${name}.`);
+    page.replaceChildren(...(cell ? pageOf(cell, cells, data) : [missing]));
+    page.scrollIntoView();
+  }
+  field.oninput = () => (page.replaceChildren(), suggest());
+  field.form.onsubmit = (submit) => {
+    submit.preventDefault();
+    const [first, ...others] = suggest();
+    if (first && (!others.length || first.name.toLowerCase() === field.value.trim().toLowerCase())) {
+      location.hash = linkTo(first).hash;
+      follow();
+    }
+  };
+  addEventListener("hashchange", follow);
+  suggest();
+  follow();
+}
+
+if (document.querySelector("#look-up script")) startLookUp(document.getElementById("look-up"));
