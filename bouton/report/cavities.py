@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 WIDTH, HEIGHT = 900, 1150
 """A gallery fills a journal's page at most."""
-CAPTION, MARGIN = 28, 28
+CAPTION, MARGIN = 28, 32
 MOST, MOST_EDGES = 500, 12_000
 """The cavities of one order, and their edges, after which `figures` starts no further gallery."""
 
@@ -146,7 +146,9 @@ def gallery(result: Cavities, order: int, first: int = 1) -> alt.TopLevelMixin:
     ).encode(x, y)
     cells = _chart(_cells(result, shown, places)).encode(x, y)
     kinds = alt.Scale(domain=sorted(set(_kinds(result.members.drop_duplicates("kind")))))
-    legend = alt.Legend(title="Kind", orient="top", columns=6)
+    legend = (
+        alt.Legend(title="Kind", orient="top", columns=6) if kinds.domain != ["unknown"] else None
+    )
     part = f": ranks {first:,} to {first + count - 1:,} drawn" if count < len(basis) else ""
     beside = "datum.above == '1' ? -1 - 9 * length(datum.lines) : 11"
     noun = "cavity" if len(basis) == 1 else "cavities"

@@ -8,13 +8,14 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from bouton.analytics.circuits.cell_types import shown
 from bouton.report.drawing.style import INK
 from bouton.report.topology import by_order
 
 if TYPE_CHECKING:
     from bouton.jobs.cliques import Cliques
 
-MOST_CLIQUES, MOST_CELLS = 30, 60
+MOST_CLIQUES, MOST_CELLS = 30, 30
 
 
 def figures(result: Cliques) -> dict[str, alt.TopLevelMixin]:
@@ -34,18 +35,21 @@ def _heaviest(result: Cliques) -> alt.TopLevelMixin:
     first = result.found[:MOST_CLIQUES]
     rows: list[tuple[str, str]] = []
     for rank, (nodes, weight) in enumerate(zip(first, first.weights, strict=True), 1):
-        added = [(f"#{rank}, weight {weight:,.10g}", result.names[node]) for node in nodes]
+        added = [
+            (f"#{rank}, weight {weight:,.10g}", cell)
+            for cell in shown(result.cells.iloc[list(nodes)])
+        ]
         if rows and len({cell for _, cell in rows + added}) > MOST_CELLS:
             break
         rows += added
     table = pd.DataFrame(rows, columns=["clique", "cell"])
     base = alt.Chart(table).encode(
-        x=alt.X("cell:N", title="Cell", sort=None, axis=alt.Axis(grid=True)),
+        x=alt.X("cell:N", title="Cell", sort=None, axis=alt.Axis(grid=True, labelLimit=220)),
         y=alt.Y("clique:N", title="Clique", sort=None),
     )
     dots = base.mark_circle(color=INK, size=70, opacity=1).encode(tooltip=["clique:N", "cell:N"])
     return alt.layer(
         base.mark_line(color=INK, strokeWidth=1).encode(detail="clique:N"), dots
     ).properties(
-        title="The heaviest cliques and their cells", width=alt.Step(14), height=alt.Step(14)
+        title="The heaviest cliques and their cells", width=alt.Step(13), height=alt.Step(14)
     )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from bouton.analytics.compare import Comparison
 
 MOST_POINTS, MOST_GROUPS = 4000, 25
-AXIS = alt.Axis(labelExpr=SHORT_NUMBER)
+AXIS = alt.Axis(labelExpr=SHORT_NUMBER, labelSeparation=8)
 
 
 def figures(result: Comparison) -> dict[str, alt.TopLevelMixin]:

@@ -24,27 +24,36 @@ def figures(result: Paths) -> dict[str, alt.TopLevelMixin]:
 
 
 def _layout(result: Paths) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A cell stands in the layer of each step at which it is reached. Targets stand last."""
+    """A cell stands in the layer of each step at which it is reached. Targets stand last.
+
+    A connection that skips layers has a row of its own in each, and so passes through no cell.
+    """
     routes, labels = result.routes[:MOST_PATHS], shown(result.cells)
     last = max(map(len, routes)) - 1
-    places: dict[tuple[int, int], int] = {}
+    places: dict[tuple[int, object], int] = {}
     ends: list[tuple[int, int]] = []
+    step_of_line: list[int] = []
+    first_step = 0
     for route in routes:
-        stops = [*enumerate(route[:-1]), (last, route[-1])]
-        numbers = [places.setdefault(stop, len(places)) for stop in stops]
-        ends += pairwise(numbers)
-    cells = pd.DataFrame([(x, labels[cell]) for x, cell in places], columns=["x", "cell"])
+        *before, target = (labels[cell] for cell in route)
+        passing = [(len(before), *route[-2:])] * (last - len(before))
+        stops = enumerate([*before, *passing, target])
+        ends += pairwise([places.setdefault(stop, len(places)) for stop in stops])
+        step_of_line += [first_step + min(line, len(before) - 1) for line in range(last)]
+        first_step += len(before)
+    cells = pd.DataFrame(
+        [(x, cell if isinstance(cell, str) else None) for x, cell in places], columns=["x", "cell"]
+    )
     layers = cells.groupby("x")["x"]
-    # Every other layer is shifted a little, so that a line that skips one misses its cells.
-    shift = np.where((cells["x"] % 2 == 1) & (cells["x"] < last), 0.8, 0.5)
-    cells["y"] = (layers.cumcount() + shift) / layers.transform("size")
+    cells["y"] = (layers.cumcount() + 0.5) / layers.transform("size")
     pre, post = (cells.iloc[list(rows)].reset_index(drop=True) for rows in zip(*ends, strict=True))
-    steps = result.steps[: len(ends)]
+    steps = result.steps.iloc[step_of_line].reset_index(drop=True)
+    named = np.array([(labels[a], labels[b]) for route in routes for a, b in pairwise(route)])
     lines = pre[["x", "y"]].assign(
         x2=post["x"],
         y2=post["y"],
-        pre=pre["cell"],
-        post=post["cell"],
+        pre=named[step_of_line, 0],
+        post=named[step_of_line, 1],
         synapses=steps["weight"],
         share=steps["share"],
         sign=steps["sign"].fillna(0).map(SIGN_NAMES),
@@ -54,12 +63,13 @@ def _layout(result: Paths) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def _diagram(result: Paths) -> alt.TopLevelMixin:
     cells, lines = _layout(result)
-    last = int(cells["x"].max())
+    last, rows_in_layer = int(cells["x"].max()), int(cells["x"].value_counts().max())
+    cells = cells.dropna(subset="cell")
     x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, last], nice=False))
     y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[1, 0]))
     connections = (
         alt.Chart(lines)
-        .mark_rule(opacity=0.7, strokeCap="round")
+        .mark_rule(opacity=0.7)
         .encode(
             x=x,
             y=y,
@@ -67,6 +77,9 @@ def _diagram(result: Paths) -> alt.TopLevelMixin:
             y2="y2:Q",
             color=alt.Color("sign:N", title="Sign")
             .scale(domain=list(SIGNS), range=list(SIGNS.values()))
+            .legend(orient="bottom"),
+            strokeDash=alt.StrokeDash("sign:N", title="Sign")
+            .scale(domain=list(SIGNS), range=[[], [7, 3], [2, 2]])
             .legend(orient="bottom"),
             strokeWidth=alt.StrokeWidth("share:Q", title="Share of the input")
             .scale(type="sqrt", range=[0.5, 7])
@@ -95,5 +108,5 @@ def _diagram(result: Paths) -> alt.TopLevelMixin:
     return alt.layer(*layers).properties(
         title=f"The {count} strongest paths, from left to right" if count > 1 else "The path",
         width=last * max(150, 6 * int(cells["cell"].str.len().max())),
-        height=max(160, 32 * int(cells["x"].value_counts().max())),
+        height=max(160, 32 * rows_in_layer),
     )

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from bouton.jobs.topology import Topology
 
 MOST_CELLS, MOST_ORDERS, MOST_RANDOM = 30, 40, 200
-ORDER = alt.X("order:O", title="Order", axis=alt.Axis(labelAngle=0, labelOverlap=True))
+ORDER = alt.X(
+    "order:O", title="Order", axis=alt.Axis(labelAngle=0, labelOverlap=True, labelSeparation=4)
+)
 
 
 def figures(result: Topology) -> dict[str, alt.TopLevelMixin]:
@@ -150,7 +152,7 @@ def _random(result: Topology) -> alt.TopLevelMixin:
 def _count_axis(field: str, title: str, values: pd.Series) -> alt.Y:
     digits = len(f"{max(values, default=1):.0f}")
     ticks = [0, *(10.0**power for power in range(0, digits + 1, 1 + digits // 9))]
-    style = "datum.value < 1e7 ? ',.0f' : '.0e'"
+    style = "',.0f'" if digits < 7 else "datum.value < 10 ? 'd' : '.0e'"
     return alt.Y(
         f"{field}:Q",
         title=f"{title} (logarithmic)",

@@ -108,7 +108,7 @@ def test_any_group_can_be_chosen_overlaid_and_listed(worm, cli, tab):
     # A box over the right of the first panel lists all the partners whose s_sum lies in it.
     figure = draw(page, "strengths-partners")
     figure.locator("select").select_option("VA")
-    figure.locator(".role-title-text", has_text=", VA").wait_for()
+    figure.locator(".role-title-text", has_text="Outputs of VA").wait_for()
     points = figure.locator(".mark-symbol.role-mark").first.locator("path")
     places = points.evaluate_all(
         "all => all.map(p => [p.__data__.datum.s_sum, p.getBoundingClientRect().toJSON()])"

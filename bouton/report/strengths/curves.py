@@ -82,7 +82,9 @@ def _rounded(values: np.ndarray) -> list[float]:
 def ccdf(result: Strengths, menus: Menus, table: pd.DataFrame) -> alt.TopLevelMixin:
     """A panel for each group and strength: the CCDF, its chords and both fits."""
     base = _axes(table)
-    data = base.transform_filter("datum.line == 'data'").mark_circle(size=22, color=BLUE, opacity=1)
+    data = base.transform_filter("datum.line == 'data'").mark_circle(
+        size=20, color=BLUE, opacity=0.6
+    )
     fits = (
         base.transform_filter("datum.line != 'data'")
         .mark_line(strokeWidth=1.5)

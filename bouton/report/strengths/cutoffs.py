@@ -96,7 +96,9 @@ def knots(result: Strengths, menus: Menus) -> alt.TopLevelMixin:
         alt.Chart(table, width=420, height=120, title=title)
         .mark_bar()
         .encode(
-            alt.X("knot:O", title="Knot (synapses)").axis(labelAngle=0, labelOverlap=True),
+            alt.X("knot:O", title="Knot (synapses)").axis(
+                labelAngle=0, labelOverlap=True, labelSeparation=4
+            ),
             alt.Y("groups:Q", title="Groups", axis=alt.Axis(tickMinStep=1)),
             alt.Color("bend:N", title="Bend").scale(domain=BENDS, range=[*PALETTE[:3], GREY]),
             alt.Row("strength:N", title=None),

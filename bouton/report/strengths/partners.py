@@ -6,22 +6,26 @@ import pandas as pd
 from bouton.analytics.strengths import Strengths
 from bouton.analytics.strengths.partners import CLASSES
 from bouton.frames import as_text
-from bouton.report.drawing.style import GREY, INK
+from bouton.report.drawing.style import GREY, INK, titled
 from bouton.report.strengths.menus import PALETTE, Menus, chosen, strength_axis
 
 MOST_PARTNERS, MOST_IN_ALL = 2_000, 90_000
-"""The most partners of one group, and of all the groups in the menu."""
+"""The most partners of one group, and of all the others in the menu, beside those drawn first."""
 COLUMNS = ["partner", "type", "s_max", "s_sum", "fraction", "class", "lateral"]
 
 
 def scatter(result: Strengths, menus: Menus) -> alt.TopLevelMixin:
     """s_max and the cell fraction against s_sum. The page lists the partners in a dragged box."""
-    most = min(MOST_PARTNERS, MOST_IN_ALL // len(menus.offered))
-    parts = []
+    parts, notes = [], {}
     for group in menus.offered:
         first, last = result.pairs["group"].searchsorted([group, group + 1])
-        parts.append(result.pairs[first:last].sort_values("s_sum", ascending=False, kind="stable"))
-    pairs = pd.concat(part[:most] for part in parts)
+        label, most = menus.labels[group], MOST_PARTNERS
+        if label not in menus.drawn:
+            most = min(most, MOST_IN_ALL // len(menus.offered))
+        pairs = result.pairs[first:last].sort_values("s_sum", ascending=False, kind="stable")
+        parts.append(pairs[:most])
+        notes[label] = f": the top {most:,} of {len(pairs):,} by s_sum" * (len(pairs) > most)
+    pairs = pd.concat(parts)
     rows = result.partner_table(pairs)
     rows = rows.assign(
         type=as_text(rows["partner_type"]).fillna(""), fraction=rows["cell_fraction"].round(3)
@@ -52,17 +56,19 @@ def scatter(result: Strengths, menus: Menus) -> alt.TopLevelMixin:
         .mark_rule(color=INK, strokeDash=[2, 2])
         .encode(x="s_sum:Q")
     )
-    notes = [f"Dotted: strong, from {result.settings.strong:g}."]
-    if max(map(len, parts)) > most:
-        notes.append(f"At most {most:,} partners are drawn: those with the largest s_sum.")
+    title = titled(
+        alt.ExprRef(f"'{menus.direction.capitalize()} of ' + {menu.name} + notes[{menu.name}]"),
+        "A partner is strong through one cell (s_max), or through many (s_sum).",
+        f"Dotted: from {result.settings.strong:g}.",
+    )
     return (
         alt.hconcat(
             *(points.encode(y) + strong for y in heights),
             data=lists.rename_axis("group").reset_index(),
-            title=menus.titled("strong through one cell or many", menu, *notes),
+            title=title,
             usermeta=menus.hint("Drag a box to list the partners in it.") | {"listed": COLUMNS},
         )
         .transform_filter(chosen([menu]))
         .transform_flatten([*COLUMNS])
-        .add_params(menu)
+        .add_params(menu, alt.param(name="notes", value=notes))
     )

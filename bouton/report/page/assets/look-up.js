@@ -62,11 +62,12 @@ function chemical(title, rows, countedBySource) {
   const share = (weight) => (total ? weight / total : 0);
   const balance = [1, -1, 0].map((sign) => {
     const those = rows.filter((row) => row.sign === sign);
-    return signed(sign, `${SIGNS[sign]}: ${number(those.length)} (${percent(share(sum(those)))})`);
+    return signed(sign, `${SIGNS[sign]}: ${number(those.length)}, with ${percent(share(sum(those)))}`);
   });
   if (total > sum(rows)) {
-    balance.push(signed(0, `not loaded: ${percent(1 - share(sum(rows)))} of the source's count`));
+    balance.push(signed(0, `not loaded: ${percent(1 - share(sum(rows)))}`));
   }
+  balance.push(signed(0, total > sum(rows) ? "of the weight that the source counts" : "of the weight"));
   const weight = number(Number(sum(rows).toPrecision(12)));
   return [
     element("h4", {}, `${title}: ${counted(rows.length, "connection")}, of weight ${weight}`),
