@@ -13,13 +13,18 @@ from urllib.parse import quote, urlencode
 
 from bouton.cli._common import Json, connectome
 from bouton.cli.query import Param, parameters_of
-from bouton.cypher import browser, library
+from bouton.cypher import browser, library, statement
+from bouton.errors import TooLargeError
 from bouton.files import ORDINARY, write_atomically
+from bouton.graph.read import advice
+from bouton.progress import log
 from bouton.text import to_json
 
 if TYPE_CHECKING:
     from bouton.connectome import Connectome
 
+LONGEST_ADDRESS = 19_000
+"""Neo4j's web server takes 20,480 bytes of address and headers together."""
 MANAGED = """Neo4j Browser: {url}
 
 Sign in as {username} with the password {password}"""
@@ -58,25 +63,58 @@ def command(
 
 
 def _first(opened: Connectome, query: str | None, values: dict[str, Any]) -> str:
+    """The first query as Cypher. One of the library means what it does to `bouton query`."""
     if query is None:
         hubs = opened.records("hubs", {"limit": 1})[1]
         query, values = ("neighbourhood", {"name": hubs[0][0]}) if hubs else ("overview", {})
-    if library.is_name(query):
-        named = library.find(query)
-        query, values = named.cypher, named.bind(values)
-    return browser.filled(query, values)
+    if not library.is_name(query):
+        return browser.filled(query, values)
+    named = library.find(query)
+    if query == "cavity" and values.get("key") is None:
+        values = {"key": _key_of_cavity(opened, values)}
+    # Browser would show only an empty answer for a mistyped name or a missing analysis.
+    columns, _ = opened.records(query, named.bind(values))
+    values, several = advice.resolved(opened.workspace.graph, named.bind(values))
+    if several:
+        return browser.filled_for_each(named.cypher, values, several, columns)
+    return browser.filled(named.cypher, values)
+
+
+def _key_of_cavity(opened: Connectome, values: dict[str, Any]) -> str:
+    """A rank is a cavity's place in one run, whereas a key means the same in all."""
+    library.find("cavity").bind(values)
+    key = str(opened.records("cavity-connections", values)[1][0][0])
+    columns, rows = opened.records("complexes", {})
+    stored = [dict(zip(columns, row, strict=True)) for row in rows]
+    runs = {each["key"]: each["description"] for each in stored if each["analysis"] == "cavities"}
+    if len(runs) > 1 and values.get("complex") is None:
+        log.warning(
+            "This is the cavity %s, of the latest of %d runs of cavities (%s). For one of another "
+            "run, give the key that the report prints under it: -p key=KEY.",
+            key,
+            len(runs),
+            next(text for start, text in runs.items() if key.startswith(start)),
+        )
+    return key
 
 
 def _address(info: dict[str, Any], first: str) -> dict[str, Any]:
     """The password stays out of the address, which other users can see among a process's words."""
     fields = {"dbms": info["uri"].replace("//", f"//{info['username']}@"), "cmd": "edit"}
     url = f"{info['browser']}?{urlencode(fields | {'arg': first}, quote_via=quote)}"
+    if len(url) > LONGEST_ADDRESS:
+        raise TooLargeError(
+            f"The query is too long for an address: {len(url):,} characters, of at most "
+            f"{LONGEST_ADDRESS:,}. Name fewer cells, or paste it into Browser's editor."
+        )
     return {"url": url, "username": info["username"], "password": info["password"]}
 
 
 def _files(opened: Connectome) -> dict[str, Any]:
     folder = opened.workspace.root / "browser"
     files = {"style": folder / "bouton.grass", "queries": folder / "bouton-queries.zip"}
-    write_atomically(files["style"], browser.STYLE.read_bytes(), ORDINARY)
+    [[typed_ids]] = opened.workspace.graph.rows(statement("browser/has-typed-ids"))
+    caption = "{type} {side} {name}" if typed_ids else "{name}"
+    write_atomically(files["style"], browser.style(caption), ORDINARY)
     write_atomically(files["queries"], browser.favourites(), ORDINARY)
     return files

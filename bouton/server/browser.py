@@ -1,4 +1,4 @@
-"""Neo4j Browser on the managed server, with bouton's style and guide, and no outside host."""
+"""Neo4j Browser on the managed server, with what bouton adds to it, and no outside host."""
 
 import hashlib
 import io
@@ -18,13 +18,22 @@ def install() -> Path:
     Neo4j serves only one `browser` folder of its class path. The jar is kept with the others and
     not in a workspace, since the web server cannot open one in a folder such as `fly [v2]`.
     """
-    added = {"bouton.grass": browser.STYLE.read_bytes(), "bouton.html": browser.guide().encode()}
-    version = hashlib.sha256(b"".join(added.values())).hexdigest()[:8]
+    added = {
+        "bouton.grass": browser.style(),
+        "bouton.html": browser.guide(),
+        "bouton.js": browser.script(),
+    }
+    version = hashlib.sha256("".join(added.values()).encode()).hexdigest()[:8]
     file = jars.cache() / f"browser-{version}.jar"
     if not file.exists():
         [original] = (jar for jar in jars.install() if jar.match(ORIGINAL))
-        content = io.BytesIO(original.read_bytes())
-        with zipfile.ZipFile(content, "a") as jar:
+        content = io.BytesIO()
+        with zipfile.ZipFile(original) as source, zipfile.ZipFile(content, "w") as jar:
+            for name in source.namelist():
+                data = source.read(name)
+                if name == "browser/index.html":
+                    data = data.replace(b"</body>", b'<script src="bouton.js"></script></body>')
+                jar.writestr(name, data)
             for name, text in added.items():
                 jar.writestr(f"browser/{name}", text)
         write_atomically(file, content.getvalue(), ORDINARY)
@@ -43,7 +52,7 @@ def settings(host: str, bolt: int, http: int) -> dict[str, str]:
         "frame-ancestors 'none'",
     )
     return {
-        "browser.post_connect_cmd": f"style {served}.grass; play {served}.html",
+        "browser.post_connect_cmd": f"style {served}.grass; guide {served}.html",
         "browser.remote_content_hostname_whitelist": f"{host},localhost",
         "dbms.security.http_static_content_security_policy_header": "; ".join(policy),
     }

@@ -20,6 +20,9 @@ from bouton.errors import InputError
 
 FOLDER = Path(__file__).parent
 REQUIRED: Any = object()
+NAMING_CELLS = ("name", "names", "pre", "post")
+NAMING_TYPES = ("type", "types", "pre_type", "post_type")
+"""The parameters whose words stand for cells, and for types, as `graph.read.naming` has it."""
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,15 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from bouton.cypher.library import Query
+from bouton.cypher.library import NAMING_CELLS, NAMING_TYPES, Query
 from bouton.errors import TooLargeError
 from bouton.graph.connection import Connection
 from bouton.graph.read import naming, needs
 from bouton.progress import log
 
 RESOLVERS = {
-    **dict.fromkeys(("name", "names", "pre", "post"), naming.cells),
-    **dict.fromkeys(("type", "types", "pre_type", "post_type"), naming.types),
+    **dict.fromkeys(NAMING_CELLS, naming.cells),
+    **dict.fromkeys(NAMING_TYPES, naming.types),
 }
 """How the words in a parameter of each name are understood."""
 MOST_RUNS = 5_000
