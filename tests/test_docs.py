@@ -34,7 +34,7 @@ def test_only_what_is_left_out_may_differ():
 
 @pytest.fixture
 def follow(connectome, tmp_path, monkeypatch, capsys):
-    """Do all that a page says. The commands in `differing` may print other figures than it has."""
+    """Do what a page says, or its first `blocks`. Commands in `differing` print other figures."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(webbrowser, "open", lambda url: True)
 
@@ -51,9 +51,9 @@ def follow(connectome, tmp_path, monkeypatch, capsys):
             assert len(out.splitlines()) > 2, f"{line} found nothing"
         return None
 
-    def tutorial(name, differing=()):
-        text = (DOCS / f"tutorial-{name}.md").read_text(encoding="utf-8")
-        for file, language, content in BLOCK.findall(text):
+    def page(name, differing=(), blocks=None):
+        text = (DOCS / f"{name}.md").read_text(encoding="utf-8")
+        for file, language, content in BLOCK.findall(text)[:blocks]:
             if language == "csv":
                 Path(file).write_text(content)
             elif language == "python":
@@ -65,29 +65,36 @@ def follow(connectome, tmp_path, monkeypatch, capsys):
                     line, shown = step.split("\n", 1)
                     run(line, "" if line.startswith(differing) else shown)
 
-    return tutorial
+    return page
 
 
 def test_the_worm(follow):
-    follow("worm")
+    follow("tutorial-worm")
     assert Path("figures/polarity-around.svg").exists()
 
 
+def test_the_examples_that_open_the_other_pages(follow, worm):
+    worm.polarity(method="scm")
+    os.chdir(worm.workspace.root)
+    for name in "queries", "circuits", "polarity", "compare":
+        follow(name, blocks=1)
+
+
 def test_your_own_tables(follow):
-    follow("own-tables")
+    follow("tutorial-own-tables")
     assert "Polarity" in Path("report.html").read_text()
 
 
 def test_development(follow, data):
     for file in data.glob("worm/witvliet/*.xlsx"):
         Path(file.name).symlink_to(file)
-    follow("development")
+    follow("tutorial-development")
     assert "compare2-stability" in Path("report.html").read_text()
 
 
 def test_the_sexes(follow, data):
     Path("cook.xlsx").symlink_to(next(data.glob("worm/published/SI 5*")))
-    follow("sexes")
+    follow("tutorial-sexes")
     assert "similar-clusters" in Path("report.html").read_text()
 
 
@@ -123,7 +130,7 @@ def test_flywire(follow, flywire):
             | (pre["class"].isin(lobe) & post["class"].isin(lobe))
         )
     )
-    follow("flywire", differing=("bouton query overview", "bouton polarity"))
+    follow("tutorial-flywire", differing=("bouton query overview", "bouton polarity"))
     assert pd.read_parquet("partners.parquet")["partner"].str.len().eq(18).all()
 
 
@@ -133,6 +140,6 @@ def test_looming(follow, flywire, connectome):
     connectome.load(*flywire(lambda pre, post: post["primary_type"].isin(types)))
     connectome.polarity()
     os.chdir(connectome.workspace.root)
-    follow("looming", differing=("bouton influence",))
+    follow("tutorial-looming", differing=("bouton influence",))
     assert "PVLP024" in Path("routes.svg").read_text()
     assert pd.read_parquet("rates.parquet").query("type == 'DNp01'")["rate"].min() > 0

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bouton.text import plural, to_table
+from bouton.text import listing, plural, to_table
 
 if TYPE_CHECKING:
     from bouton.analytics.strengths.result import Strengths
@@ -92,8 +92,7 @@ def notes(result: Strengths) -> list[str]:
     if result.lateral_types == []:
         found.append(f"No partner is lateral: {result.settings.lateral} matches none of the types.")
     elif result.lateral_types:
-        more = f" and {len(result.lateral_types) - 12:,} more" * (len(result.lateral_types) > 12)
-        found.append(f"Lateral types: {', '.join(result.lateral_types[:12])}{more}.")
+        found.append(f"Lateral types: {listing(result.lateral_types)}.")
     return found
 
 
