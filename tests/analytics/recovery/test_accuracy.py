@@ -76,9 +76,10 @@ def test_process_noise_is_not_taken_for_observation_noise():
 
 @pytest.mark.parametrize("activation", ["identity", "relu"])
 def test_the_activation_is_found(activation):
-    zero, _, default, settings = errors([530], activation=activation, steps=400)
-    assert settings["activation"] == activation
-    assert default < zero / 10
+    truth = simulate(30, Protocol(activation=activation, steps=400), seed=530)
+    result = recover(truth.recordings)
+    assert result.settings["activation"] == activation
+    assert error(result.weights, truth.weights) < error(0, truth.weights) / 10
 
 
 @pytest.mark.parametrize("blur", [None, 0])

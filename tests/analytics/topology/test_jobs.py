@@ -118,6 +118,12 @@ def test_cliques_of_the_worm(worm, cli):
     assert value(worm, "MATCH (:Complex)-[:HasClique]->(c) RETURN count(DISTINCT c)") == 1040
     assert "0 cliques" in cli(worm, "cliques", "--order", 30).out
 
+    for name in ("neuron-cliques", "neuron-participation"):
+        query = library.find(name)
+        plan = str(explain(worm, query.cypher, query.bind({"name": "AVAL"})))
+        assert "IndexSeek" in plan, "a query about one neuron starts from its index"
+        assert "Scan" not in plan
+
 
 def test_counts_past_int64_stay_exact(connectome, cli):
     build(connectome, [(f"n{a}", f"n{b}", 1) for a, b in combinations(range(70), 2)])
@@ -178,12 +184,3 @@ def test_bad_options(connectome, cli):
     ]:
         failed = cli(connectome, *arguments.split())
         assert (failed.code, message in failed.err) == (2, True), failed.err
-
-
-def test_queries_about_one_neuron_start_from_its_index(worm):
-    worm.cliques(store=10)
-    for name in ("neuron-cliques", "neuron-participation"):
-        query = library.find(name)
-        plan = str(explain(worm, query.cypher, query.bind({"name": "AVAL"})))
-        assert "IndexSeek" in plan
-        assert "Scan" not in plan

@@ -29,7 +29,7 @@ class Span:
 class Checker:
     def __init__(self, graph):
         self.graph = graph
-        self.cliques = defaultdict(dict)
+        self.cliques, self._reduced = defaultdict(dict), {}
         for clique in nx.enumerate_all_cliques(graph):
             known = self.cliques[len(clique) - 1]
             known[tuple(sorted(clique))] = len(known)
@@ -44,13 +44,19 @@ class Checker:
         """The boundary of each clique of this order."""
         return [self.chain(combinations(clique, order)) for clique in self.cliques[order]]
 
+    def span_of_boundaries(self, order):
+        """A new span of those boundaries, which are reduced only once."""
+        if order not in self._reduced:
+            self._reduced[order] = Span(self.boundaries(order)).rows.values()
+        return Span(self._reduced[order])
+
     def betti(self, order):
-        ranks = (len(Span(self.boundaries(k)).rows) for k in (order, order + 1))
+        ranks = (len(self.span_of_boundaries(k).rows) for k in (order, order + 1))
         return len(self.cliques[order]) - sum(ranks)
 
     def check(self, order, cavities):
         """Each is a cycle of cliques of the graph, and together they are a basis of homology."""
-        span = Span(self.boundaries(order + 1))
+        span = self.span_of_boundaries(order + 1)
         for cavity in cavities:
             faces = [tuple(sorted(face)) for face in cavity]
             assert len(set(faces)) == len(faces), "a clique is repeated"
@@ -80,7 +86,7 @@ class Checker:
             cycles = np.concatenate([cycles, cycles ^ bits])
         lengths = cycles.sum(1)
         weights = np.einsum("ij,j", cycles, np.array(list(map(self.weight, cliques)), float))
-        span, best, wanted = Span(self.boundaries(order + 1)), [], self.betti(order)
+        span, best, wanted = self.span_of_boundaries(order + 1), [], self.betti(order)
         for index in np.lexsort((-weights, lengths)):
             if len(best) == wanted:
                 break
