@@ -90,7 +90,7 @@ def _key_of_cavity(opened: Connectome, values: dict[str, Any]) -> str:
     if len(runs) > 1 and values.get("complex") is None:
         log.warning(
             "This is the cavity %s, of the latest of %d runs of cavities (%s). For one of another "
-            "run, give the key that the report prints under it: -p key=KEY.",
+            "run, give the key that the report has for it: -p key=KEY.",
             key,
             len(runs),
             next(text for start, text in runs.items() if key.startswith(start)),

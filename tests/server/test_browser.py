@@ -110,7 +110,9 @@ def test_browser_on_the_managed_server(managed, cli, tab, monkeypatch, tmp_path)
     field("pre").fill("AFDL")
     assert rows(managed, entry.locator("pre").text_content()) == expected
     entry.locator("pre").click()
-    page.wait_for_selector("#monaco-main-editor >> text=allShortestPaths")
+    page.wait_for_selector("#monaco-main-editor >> text=/AFDL|netSign/")
+    page.click("[data-testid=editor-Run]")
+    page.wait_for_selector(f"td:has-text('{expected[1][0][0][1]}')")
 
     # Numeric ids are captioned, and the guide outlasts the 15 answers that Browser keeps.
     managed.workspace.graph.write(IDS)

@@ -107,6 +107,7 @@ def _entry(query: library.Query) -> str:
         f'<details data-query="{query.name}"><summary style="cursor: pointer; margin: 6px 0">'
         f"<b>{query.name}</b>: {escape(query.description)}</summary>{fields}"
         '<pre class="pre-scrollable code runnable">'
+        f"// {query.name}\n"
         f"{_substituted(escape(_checked(query), quote=False), places)}</pre></details>"
     )
 
