@@ -23,7 +23,7 @@ from bouton.jobs import _complex
 from bouton.jobs._complex import Inputs, pull, reads, slot
 from bouton.notebook import Shown
 from bouton.options import Count
-from bouton.text import to_table
+from bouton.text import plural, to_table
 
 if TYPE_CHECKING:
     from bouton.analytics.topology import CliqueList, Survey
@@ -116,7 +116,7 @@ class Cliques(Shown):
     def __str__(self) -> str:
         count = len(self.found)
         title = (
-            f"{count:,} {'maximal ' * self.parameters.maximal}clique{'s' * (count != 1)} "
+            f"{plural(count, 'maximal ' * self.parameters.maximal + 'clique')} "
             f"among {len(self.names):,} cells ({slot(self.parameters)})"
         )
         title = "\n".join([title, *_complex.left_out(self.other_cells)])

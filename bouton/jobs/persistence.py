@@ -23,7 +23,7 @@ from bouton.jobs._cavity_tables import WRITES, NamedCavities
 from bouton.jobs._complex import Inputs, pull, reads, slot
 from bouton.notebook import Shown
 from bouton.options import Count, Range
-from bouton.text import to_table
+from bouton.text import plural, to_table
 
 if TYPE_CHECKING:
     from bouton.analytics.topology.cavities import Barcode
@@ -132,7 +132,7 @@ class Persistence(Shown):
     def __str__(self) -> str:
         count = sum(map(len, self.barcode.bars))
         lines = [
-            f"{count:,} hole{'s' * (count != 1)} over all weights among "
+            f"{plural(count, 'hole')} over all weights among "
             f"{len(self.named.cells):,} cells ({slot(self.parameters)})",
             *_complex.left_out(self.other_cells),
         ]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from bouton.analytics.recovery.coupling.estimator import FALSE_DISCOVERY_RATE
 from bouton.analytics.recovery.coupling.mirror import ASYMMETRIC
+from bouton.text import plural
 
 if TYPE_CHECKING:
     from bouton.analytics.recovery.agreement import Agreement
@@ -22,7 +23,7 @@ def describe(result: Recovery) -> str:
     heading = [f"{len(result.names):,} neurons, from {result.recordings:,} {kind}."]
     if (animals := result.undirected.animals) < result.recordings:
         heading.append(
-            f"They count as {animals:,} animal{'s' * (animals > 1)}. Those that name the same "
+            f"They count as {plural(animals, 'animal')}. Those that name the same "
             "neurons are one, unless --animals or --separate-animals is given."
         )
     notes = result.notes[:MOST_NOTES]
