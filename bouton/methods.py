@@ -720,7 +720,7 @@ class AnalysisMethods(ABC):
         recordings
             Only recordings with these names, in which * stands for any text.
         animals
-            For each animal that has several recordings, a name for them all, such as worm3-*.
+            For each animal that has several recordings, a name for them all, such as `worm3-*`.
         separate_animals
             Count each recording as an animal. By default, those that name the same neurons are
             one.

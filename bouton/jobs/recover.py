@@ -53,7 +53,7 @@ class Parameters(Selector, Method):
     recordings: tuple[str, ...] = ()
     """Only recordings with these names, in which * stands for any text."""
     animals: tuple[str, ...] = ()
-    """For each animal that has several recordings, a name for them all, such as worm3-*."""
+    """For each animal that has several recordings, a name for them all, such as `worm3-*`."""
     separate_animals: bool = False
     """Count each recording as an animal. By default, those that name the same neurons are one."""
 
