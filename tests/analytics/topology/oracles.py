@@ -7,10 +7,21 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
+from bouton import demo
+
 
 def read(data, name):
     """(size, pre, post, weight) of one of the real networks."""
-    table = pd.read_csv(next((data / "topology").glob(f"{name}.csv*")))
+    return _numbered(pd.read_csv(next((data / "topology").glob(f"{name}.csv*"))))
+
+
+def demo_worm():
+    """The same for the worm that comes with bouton."""
+    table = pd.read_csv(demo.DATA / "connections.csv")
+    return _numbered(table.rename(columns={"synapses": "weight"}))
+
+
+def _numbered(table):
     codes, names = pd.factorize(pd.concat([table["pre"], table["post"]]), sort=True)
     return len(names), codes[: len(table)], codes[len(table) :], table["weight"].to_numpy()
 

@@ -54,8 +54,8 @@ def test_rewiring_is_uniform_over_the_graphs_with_those_degrees(kind):
     assert chisquare(list(seen.values())).pvalue > 0.001
 
 
-def test_random_networks_depend_on_the_seed_alone(data):
-    network = topology.undirected(*oracles.read(data, "celegansneural"))
+def test_random_networks_depend_on_the_seed_alone():
+    network = topology.undirected(*oracles.demo_worm())
     first = topology.random_surveys(network, 4, seed=1)
     token = mapper.set(lambda work, pieces: [work(each) for each in pieces[::-1]][::-1])
     try:
@@ -64,7 +64,7 @@ def test_random_networks_depend_on_the_seed_alone(data):
         mapper.reset(token)
     assert topology.random_surveys(network, 4, seed=2) != first
     assert len({tuple(each.betti) for each in first}) == 4
-    assert all(each.cliques[:2] == [297, 2148] and each.cliques[2] < 3241 for each in first)
+    assert all(each.cliques[:2] == [297, 2932] and each.cliques[2] < 6527 for each in first)
 
 
 def test_contrasts():
