@@ -21,6 +21,7 @@ SCRIPTS = [
     "recovery",
     "compare",
     "circuits",
+    "explorer",
 ]
 
 for script in SCRIPTS:
