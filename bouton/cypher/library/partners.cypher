@@ -31,32 +31,36 @@ CALL (n) {
 }
 WITH collect(n) AS chosen, sum(total) AS total
 UNWIND chosen AS n
+WITH total, n, CASE $direction WHEN 'outputs' THEN n.assignedNt END AS own
 CALL (n) {
   WITH n WHERE $direction = 'inputs'
-  MATCH (n)<-[c:ConnectsTo]-(m) RETURN c, m, m AS releasing
+  MATCH (n)<-[c:ConnectsTo]-(m) RETURN c, m
   UNION ALL
   WITH n WHERE $direction = 'outputs'
-  MATCH (n)-[c:ConnectsTo]->(m) RETURN c, m, n AS releasing
+  MATCH (n)-[c:ConnectsTo]->(m) RETURN c, m
 }
 // Cypher has no JSON reader. roiInfo is like {"LH_R":{"post":3},"SLP_R":{"pre":1,"post":2}}.
-WITH total, m, c, releasing, coalesce(c.sign, 0) AS sign,
+WITH total, own, m, c, coalesce(c.sign, 0) AS sign,
      CASE WHEN $region IS NULL THEN c.weight ELSE toFloat(split(split(
        split(split(c.roiInfo, '"' + $region + '":')[1], '}')[0], '"post":')[1], ',')[0])
      END AS weight
 WHERE weight >= $min_weight AND ($region IS NULL OR weight > 0) AND ($sign IS NULL OR sign = $sign)
+// Adding up for each partner first spares reading its properties for each connection.
+WITH total, own, m, sign, c.roiInfo AS roiInfo, count(*) AS connections, sum(weight) AS weight
 WITH total, CASE $by WHEN 'cell' THEN m END AS partner, m.type AS type,
-     count(DISTINCT m) AS cells, count(*) AS connections, sum(weight) AS weight,
+     count(DISTINCT m) AS cells, sum(connections) AS connections, sum(weight) AS weight,
      sum(CASE sign WHEN 1 THEN weight ELSE 0 END) AS excitatory,
      sum(CASE sign WHEN -1 THEN weight ELSE 0 END) AS inhibitory,
      sum(CASE sign WHEN 0 THEN weight ELSE 0 END) AS unsigned,
-     collect(DISTINCT toStringOrNull(releasing.assignedNt)) AS released,
-     collect(c.roiInfo) AS roiInfos
+     collect(DISTINCT toStringOrNull(CASE $direction WHEN 'inputs' THEN m.assignedNt ELSE own END)) AS released,
+     collect(CASE WHEN roiInfo IS NOT NULL THEN [roiInfo, connections] END) AS roiInfos
 WITH *, CASE WHEN size(released) < 2 THEN released
              ELSE COLLECT { UNWIND released AS each RETURN each ORDER BY each } END AS released,
      CASE WHEN size(roiInfos) = 0 THEN [] ELSE COLLECT {
-       UNWIND roiInfos AS roiInfo
-       UNWIND split(roiInfo, '}') AS part
-       WITH split(part, '"')[1] AS region, sum(toFloat(split(split(part, '"post":')[1], ',')[0])) AS synapses
+       UNWIND roiInfos AS repeated
+       UNWIND split(repeated[0], '}') AS part
+       WITH split(part, '"')[1] AS region,
+            sum(repeated[1] * toFloat(split(split(part, '"post":')[1], ',')[0])) AS synapses
        WHERE synapses > 0 AND ($region IS NULL OR region = $region)
        RETURN region + ': ' + toString(CASE synapses % 1 WHEN 0 THEN toInteger(synapses) ELSE synapses END)
        ORDER BY synapses DESC, region
