@@ -3,11 +3,13 @@
 // $order: integer = null  only this order
 // $signs: text = null  only those whose connections are: all excitatory, all inhibitory, mixed, some excitatory, some inhibitory or some unsigned
 // $complex: text = null  a complex's key or description; by default that of the latest run
+// $key: text = null  only the cavity with this key, of whichever run
 // $limit: integer = 1000  the most rows, highest order first and then shortest
 // Needs: complex cavities, signs, in-complex cavities
 // Example: names=AVA order=1 signs=mixed
 MATCH (complex:Complex {analysis: 'cavities'})-[:FromRun]->(run:Run)
-WHERE $complex IS NULL OR $complex IN [complex.key, complex.description]
+WHERE ($complex IS NULL OR $complex IN [complex.key, complex.description])
+  AND ($key IS NULL OR $key STARTS WITH complex.key)
 WITH complex ORDER BY run.started DESC LIMIT 1
 CALL (complex) {
   MATCH (n:Segment)<-[:Includes]-(cavity)
@@ -17,7 +19,7 @@ CALL (complex) {
   WITH complex WHERE $names IS NULL
   MATCH (complex)-[:HasCavity]->(cavity) RETURN cavity
 }
-WITH complex, cavity WHERE $order IS NULL OR cavity.order = $order
+WITH complex, cavity WHERE ($order IS NULL OR cavity.order = $order) AND ($key IS NULL OR cavity.key = $key)
 WITH complex, cavity ORDER BY cavity.order DESC, cavity.rank
 WITH complex, cavity, COLLECT {
   UNWIND range(0, size(cavity.pre) - 1) AS i

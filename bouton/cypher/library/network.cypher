@@ -1,7 +1,7 @@
-// The strongest inputs and outputs of each of some cells, or of each of some types, as connections.
+// The strongest inputs and outputs of some cells or types, each with its connections to all of them.
 // $names: texts = null  the cells
 // $types: texts = null  or the types, whose partners are then types too
-// $partners: integer = 8  the most inputs, and the most outputs, of each
+// $partners: integer = 8  how many inputs, and how many outputs, each brings in
 // Needs: cells
 // Example: names=AVAL,AVBL partners=5
 CALL () {
@@ -23,9 +23,16 @@ CALL (cells, pooled, incoming) {
        sum(CASE c.sign WHEN -1 THEN c.weight ELSE 0 END) AS inhibitory,
        sum(CASE WHEN c.sign IS NULL THEN c.weight ELSE 0 END) AS unsigned
   WHERE partner IS NOT NULL
-  RETURN partner, weight, excitatory, inhibitory, unsigned
-  ORDER BY weight DESC, partner LIMIT $partners
+  WITH * ORDER BY weight DESC, partner
+  RETURN collect(partner)[..$partners] AS strongest,
+         collect([partner, weight, excitatory, inhibitory, unsigned]) AS rows
 }
+WITH incoming, collect([centre, rows]) AS found, collect(strongest + centre) AS lists
+WITH incoming, found, reduce(kept = [], each IN lists | kept + each) AS kept
+UNWIND found AS each
+UNWIND [row IN each[1] WHERE row[0] IN kept] AS row
+WITH incoming, each[0] AS centre, row[0] AS partner, row[1] AS weight,
+     row[2] AS excitatory, row[3] AS inhibitory, row[4] AS unsigned
 RETURN DISTINCT CASE WHEN incoming THEN partner ELSE centre END AS pre,
        CASE WHEN incoming THEN centre ELSE partner END AS post, weight,
        CASE WHEN 2 * excitatory > weight THEN 1 WHEN 2 * inhibitory > weight THEN -1 END AS sign,

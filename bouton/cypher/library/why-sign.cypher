@@ -41,6 +41,8 @@ WITH *, a.name
             WHEN 'class' THEN ', as is established for its class'
             WHEN 'consensus' THEN ", by the source's consensus for its type"
             WHEN 'type' THEN ', by the pooled predictions of its type'
+              + CASE WHEN a.assignedNt IN ['GABA', 'Glu'] AND c.sign = -1
+                     THEN ', in which the probabilities of all inhibitory transmitters are added up' ELSE '' END
             WHEN 'prediction' THEN ', by its own prediction'
             ELSE ''
           END AS releases,

@@ -11,6 +11,8 @@ from bouton import worm_names
 from bouton.frames import as_text
 from bouton.graph.client import Graph
 from bouton.graph.read import naming
+from bouton.progress import log
+from bouton.text import listing
 
 CELLS = """
 MATCH (n:Segment) WHERE n.name IS NOT NULL
@@ -28,8 +30,11 @@ def search(graph: Graph, text: str) -> pd.DataFrame:
     names = pa.array(known["name"], pa.large_string())
     grades = _grades(names, text.strip())
     if grades.min(initial=len(MATCHES)) == len(MATCHES):  # perhaps a pasted list of names
-        words = pa.array(re.split(r"[\s,]+", text), pa.large_string())
+        words = pa.array(re.findall(r"[^\s,]+", text), pa.large_string())
         grades[np.asarray(pc.is_in(names, words))] = 0
+        unknown = words.filter(pc.invert(pc.is_in(words, names))).to_pylist()
+        if 0 < len(unknown) < len(words):
+            log.warning("No cell or type has the name %s.", listing(unknown))
     rows = np.flatnonzero(grades < len(MATCHES))
     rows = rows[np.argsort(grades[rows], kind="stable")]
     return known.take(rows).assign(match=np.array(MATCHES)[grades[rows]]).reset_index(drop=True)
