@@ -42,9 +42,9 @@ def flywire() -> Path:
 
 
 def subjects(connectome: Connectome) -> Iterator[tuple[str, str, str]]:
-    """A description, the kind of page and the name. The first hub is the explorer's own warm-up."""
+    """A description, the kind of page and the name. None is one that the explorer warms up on."""
     cells = connectome.query(DEGREES)
-    for words, place in (("median cell", len(cells) // 2), ("second hub", 1), ("first hub", 0)):
+    for words, place in (("median cell", len(cells) // 2), ("largest hub", 0)):
         cell = cells.iloc[place]
         yield f"{words} ({cell['degree']:,} connections)", "cell", cell["name"]
     types = cells.groupby("type")["degree"].agg(["size", "sum"]).sort_values("sum")

@@ -23,6 +23,10 @@ TYPES = pd.read_csv(demo.DATA / "neurons.csv").set_index("neuron")["type"]
 INTO_AVAL = WIRING[WIRING["post"] == "AVAL"].set_index("pre")["synapses"]
 
 
+def text_of(response):
+    return html.unescape(re.sub("<[^>]*>", "", response.text))
+
+
 @pytest.fixture(scope="module")
 def worm(own_server, tmp_path_factory):
     with bouton.open(tmp_path_factory.mktemp("a wörm's"), server=own_server) as opened:
@@ -79,7 +83,7 @@ def test_a_types_partners_and_balance(site, worm):
     assert table.set_index("type")["weight"].to_dict() == expected.to_dict()
     inhibiting = "MATCH ({type: 'AVA'})-[c:ConnectsTo {sign: -1}]->() RETURN sum(c.weight) AS n"
     share = worm.query(inhibiting)["n"][0] / expected.sum()
-    assert f"{share:.1%} inhibitory" in site.get("/type", name="AVA").text
+    assert f"{share:.1%} inhibitory" in text_of(site.get("/type", name="AVA"))
 
 
 def test_the_network_grows_by_a_click_and_is_saved_as_shown(site, browse):
@@ -106,6 +110,31 @@ def test_every_tab_has_rows_and_fits_a_small_laptop(site, browse, tab, subject):
         assert page.evaluate("document.documentElement.scrollWidth") <= 1024, name
 
 
+def test_a_drawn_partner_has_its_line_to_each_cell_in_the_middle(site):
+    middle = ["AVAL", "AVDR", "AVJR"]
+    shown = site.table("/cell/network", "network", name=middle[0], grow=middle[1:], partners=4)
+    inputs = WIRING[WIRING["post"].isin(middle)].sort_values(
+        ["synapses", "pre"], ascending=[False, True]
+    )
+    drawn = {*inputs.groupby("post").head(4)["pre"], *middle}
+    expected = inputs[inputs["pre"].isin(drawn)].itertuples(index=False)
+    assert {*map(tuple, expected)} <= {*map(tuple, shown[["pre", "post", "weight"]].to_numpy())}
+    saved = site.get("/cell/network", name="AVAL", download="figure.network.svg").text
+    assert "AVAL" in saved
+    assert "href" not in saved
+
+
+def test_a_comparison_of_sides_says_whose_side_counts(site):
+    shown = site.table("/cell/comparison", "compared", name="AVAL").set_index(
+        ["pre", "post", "crossing"]
+    )
+    assert shown.loc[("FLP", "AVA", True), "synapses from the right"] == INTO_AVAL["FLPR"]
+
+
+def test_a_pasted_list_says_which_names_are_unknown(site):
+    assert "No cell or type has the name AVAX." in site.get("/search", q="AVAL AVAX").text
+
+
 def test_paths_from_their_form(site, browse, worm):
     page = browse.visit(site, "/paths")
     page.locator("#field-source").fill("ASH")
@@ -126,6 +155,9 @@ def test_influence_and_stimulation_are_pythons(site, worm):
     shown = site.table("/stimulate", "stimulate", source="ASH", seconds=0.2, trials=2)
     expected = worm.stimulate(source="ASH", seconds=0.2, trials=2).table
     assert shown["rate"].tolist() == pytest.approx(expected["rate"].tolist())
+    page = text_of(site.get("/stimulate", source="ASH", seconds=0.2, trials=2))
+    assert "that carried spikes had no sign" in page
+    assert "Most of a worm's neurons do not spike" in page
 
 
 def test_cavities_are_filtered_and_drawn(site, browse, worm):
@@ -140,6 +172,7 @@ def test_cavities_are_filtered_and_drawn(site, browse, worm):
     page.wait_for_url(re.compile("key="))
     browse.drawn()
     assert set(page.locator("figure svg a").all_text_contents()) == cells
+    assert "min_weight=10" in page.locator(".facts").inner_text()
     mixed = site.table("/cavities", "cavities", signs="mixed")
     assert len(mixed)
     assert (mixed[["excitatory", "inhibitory"]] > 0).all(axis=None)
@@ -175,7 +208,8 @@ def test_each_query_has_a_form_whose_empty_fields_are_its_defaults(site, worm):
 
 
 def test_a_table_that_is_cut_short_says_so_and_downloads_whole(site):
-    assert "Only the first 20 rows" in site.get("/queries/hubs").text
+    assert "of the first 20" in site.get("/queries/hubs").text
+    assert "of 302" in site.get("/queries/hubs", **{"rows.sort": "+inputs"}).text
     assert len(site.table("/queries/hubs", "rows")) == 302
     assert len(site.table("/queries/hubs", "rows", limit=3)) == 3
 
@@ -189,7 +223,7 @@ def test_what_has_not_been_run_says_which_command_runs_it(site, worm):
 @pytest.mark.parametrize(
     ("path", "values", "said"),
     [
-        ("/cell", {"name": "AVALL"}, "The nearest are: AVAL"),
+        ("/cell", {"name": "AVALL"}, "No cell has the type or name AVALL"),
         ("/paths", {"source": "ASH", "target": "AVA", "top": "many"}, "top"),
         ("/cell", {"name": "AVAL", "min_weight": "x"}, "takes number"),
         ("/connection", {"pre": "AVAL", "post": "I1L"}, "no chemical connection"),

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 from flask import abort, redirect
 
-from bouton.explorer.pages import tabs
-from bouton.explorer.pages.tabs import Subject
+from bouton.explorer.pages.tabs import comparing, strengths, topology, wiring
+from bouton.explorer.pages.tabs.subject import Subject
 from bouton.explorer.reading.calls import Call
 from bouton.explorer.reading.reader import ask, look_up
 from bouton.explorer.showing import addresses
@@ -14,14 +14,24 @@ from bouton.explorer.showing.addresses import address, given
 from bouton.explorer.showing.panels import Link, Page
 
 TABS = {
-    "partners": ("Partners", tabs.partners),
-    "network": ("Network", tabs.network),
-    "strengths": ("Strengths", tabs.strengths),
-    "cavities": ("Cliques and cavities", tabs.topology),
-    "similar": ("Similar cells", tabs.similar),
-    "comparison": ("Comparison", tabs.comparison),
-    "details": ("Details", tabs.details),
+    "partners": ("Partners", wiring.partners),
+    "network": ("Network", wiring.network),
+    "strengths": ("Strengths", strengths.strengths),
+    "cavities": ("Cliques and cavities", topology.topology),
+    "similar": ("Similar cells", comparing.similar),
+    "comparison": ("Comparison", comparing.comparison),
+    "details": ("Details", wiring.details),
 }
+
+BASES = {
+    "manual": "a correction",
+    "known": "a loaded table",
+    "class": "its class",
+    "consensus": "the source's consensus",
+    "type": "its type's predictions",
+    "prediction": "its own prediction",
+}
+"""Where a cell's transmitter comes from, by its `assignedNtBasis`."""
 
 
 def page(kind: str, tab: str = "partners") -> Page:
@@ -41,7 +51,7 @@ def page(kind: str, tab: str = "partners") -> Page:
         facts = _of_type(sides)
     word, side = addresses.spelled(subject.words), subject.chosen_side
     return Page(
-        name,
+        known.described(name),
         TABS[tab][1](subject),
         kind.title(),
         facts=facts,
@@ -65,11 +75,11 @@ def _members(cell_type: str) -> list[str]:
 
 def _of_cell(cell: Subject) -> dict[str, Any]:
     [row] = ask(Call.query("neuron", name=cell.name)).rows
-    basis = f" ({row['transmitterBasis']})" if row["transmitterBasis"] else ""
     return {
         "Type": cell.type and Link(cell.type, addresses.of_type(cell.type)),
         "Side": cell.side,
-        "Transmitter": row["transmitter"] and f"{row['transmitter']}{basis}",
+        "Transmitter": row["transmitter"],
+        "from": BASES.get(row["transmitterBasis"]),
         "Predicted": None if row["transmitter"] else row["predictedNt"],
         "Input partners": row["inputs"],
         "Output partners": row["outputs"],

@@ -27,6 +27,14 @@ FIGURES: dict[str, Callable[..., Any]] = {
     "stimulate": stimulate.figures,
 }
 TITLES = {"paths": "The strongest paths", "influence": "Influence", "stimulate": "Firing rates"}
+MEANINGS = {
+    "strength": "The product of the steps' shares of their targets' input.",
+    "excitation": "The influence along walks with an even number of inhibitory steps.",
+    "inhibition": "That along walks with an odd number.",
+    "unsigned": "That along walks with a step that has no sign.",
+    "net": "Excitation less inhibition.",
+    "spread": "The standard deviation of the rate over the trials.",
+}
 WRITING = {"save", *(option.name for option in QUESTION_OPTIONS)}
 """The options that would write somewhere, which the explorer never passes on."""
 OF_STEPS = ["weights", "shares", "signs", "types", "sides"]
@@ -52,22 +60,20 @@ def page(name: str) -> Page:
 
 def _answer(call: Call) -> list[Panel]:
     try:
-        result = ask(call).result
+        ask(call)
     except ServerError:
         raise
     except BoutonError as error:
         return [Note(str(error), "warning")]
-    caution = getattr(result, "caution", None)
-    lead = str(result).partition("\n")[0].removesuffix(":")
     return [
-        *([Note(caution, "warning")] if caution else []),
         Table(
             call.text,
             TITLES[call.text],
             call,
-            f"{lead.removesuffix('.')}. {result.signs}",
+            lambda answer: answer.prose,
             hidden=OF_STEPS,
             headings={"cells": "Path"} if call.text == "paths" else {"rate": "Rate (Hz)"},
+            meanings=MEANINGS,
             length=10,
         ),
         Figures("figure", call, lambda answer: FIGURES[call.text](answer.result)),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bouton.explorer.pages.tabs import CONNECTION
+from bouton.explorer.pages.tabs.subject import CONNECTION
 from bouton.explorer.reading.calls import Call
 from bouton.explorer.reading.reader import Known, ask, look_up
 from bouton.explorer.showing import addresses, values
@@ -35,7 +35,8 @@ def page() -> Page:
         facts |= {key.replace("_", " ").capitalize(): side or None for key, side in sides.items()}
         panels.insert(0, Note("Click a connection's sign to see the reason for it."))
     actions = [Link("The other way", back)]
-    return Page(f"{pre} → {post}", panels, "Connection", facts=facts, actions=actions)
+    title = f"{known.described(pre)} → {known.described(post)}"
+    return Page(title, panels, "Connection", facts=facts, actions=actions)
 
 
 def _end(name: str, known: Known) -> Any:

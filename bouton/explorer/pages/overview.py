@@ -12,7 +12,6 @@ COMMANDS = ("polarity", "strengths", "topology", "cliques", "cavities", "compare
 """The commands whose results the pages show."""
 CHECKED_AT_ONCE = 50_000
 """With more connections, finding out what an edit has made stale waits for a click."""
-STATE = {"reason": "Why"}
 
 
 def page() -> Page:
@@ -29,7 +28,7 @@ def page() -> Page:
             "Computed",
             call,
             rows=lambda _: _analyses(status),
-            headings={"name": "Analysis", **STATE, "command": "To run it"},
+            headings={"name": "Analysis", "reason": "Note"},
             half=True,
         ),
         Table(
@@ -37,7 +36,7 @@ def page() -> Page:
             "Loaded",
             call,
             rows=lambda _: _table(status.sources),
-            headings={"name": "Source", **STATE},
+            headings={"name": "Source", "reason": "Note"},
             half=True,
         ),
         Table(
@@ -65,7 +64,7 @@ def page() -> Page:
 def _analyses(status: Status) -> pd.DataFrame:
     run = {each["name"].partition(" ")[0] for each in status.analyses}
     missing = [
-        {"name": name, "state": "not run", "command": f"bouton {command}"}
+        {"name": name, "state": "not run", "reason": f"`bouton {command}`"}
         for command in COMMANDS
         if (name := command.partition(" ")[0]) not in run
     ]

@@ -4,11 +4,12 @@ from typing import Any
 
 from flask import Response, abort, redirect
 
+from bouton.errors import InputError
 from bouton.explorer.reading.calls import Call, plain_rows
 from bouton.explorer.reading.reader import ask
 from bouton.explorer.showing import addresses
 from bouton.explorer.showing.addresses import given
-from bouton.explorer.showing.panels import Link, Page, Row, Table
+from bouton.explorer.showing.panels import Link, Links, Note, Page, Panel, Row, Table
 from bouton.text import to_json
 
 SUGGESTIONS = 10
@@ -39,14 +40,12 @@ def _address(row: Row) -> str:
 def page() -> Page:
     """A word that names one cell or type leads straight to its page."""
     text = given("q").strip()
-    found = ask(call := Call("search", text)).table
-    if found.empty:
-        if text:  # which fails, and says what the nearest words are
-            ask(Call.query("neuron", name=text))
-        return Page("Search", [], about="Type a name, an id, a type, or a wildcard such as LC10*.")
+    answer = ask(call := Call("search", text))
+    if (found := answer.table).empty:
+        return _nothing_found(text)
     best, wildcard = found[found["match"] == found["match"].iloc[0]], "*" in text or "?" in text
     exact = best["match"].iloc[0].startswith("exact") and best["name"].nunique() == 1
-    if (exact or len(found) == 1) and not wildcard:
+    if (exact or len(found) == 1) and not (wildcard or answer.warnings):
         abort(redirect(_address(best.iloc[-1])))  # a cell outranks a type of its name
     table = Table(
         "matches",
@@ -59,3 +58,17 @@ def page() -> Page:
     actions = [Link("Paths from these", addresses.address("/paths", source=text))]
     usable = wildcard and (best["match"] == "exact").all() and (best["kind"] == "type").any()
     return Page(text, [table], "Search", actions=actions if usable else [])
+
+
+def _nothing_found(text: str) -> Page:
+    panels: list[Panel] = []
+    try:
+        if text:
+            ask(Call.query("neuron", name=text))
+    except InputError as error:
+        problem, _, nearest = str(error).partition(" The nearest are: ")
+        names = nearest.removesuffix(".").split(", ") if nearest else []
+        links = [Link(name, addresses.address("/search", q=name)) for name in names]
+        panels = [Note(problem, "warning"), *[Links("The nearest are", links)] * bool(links)]
+    about = "Type a name, an id, a type, or a wildcard such as LC10*."
+    return Page("Search", panels, about=about)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import Any, Literal, Self
 
 import pandas as pd
 
+from bouton import jobs
 from bouton.connectome import Connectome
 from bouton.cypher import browser, library
 from bouton.graph.read import advice
@@ -40,6 +42,13 @@ class Answer:
     @property
     def rows(self) -> list[dict[str, Any]]:
         return plain_rows(self.table)
+
+    @property
+    def prose(self) -> str:
+        """What an analysis's command prints beside its tables."""
+        first, *rest = str(self.result).split("\n\n")
+        remarks = [text for text in rest if "\n-" not in text and not text.endswith(":")]
+        return " ".join([re.sub(":$", ".", first), *remarks]).replace("\n", " ")
 
 
 def plain_rows(table: pd.DataFrame) -> list[dict[Any, Any]]:
@@ -70,6 +79,12 @@ class Call:
         if "limit" not in [each.name for each in library.find(self.text).parameters]:
             return self
         return replace(self, options=(*self.options, ("limit", NO_LIMIT)))
+
+    def drawing(self) -> Self:
+        """The same with the option that saves its figures, if it has one."""
+        if self.kind != "analysis" or not jobs.is_question(jobs.find(self.text)):
+            return self
+        return replace(self, options=(*self.options, ("out", f"{self.text}.svg")))
 
     def answer(self, connectome: Connectome) -> Answer:
         with _noting() as notes:

@@ -2,7 +2,8 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -34,6 +35,11 @@ class Known(NamedTuple):
 
     cells: dict[str, Cell]
     types: set[str]
+
+    def described(self, name: str) -> str:
+        """A numeric id says nothing, so its type and side follow it."""
+        facts = ", ".join(filter(None, self.cells.get(name, ()))) if name.isdigit() else ""
+        return f"{name} ({facts})" if facts else name
 
 
 class Reader:
@@ -111,12 +117,24 @@ def reader() -> Reader:
 
 def ask(call: Call) -> Answer:
     """The answer to a call, for the present request."""
+    asked = g.get("asked", {}).get(call)
+    answer = asked.result() if asked else _asker(call)()
+    g.setdefault("warnings", []).extend(answer.warnings)
+    return answer
+
+
+def ask_together(calls: Sequence[Call]) -> list[Answer]:
+    """Have Neo4j work on several queries at once. Those that fail do so when `ask` gets to them."""
+    with ThreadPoolExecutor() as pool:
+        g.asked = {call: pool.submit(_asker(call)) for call in calls}
+    return [each.result() for each in g.asked.values() if not each.exception()]
+
+
+def _asker(call: Call) -> Callable[[], Answer]:
     if "state" not in g and call.kind in MOST_KEPT:
         g.state = reader().state()
     abandoned = request.environ.get("waitress.client_disconnected", bool)
-    answer = reader().answer(call, g.get("state"), abandoned)
-    g.setdefault("warnings", []).extend(answer.warnings)
-    return answer
+    return partial(reader().answer, call, g.get("state"), abandoned)
 
 
 def warnings() -> list[str]:

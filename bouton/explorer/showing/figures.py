@@ -1,5 +1,6 @@
 """The report's figures, for the browser to draw and as SVG files."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import altair as alt
@@ -23,7 +24,7 @@ def specifications(panel: Figures) -> list[dict[str, Any]]:
         {
             "name": name,
             "spec": spec,
-            "links": _links(spec),
+            "links": _links(spec, panel.link),
             "download": addresses.here(figures=None, download=f"{panel.key}.{name}.svg"),
         }
         for name, spec in specs.items()
@@ -36,31 +37,29 @@ def svg(panel: Figures, name: str) -> str | bytes:
 
 
 def network(
-    connections: pd.DataFrame, links: dict[str, str] | None = None, around: list[str] | None = None
+    connections: pd.DataFrame, title: str, around: Sequence[str] = ()
 ) -> dict[str, alt.TopLevelMixin]:
-    """A signed network. Each cell leads to its page, unless `links` has another address."""
+    """A signed network of all these connections."""
     if connections.empty:
         return {}
-    names = list(dict.fromkeys([*connections["pre"], *connections["post"]]))
-    known = look_up(names).cells
-    rows = [(name, *known.get(name, (None, None))) for name in names]
+    known = look_up([*connections["pre"], *connections["post"]]).cells
+    rows = [(name, *facts) for name, facts in known.items()]
     cells = pd.DataFrame(rows, columns=["name", "type", "side"], dtype=object)
-    cells["link"] = [(links or {}).get(name) or addresses.of_cell(name) for name in names]
-    return {
-        "network": signed_network(connections, cells, around=around or (), most=len(connections))
-    }
+    chart = signed_network(connections, cells, around=around, title=title, most=len(connections))
+    return {"network": chart}
 
 
-def _links(spec: dict[str, Any]) -> dict[str, str]:
+def _links(spec: dict[str, Any], link: Callable[[str], str] | None) -> dict[str, str]:
     """A label is a name, which the type and side in brackets may follow."""
     rows = [row for rows in spec.get("datasets", {}).values() for row in rows]
     labels = {row[key] for row in rows for key in NAMING if isinstance(row.get(key), str)}
-    names = {label: (label, label.rpartition(" (")[0]) for label in labels}
+    names = {label: (label.rpartition(" (")[0], label) for label in labels}
     known = look_up(name for pair in names.values() for name in pair if name)
-    links: dict[str, str] = {}
-    for label, candidates in names.items():
-        for name in candidates:
-            if name in known.cells or name in known.types:
-                to = addresses.of_cell if name in known.cells else addresses.of_type
-                links.setdefault(label, to(name))
-    return links
+    pages = dict.fromkeys(known.types, addresses.of_type)
+    pages |= dict.fromkeys(known.cells, addresses.of_cell)
+    return {
+        label: (link or pages[name])(name)
+        for label, candidates in names.items()
+        for name in candidates
+        if name in pages
+    }

@@ -44,20 +44,20 @@ class Table:
     """Its name in addresses and files."""
     title: str
     call: Call
-    about: str = ""
+    about: str | Callable[[Answer], str] = ""
     rows: Callable[[Answer], pd.DataFrame] = lambda answer: answer.table
     hidden: Sequence[str] = ()
     """Columns that only the download has."""
     headings: Mapping[str, str] | None = None
     """With these, other columns' names are spelled as words, and empty columns are left out."""
     meanings: Mapping[str, str] = field(default_factory=dict)
-    """What some columns mean, which their headings say when they are pointed at."""
+    """What some columns mean, for the key below the table."""
     links: Mapping[str, Callable[[Row], str | None]] = field(default_factory=dict)
     """For some columns, where a row's value leads."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """For some of those, the word that stands in place of the value."""
-    balance: Call | None = None
-    """The query `balance`, whose row for the direction `key` is drawn above the table."""
+    balance: bool = False
+    """Whether a bar above it shows the sums of its excitatory, inhibitory and unsigned synapses."""
     half: bool = False
     """Whether it stands beside another panel."""
     length: int = 25
@@ -71,6 +71,8 @@ class Figures:
     draw: Callable[[Answer], Mapping[str, Any]]
     """Gives Altair charts by name."""
     about: str = ""
+    link: Callable[[str], str] | None = None
+    """Where a cell's or type's label leads, if not to its page."""
     half: bool = False
 
 

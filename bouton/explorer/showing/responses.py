@@ -8,11 +8,10 @@ from typing import Any
 from flask import Response, abort, render_template, request
 
 from bouton.errors import BoutonError, ServerError
-from bouton.explorer.reading.calls import Call
-from bouton.explorer.reading.reader import ask, reader, warnings
+from bouton.explorer.reading.reader import reader, warnings
 from bouton.explorer.showing import addresses, figures, tables, values
 from bouton.explorer.showing.addresses import given
-from bouton.explorer.showing.panels import Figures, Page, Row, Table
+from bouton.explorer.showing.panels import Figures, Page, Table
 from bouton.text import to_json
 
 
@@ -42,7 +41,6 @@ def html(page: Page) -> str:
         values=values,
         sentence=values.sentence,
         sheet=partial(_attempt, tables.sheet),
-        balance=_balance,
         spellings=partial(_attempt, lambda call: call.spellings(root)),
         warnings=warnings,
         given=request.args,
@@ -57,10 +55,6 @@ def _attempt(show: Callable[[Any], Any], what: Any) -> tuple[Any, str | None]:
         raise
     except BoutonError as error:
         return None, str(error)
-
-
-def _balance(call: Call, direction: str) -> Row | None:
-    return next((row for row in ask(call).rows if row["direction"] == direction), None)
 
 
 def _file(content: str | bytes, name: str, kind: str) -> Response:

@@ -42,15 +42,23 @@ class Sheet:
     total: int
     previous: str | None
     next: str | None
-    cut: bool
+    about: str
+    balance: dict[str, float]
+    uncut: str | None
+    """If a query's default `limit` left rows out, the address that has them all."""
 
 
 def sheet(table: Table) -> Sheet:
+    sort, page, words, all_rows = (
+        f"{table.key}.{key}" for key in ("sort", "page", "filter", "all")
+    )
     answer = ask(table.call)
+    if answer.cut and (given(sort) or given(words) or given(all_rows)):
+        answer = ask(table.call.whole())
     whole = table.rows(answer).reset_index(drop=True)
     shown = _shown_columns(table, whole)
-    sort, page = f"{table.key}.sort", f"{table.key}.page"
-    matching = _sorted(_filtered(whole, shown, given(f"{table.key}.filter")), given(sort))
+    by = given(sort) or _present_order(whole, shown)
+    matching = _sorted(_filtered(whole, shown, given(words)), by)
     pages = max(1, -(-len(matching) // table.length))
     number = min(max(int(given(page)), 1), pages) if re.fullmatch(r"\d{1,9}", given(page)) else 1
     first = (number - 1) * table.length
@@ -59,7 +67,7 @@ def sheet(table: Table) -> Sheet:
 
     def column(name: str) -> Column:
         numeric = whole[name].dtype.kind in "iuf" and name != "sign"
-        order = {f"+{name}": "ascending", f"-{name}": "descending"}.get(given(sort))
+        order = {f"+{name}": "ascending", f"-{name}": "descending"}.get(by)
         down = order == "ascending" if order else whole[name].dtype.kind in "iuf"
         address = addresses.here(**{sort: f"{'-' if down else '+'}{name}", page: None})
         return Column(
@@ -74,7 +82,9 @@ def sheet(table: Table) -> Sheet:
         len(whole),
         addresses.here(**{page: number - 1}) if number > 1 else None,
         addresses.here(**{page: number + 1}) if number < pages else None,
-        answer.cut,
+        table.about(answer) if callable(table.about) else table.about,
+        whole[BY_SIGN].sum().to_dict() if table.balance else {},
+        addresses.here(**{all_rows: 1}) if answer.cut else None,
     )
 
 
@@ -96,6 +106,13 @@ def _shown_columns(table: Table, whole: pd.DataFrame) -> list[str]:
     if table.headings is not None and len(whole):
         hidden |= {name for name in whole if name != "sign" and whole[name].isna().all()}
     return [name for name in whole if name not in hidden]
+
+
+def _present_order(whole: pd.DataFrame, shown: list[str]) -> str:
+    """As for `_sorted`, if the rows come with the largest number first."""
+    numbers = [name for name in shown if whole[name].dtype.kind in "iuf" and name != "sign"]
+    falling = [name for name in numbers if whole[name].is_monotonic_decreasing]
+    return next((f"-{name}" for name in falling if whole[name].nunique() > 2), "")
 
 
 def _filtered(whole: pd.DataFrame, shown: list[str], words: str) -> pd.DataFrame:

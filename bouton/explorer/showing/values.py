@@ -39,7 +39,8 @@ def html(column: str, value: Any, known: Known, *, described: bool = False) -> M
         return Markup()
     if isinstance(value, dict):
         pair = Markup('<span class="key">{}</span> {}')
-        parts = [pair.format(key, html(key, item, known)) for key, item in value.items()]
+        keys = sorted(value, key=lambda key: (key != "name", key != "type", key))
+        parts = [pair.format(key, html(key, value[key], known)) for key in keys]
         return Markup('<span class="list">{}</span>').format(Markup(", ").join(parts))
     if isinstance(value, list | tuple):
         parts = [html(column, item, known) for item in value[:MOST_ITEMS]]
@@ -60,7 +61,7 @@ def number(value: float, *, share: bool = False) -> Markup:
     if not math.isfinite(value):
         return escape(value)
     if share:
-        text = f"{value:.1%}" if value >= 0.001 or value == 0 else f"{100 * value:.2g}%"
+        text = f"{value:.1%}" if value >= 0.00995 or value == 0 else f"{100 * value:#.2g}%"
     elif value == int(value) and abs(value) < 1e15:
         return escape(f"{int(value):,}".replace("-", "−"))
     else:
@@ -118,8 +119,8 @@ def _word(column: str, word: str, known: Known, described: bool) -> Markup:
             return cell(word, known, described=described)
     if column == "state":
         return Markup('<span class="state" data-state="{0}">{0}</span>').format(word)
-    if column == "command":
-        return sentence(f"`{word}`")
+    if column == "reason":
+        return sentence(word)
     if len(word) > 40:
         cut = word[:MOST_CHARACTERS] + "…" * (len(word) > MOST_CHARACTERS)
         return Markup('<span class="long">{}</span>').format(cut)

@@ -16,14 +16,12 @@ function loadVega() {
 function linkLabels(figure, links) {
   for (const label of figure.querySelectorAll("svg text")) {
     const datum = label.__data__?.datum ?? {};
-    const name = [datum.cell, datum.name, datum.value].find(
+    const name = [datum.name, datum.cell, datum.value].find(
       (each) => typeof each === "string" && Object.hasOwn(links, each),
     );
-    const address = datum.link ?? (name && links[name]);
-    if (!address || label.getAttribute("stroke")) continue; // a halo lies under its label
+    if (!name || label.getAttribute("stroke")) continue; // a halo lies under its label
     const link = document.createElementNS(SVG, "a");
-    link.setAttribute("href", address);
-    link.addEventListener("click", (event) => event.stopPropagation());
+    link.setAttribute("href", links[name]);
     label.replaceWith(link);
     link.append(label);
   }
@@ -41,7 +39,7 @@ async function draw(place, { name, spec, links, download }) {
   await vegaEmbed(chart, spec, { renderer: "svg", actions: false });
   const image = chart.querySelector("svg"); // made for a printed page, and so small for a screen
   image.style.width = `${ENLARGED * image.getAttribute("width")}px`;
-  if (!chart.querySelector(".vega-bind")) linkLabels(chart, links); // or Vega draws it anew
+  linkLabels(chart, links);
 }
 
 async function fill(panel) {

@@ -7,17 +7,19 @@ async function show(address, replace) {
   const { signal } = (latest = new AbortController());
   history[replace ? "replaceState" : "pushState"](null, "", address);
   shown = location.search;
+  document.body.classList.add("waiting");
   try {
     const response = await fetch(address, { signal });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const focused = document.activeElement.id;
     for (const old of document.querySelectorAll("[data-live]")) {
-      const scrolled = old.firstElementChild.scrollLeft;
+      const scrolled = old.querySelector(".scroll")?.scrollLeft;
       const fresh = page.getElementById(old.id);
       if (!fresh) return location.reload(); // which says what went wrong
       old.replaceWith(fresh);
-      fresh.firstElementChild.scrollLeft = scrolled;
+      fresh.querySelector(".scroll")?.scrollTo(scrolled, 0);
     }
+    document.body.classList.remove("waiting");
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   } catch (error) {
     if (!signal.aborted) location.reload();
