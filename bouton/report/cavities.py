@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from bouton.errors import InputError
 from bouton.report.drawing.labels import LAST_DIGITS
-from bouton.report.drawing.style import AMBER, INK, titled
+from bouton.report.drawing.style import AMBER, INK
 
 if TYPE_CHECKING:
     from bouton.analytics.topology.cavities import Cavity
@@ -26,6 +26,7 @@ CAPTION, MARGIN = 28, 32
 MOST, MOST_EDGES = 500, 12_000
 """The cavities of one order, and their edges, after which `figures` starts no further gallery."""
 
+WEIGHT = "A weight is the sum over the cliques: a connection counts once in each that holds it."
 LONGEST_NAME, MOST_BARS = 12, 20
 
 
@@ -166,8 +167,9 @@ def gallery(result: Cavities, order: int, first: int = 1) -> alt.TopLevelMixin:
         captions.mark_text(fontSize=9, dy=11, color="#6b7480").encode(
             text="end:N", tooltip=alt.Tooltip("key:N")
         ),
-        title=titled(
-            f"{len(basis):,} {noun} of order {order}{part}", f"Each key starts with {starts[0]}-"
+        title=alt.Title(
+            f"{len(basis):,} {noun} of order {order}{part}",
+            subtitle=[f"Each key starts with {starts[0]}-", *[WEIGHT] * (order > 1)],
         ),
         usermeta={"hint": "Click the end of a key for the command that opens its cavity."},
         width=WIDTH,

@@ -11,7 +11,8 @@ import pandas as pd
 from bouton.analytics.compare.result import FATES
 from bouton.analytics.compare.series import STABILITIES
 from bouton.analytics.compare.tables import column
-from bouton.report.drawing.style import AMBER, BLUE, EXCITATORY, GREY, INK, SHORT_NUMBER
+from bouton.report.drawing.style import AMBER, BLUE, EXCITATORY, GREY, INK, SHORT_NUMBER, titled
+from bouton.text import listing
 
 if TYPE_CHECKING:
     from bouton.analytics.compare import Comparison
@@ -61,16 +62,26 @@ def _weights(result: Comparison) -> alt.TopLevelMixin:
         .mark_circle(size=22, opacity=0.6)
         .encode(
             alt.X("x:Q", title=f"weight, {own}", scale=scale, axis=axis),
-            alt.Y("y:Q", title="weight, other", scale=scale, axis=axis),
+            alt.Y(
+                "y:Q",
+                title=f"weight, {others[0] if len(others) == 1 else 'as the panel says'}",
+                scale=scale,
+                axis=axis,
+            ),
             alt.Color(
                 "differs:N",
-                title=f"differs (FDR {result.options.fdr:g})",
+                title=f"At an FDR of {result.options.fdr:g}",
+                legend=alt.Legend(labelExpr="datum.value ? 'differs' : 'within the scatter'"),
                 scale=alt.Scale(domain=[False, True], range=[GREY, EXCITATORY]),
             ),
-            alt.Facet("other:N", title=None, sort=others, columns=400 // side),
+            alt.Facet("other:N", title=None, sort=others, columns=400 // side).header(
+                labelExpr="datum.label" if len(others) > 1 else "''"
+            ),
             tooltip=["example:N", "x:Q", "y:Q", "connections:Q"],
         )
-        .properties(title=alt.Title("Each connection's weight in two", subtitle=subtitle))
+        .properties(
+            title=titled(f"Connections' weights: {own} against {listing(others, 3)}", subtitle)
+        )
     )
 
 
@@ -98,7 +109,11 @@ def _changes(result: Comparison) -> alt.TopLevelMixin:
         alt.X("change:Q", title=title, axis=alt.Axis(format="%"))
     )
     ticks = base.mark_tick(color=AMBER, thickness=3).encode(alt.X("expected:Q", title=title))
-    return alt.layer(bars, ticks).properties(title="The most changed", width=340)
+    heading = titled(
+        "The cells or types whose wiring differs most",
+        "Sorted by the excess over the usual, in standard deviations.",
+    )
+    return alt.layer(bars, ticks).properties(title=heading, width=340)
 
 
 def _stability(result: Comparison) -> alt.TopLevelMixin:
@@ -149,5 +164,5 @@ def _cavities(cavities: pd.DataFrame, labels: list[str]) -> alt.TopLevelMixin:
             alt.Row("order:O"),
             tooltip=list(table),
         )
-        .properties(title=f"What the cavities of {labels[0]} are in each other")
+        .properties(title=f"Cavities of {labels[0]}, by their fate in {listing(labels[1:], 3)}")
     )

@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.circuits.influence import PARTS
-from bouton.report.drawing.style import INK, SIGNS
+from bouton.jobs._circuit import described
+from bouton.report.drawing.style import INK, SIGNS, titled
+from bouton.text import plural
 
 if TYPE_CHECKING:
     from bouton.jobs.influence import Influence
@@ -19,23 +21,44 @@ COLOURS = dict(zip(PARTS, SIGNS.values(), strict=True))
 
 
 def figures(result: Influence) -> dict[str, alt.TopLevelMixin]:
-    types = result.totals("type").head(MOST_TYPES)
+    totals = result.totals("type")
+    types = totals.head(MOST_TYPES)
     if not len(types):
         return {}
     axis = alt.Y("name:N", title="Type", scale=alt.Scale(domain=types["name"].unique().tolist()))
     what = "Mean influence of a type's cells" if result.upstream else "Influence on each type"
+    about = [_question(result)]
+    about += [f"The first {len(types)} of {len(totals):,} types."] * (len(types) < len(totals))
     charts = {}
     steps = result.steps("type")
     steps = steps[steps["name"].isin(types["name"]) & (steps["step"] <= MOST_STEPS)]
     if len(steps) and not result.parameters.steady_state:
-        charts["steps"] = _heat_map(steps, axis, f"{what}, by step")
-    charts["types"] = _bars(types, axis, "").properties(title=what)
+        charts["steps"] = _heat_map(
+            steps, axis, titled(f"{what}, by step", *about, "Colours are logarithmic.")
+        )
+    charts["types"] = _bars(types, axis, "").properties(title=titled(what, *about))
     if result.parameters.silence:
-        charts["change"] = _bars(types, axis, "_change").properties(title="What silencing changes")
+        charts["change"] = _bars(types, axis, "_change").properties(
+            title=titled("What silencing changes", *about)
+        )
     return charts
 
 
-def _heat_map(steps: pd.DataFrame, axis: alt.Y, title: str) -> alt.TopLevelMixin:
+def _question(result: Influence) -> str:
+    """Such as `From ASH (2 cells), within 5 steps.`"""
+    asked, counts = result.parameters, result.counts
+    sets = {
+        "from": (asked.source, asked.source_side, counts["source"]),
+        "on": (asked.target, asked.target_side, counts["target"]),
+        "silencing": (asked.silence, None, counts["silence"]),
+    }
+    parts = [f"{word} {described(*cells)}" for word, cells in sets.items() if cells[0]]
+    steps = f"within {plural(len(result.by_step), 'step')}"
+    text = ", ".join([*parts, "at steady state" if asked.steady_state else steps])
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _heat_map(steps: pd.DataFrame, axis: alt.Y, title: alt.Title) -> alt.TopLevelMixin:
     """The three parts share the range of their colours, which spans three powers of ten."""
     most = float(steps[list(PARTS)].to_numpy().max())
     maps: list[alt.Chart] = []

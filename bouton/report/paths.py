@@ -10,13 +10,12 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.circuits.cell_types import shown
-from bouton.report.drawing.style import INK, SIGNS
+from bouton.report.drawing.style import INK, SIGNS, sign_names
 
 if TYPE_CHECKING:
     from bouton.jobs.paths import Paths
 
 MOST_PATHS = 30
-SIGN_NAMES = {1: "excitatory", -1: "inhibitory", 0: "unknown"}
 
 
 def figures(result: Paths) -> dict[str, alt.TopLevelMixin]:
@@ -56,7 +55,7 @@ def _layout(result: Paths) -> tuple[pd.DataFrame, pd.DataFrame]:
         post=named[step_of_line, 1],
         synapses=steps["weight"],
         share=steps["share"],
-        sign=steps["sign"].fillna(0).map(SIGN_NAMES),
+        sign=sign_names(steps["sign"]),
     )
     return cells, lines.drop_duplicates()
 
@@ -82,8 +81,14 @@ def _diagram(result: Paths) -> alt.TopLevelMixin:
             .scale(domain=list(SIGNS), range=[[], [7, 3], [2, 2]])
             .legend(orient="bottom"),
             strokeWidth=alt.StrokeWidth("share:Q", title="Share of the input")
-            .scale(type="sqrt", range=[0.5, 7])
-            .legend(orient="bottom", format="~%", tickCount=4, symbolStrokeColor=INK),
+            .scale(domain=[0, lines["share"].max()], range=[0.4, 7])
+            .legend(
+                orient="bottom",
+                format="~%",
+                tickCount=4,
+                symbolStrokeColor=INK,
+                symbolType="stroke",
+            ),
             tooltip=[
                 "pre:N",
                 "post:N",

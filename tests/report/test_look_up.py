@@ -5,7 +5,7 @@ import pytest
 
 from bouton.report.page import look_up
 
-SIGNS = {1: "+ excitatory", -1: "− inhibitory", 0: "no sign"}
+SIGNS = {1: "+ excitatory", -1: "− inhibitory", 0: "unsigned"}
 IDS = [str(720575940602398473 + 1000 * i) for i in range(5)]
 
 
@@ -56,7 +56,7 @@ def test_a_neurons_partners_signs_and_cavities(worm, tab):
     expected = worm.query("neuron-cavities", name="AVAL", complex=key)
     assert table["Key"].tolist() == expected["key"].tolist() != []
     counts = expected[["excitatory", "inhibitory", "unsigned"]].to_numpy().tolist()
-    assert table[["Excitatory", "Inhibitory", "No sign"]].astype(int).to_numpy().tolist() == counts
+    assert table[["Excitatory", "Inhibitory", "Unsigned"]].astype(int).to_numpy().tolist() == counts
     assert table["Cells"].str.split(", ").tolist() == expected["cells"].tolist()
 
     page.locator("article").first.get_by_role("button", name="Partner").click()
@@ -66,6 +66,10 @@ def test_a_neurons_partners_signs_and_cavities(worm, tab):
     page.wait_for_selector(".cell h3:text-is('PVCL')")
     page.go_back()
     page.wait_for_selector(".cell h3:text-is('AVAL')")
+    assert "majority: most matching rules agree" in page.inner_text(".cell")
+    for text, names in (("VB02", ["VB2"]), ("as?", ["AS1", "AS2"]), ("AV*L", ["AVAL", "AVBL"])):
+        find(page, text)
+        assert page.locator(".matches a").all_text_contents()[:2] == names
     find(page, "nothing")
     assert "No cell in this report" in page.inner_text(".matches")
     assert (tab.errors, tab.outside) == ([], [])

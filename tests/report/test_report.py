@@ -62,6 +62,7 @@ def test_the_worms_report(worm, cli, tab, tmp_path):
     assert page.locator("figure.waiting").count()
     assert page.pdf(page_ranges="1").startswith(b"%PDF")
     assert page.evaluate("window.undrawn") == 0
+    assert not page.locator("figure details[open]").count()
     for media, width in (("print", 680), ("screen", 360)):
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 800})

@@ -90,7 +90,7 @@ def test_browser_on_the_managed_server(managed, cli, tab, monkeypatch, tmp_path)
     assert captions and all(map(str.isdigit, captions))
 
     # With only the names changed, by pasting, a form asks what `bouton query` does.
-    assert page.locator("summary b").all_text_contents() == library.names()
+    assert sorted(page.locator("summary b").all_text_contents()) == library.names()
     entry, field = form(page, "shortest-paths")
     field("pre").fill("AFDL")
     field("post").fill('"AVAL"')
@@ -144,6 +144,7 @@ def test_browser_on_the_managed_server(managed, cli, tab, monkeypatch, tmp_path)
         managed, "inputs", name="AVA"
     )
     assert "The nearest are" in cli(managed, "browse", "inputs", "-p", "name=AVAX").err
+    assert key in cli(managed, "browse", "cavity", "-p", f"key=…{key.rpartition('-')[2]}").err
     assert "too long" in cli(managed, "browse", "inputs", "-p", "name=*").err
     assert len(opened) == 1
 

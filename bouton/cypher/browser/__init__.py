@@ -17,6 +17,8 @@ from typing import Any
 from bouton.cypher import library, quote, statement
 
 FOLDER = Path(__file__).parent
+FIRST_IN_GUIDE = ["neighbourhood", "inputs", "outputs", "why-sign", "shortest-paths", "cavity"]
+"""The rest follow by name."""
 
 
 def style(caption: str = "{cellCaption}") -> str:
@@ -91,7 +93,8 @@ def _checked(query: library.Query) -> str:
 
 
 def guide() -> str:
-    entries = "\n".join(_entry(library.find(name)) for name in library.names())
+    names = dict.fromkeys([*FIRST_IN_GUIDE, *library.names()])
+    entries = "\n".join(_entry(library.find(name)) for name in names)
     return (FOLDER / "guide.html").read_text(encoding="utf-8").replace("{{library}}", entries)
 
 

@@ -20,7 +20,7 @@ MOST_PER_SIDE = 40
 ENDS = {
     "excitatory": "M1,0L-1,-0.9L-1,0.9Z",
     "inhibitory": "M1,-1H0.3V-0.2H-1V0.2H0.3V1H1Z",
-    "unknown": "M-0.8,0a0.8,0.8 0 1,0 1.6,0a0.8,0.8 0 1,0 -1.6,0Z",
+    "unsigned": "M-0.8,0a0.8,0.8 0 1,0 1.6,0a0.8,0.8 0 1,0 -1.6,0Z",
 }
 """An arrowhead, a bar and a dot, as paths that point to the right."""
 _END_SIZE = 8
@@ -95,7 +95,7 @@ def signed_network(
         facts["link"] = facts["name"].map(dict(zip(cells["name"], cells["link"], strict=True)))
     whole_names = dict(zip(names, facts["cell"], strict=True))
     drawn = drawn.assign(
-        sign=sign_names(drawn["sign"]) if "sign" in drawn else "unknown",
+        sign=sign_names(drawn["sign"]) if "sign" in drawn else "unsigned",
         **{"from": drawn["pre"].map(whole_names), "to": drawn["post"].map(whole_names)},
     )
     box_width, room = 0.0, max(220, WIDTH - 2 * _LETTER * facts["label"].str.len().max() - 30)

@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from bouton.analytics.polarity.results.wording import MEANINGS
 from bouton.cypher import statement
 from bouton.graph.client import Graph
 from bouton.report.page.section import Section
 
 MOST_CARRIED = 1_000_000
-"""The most cells, connections and gap junctions together, which take about 5 MB."""
+"""The most cells, connections and gap junctions together, which take about 7 MB."""
 MOST_CAVITIES = 50_000
 """The most cavities of one run."""
 
@@ -57,6 +58,7 @@ def carried(
             for gap, pre, sign, basis, post, weights in connections
         ],
         "cavities": runs,
+        "meanings": MEANINGS,
     }
     return LookUp(data, None if whole else around)
 

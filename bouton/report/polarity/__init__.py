@@ -48,7 +48,7 @@ def _precision_figures(result: Polarity) -> dict[str, alt.TopLevelMixin]:
     if result.options.validate or quick:
         by_method = {method: [curve] for method, curve in validation.by_method.items()}
         alphas = list(validation.by_alpha.items())[4:-4:4]
-        by_alpha = {f"{alpha:.4g}": [curve] for alpha, curve in alphas}
+        by_alpha = {f"{float(f'{alpha:.2g}'):g}": [curve] for alpha, curve in alphas}
         by_share = {
             f"{100 * share:g}%": curves
             for (share, scaled), curves in validation.by_share.items()
@@ -131,17 +131,19 @@ def _rules(result: Polarity) -> alt.Chart:
     title = "Curated rules"
     notes = []
     if rules["learned"].notna().any():
-        title = f"Rules learned by {result.method} beside the curated ones"
-        notes.append(f"Learned weights are shaded relative to the largest, {largest:.3g}")
+        title = f"Curated and learned rules ({result.method})"
+        notes.append(f"Learned weights are shaded relative to the largest, {largest:.3g}.")
     if len(shown) < len(strength):
-        notes.append(f"{len(shown)} of {len(strength):,} receptors: those with the largest weights")
+        notes.append(
+            f"{len(shown)} of {len(strength):,} receptors: those with the largest weights."
+        )
     shades = alt.Scale(
         domain=[-1, 0, 1],
         range=[INHIBITORY, "#f7f7f7", EXCITATORY],
         interpolate="rgb",
     )
     return (
-        alt.Chart(cells, title=alt.Title(title, subtitle=notes))
+        alt.Chart(cells, title=titled(title, *notes))
         .mark_rect(stroke="white")
         .encode(
             x=alt.X("row:N", title="Transmitter"),
@@ -155,20 +157,20 @@ def _rules(result: Polarity) -> alt.Chart:
                 alt.Tooltip("connections:Q", title="known connections"),
             ],
         )
-        .properties(width=alt.Step(min(30, 400 // cells["row"].nunique())), height=alt.Step(13))
+        .properties(width=alt.Step(min(60, 400 // cells["row"].nunique())), height=alt.Step(13))
     )
 
 
 def _balance(result: Polarity) -> alt.HConcatChart:
     # A group for each basis and sign; the unsigned connections are in the first three.
     group = (result.basis + 1) * np.int64(3) + result.signs + 1
-    bases, signs = ["no sign", *BASES], ["inhibitory", "unknown", "excitatory"]
+    bases, signs = ["none", *BASES], ["inhibitory", "unsigned", "excitatory"]
     table = pd.MultiIndex.from_product([bases, signs], names=["basis", "sign"]).to_frame(False)
     table["Connections"] = np.bincount(group, minlength=len(table))
     table["Synapses"] = np.bincount(group, result.known.wiring.weight, len(table))
     table = table[table["Connections"] > 0]
     bars = alt.Chart(table, width=180, height=alt.Step(26)).mark_bar()
-    basis = alt.Y("basis:N", title="Basis", sort=[*BASES, "no sign"])
+    basis = alt.Y("basis:N", title="Basis", sort=[*BASES, "none"])
     panels: list[alt.Chart] = []
     for unit, totals in result.summary()["balance"].items():
         heading = f"E:I {ratio(totals['excitatory_share'])}" if result.signs.any() else "No signs"
@@ -187,7 +189,7 @@ def _balance(result: Polarity) -> alt.HConcatChart:
         )
     unsigned = f"{np.count_nonzero(result.signs == 0):,} of {len(result.signs):,} connections"
     title = "Excitation and inhibition, by what the sign rests on"
-    return alt.hconcat(*panels, title=titled(title, f"With no sign: {unsigned}"))
+    return alt.hconcat(*panels, title=titled(title, f"Unsigned: {unsigned}"))
 
 
 def _neuron_balance(result: Polarity) -> alt.Chart:
@@ -203,11 +205,11 @@ def _neuron_balance(result: Polarity) -> alt.Chart:
         for direction, shares in result.balance.groupby("direction")["excitatoryShareOfSynapses"]
     )
     return (
-        alt.Chart(bins, title="The E:I balance of each neuron", width=470, height=200)
+        alt.Chart(bins, title="The E:I balance of each neuron", width=450, height=200)
         .mark_bar()
         .encode(
-            x=alt.X("share:N", title="Excitatory share of its signed synapses", sort=None).axis(
-                labelAngle=0
+            x=alt.X("share:N", title="Excitatory share of its signed synapses (%)", sort=None).axis(
+                labelAngle=0, labelExpr="replace(datum.label, '%', '')"
             ),
             xOffset="direction:N",
             y=alt.Y("cells:Q", title="Neurons"),

@@ -28,9 +28,9 @@ def by_population(result: Strengths, menus: Menus) -> alt.TopLevelMixin:
     shapes = alt.Scale(domain=BENDS, range=["triangle-up", "diamond", "triangle-down", "circle"])
 
     def strength(column: str, title: str | list[str]) -> Any:
-        return strength_axis(
-            alt.X, column, title, table[["knot_high", "power_law_start"]].max().fillna(1)
-        )
+        largest = table[["knot_high", "power_law_start"]].max().fillna(1)
+        axis = strength_axis(alt.X, column, title, largest)
+        return axis.scale(type="log", domain=[1, max(10, largest.max())], padding=6, nice=False)
 
     def panels(measure: str) -> list[Any]:
         base = alt.Chart(height=alt.Step(8)).encode(
@@ -68,7 +68,7 @@ def by_population(result: Strengths, menus: Menus) -> alt.TopLevelMixin:
         ]
 
     title = menus.titled(
-        "cutoffs in the four populations",
+        "fitted cutoffs, by the partners counted",
         None,
         "A knot at the grid's edge is a bound. A curve with too little data has no mark.",
         *(f"Reliable from {r.weight:.3g} ({r.comparison}, by {r.by})." for r in result.reliable),

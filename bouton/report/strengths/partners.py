@@ -33,13 +33,13 @@ def scatter(result: Strengths, menus: Menus) -> alt.TopLevelMixin:
     # A row a group, of lists, is several times smaller than a row a partner.
     lists = rows[COLUMNS].astype(object).groupby(menus.labels[pairs["group"].to_numpy()]).agg(list)
     [menu], box = menus.groups(1), alt.selection_interval(name="box")
-    base = alt.Chart(width=200, height=210).mark_point(filled=True, size=36)
+    base = alt.Chart(width=190, height=210).mark_point(filled=True, size=36)
     points = base.encode(
         strength_axis(alt.X, "s_sum", "s_sum (synapses)", rows["s_sum"]),
         alt.Color("class:N", title="Class").scale(domain=list(CLASSES), range=[*PALETTE[:2], GREY]),
-        alt.Shape("lateral:N", title="Lateral").scale(
-            domain=[False, True], range=["circle", "cross"]
-        ),
+        alt.Shape("lateral:N", title="Partner")
+        .scale(domain=[False, True], range=["circle", "cross"])
+        .legend(labelExpr="datum.value ? 'lateral' : 'not lateral'"),
         opacity=alt.when(box).then(alt.value(0.75)).otherwise(alt.value(0.12)),
         tooltip=["partner:N", "type:N", "s_max:Q", "s_sum:Q", "fraction:Q"],
     ).add_params(box)

@@ -40,7 +40,7 @@ def test_the_worms_figures(result):
         f"The heaviest part: {len(drawn)} of 3,638 connections"
     ]
     heaviest = result.table.nlargest(20, "weight")
-    words = heaviest["sign"].fillna(0).map({1: "excitatory", -1: "inhibitory", 0: "unknown"})
+    words = heaviest["sign"].fillna(0).map({1: "excitatory", -1: "inhibitory", 0: "unsigned"})
     assert [drawn[pair] for pair in zip(heaviest.pre, heaviest.post, strict=True)] == list(words)
     for slug in charts:
         assert "<path" in svg(charts[slug])

@@ -6,7 +6,7 @@ from typing import Any
 from bouton.analytics.polarity.results.balance import ratio
 from bouton.text import to_table
 
-_BASES = {
+MEANINGS = {
     "manual": "set by a person",
     "measured": "measured",
     "rule": "all matching rules agree",
@@ -54,7 +54,7 @@ def _signs(summary: dict[str, Any]) -> Iterator[str]:
     width = len(f"{summary['signed']:,}")
     for basis, count in summary["basis"].items():
         if count:
-            yield f"  {count:>{width},}  {basis}: {_BASES[basis]}".removesuffix(": measured")
+            yield f"  {count:>{width},}  {basis}: {MEANINGS[basis]}".removesuffix(": measured")
     if summary["unsigned"]:
         synapses = summary["balance"]["synapses"]
         total = synapses["excitatory"] + synapses["inhibitory"] + synapses["unsigned"]

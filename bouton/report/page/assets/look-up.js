@@ -1,6 +1,6 @@
 // Looking up a cell's partners, signs and cavities. `look_up.py` writes the data.
 
-const SIGNS = { 1: "+ excitatory", [-1]: "− inhibitory", 0: "no sign" };
+const SIGNS = { 1: "+ excitatory", [-1]: "− inhibitory", 0: "unsigned" };
 const SIGN_CLASSES = { 1: "excitatory", [-1]: "inhibitory", 0: "unsigned" };
 const MOST_MATCHES = 40;
 
@@ -56,28 +56,25 @@ function partnerColumns(rows) {
 
 const signed = (sign, text) => element("span", { className: SIGN_CLASSES[sign] }, text);
 
-function chemical(title, rows, countedBySource) {
+function chemical(title, rows, countedBySource, meanings) {
   if (!rows.length) return [element("h4", {}, `No ${title.toLowerCase()}`)];
   const total = Math.max(sum(rows), countedBySource);
   const share = (weight) => (total ? weight / total : 0);
-  const balance = [1, -1, 0].map((sign) => {
-    const those = rows.filter((row) => row.sign === sign);
-    return signed(sign, `${SIGNS[sign]}: ${number(those.length)}, with ${percent(share(sum(those)))}`);
-  });
-  if (total > sum(rows)) {
-    balance.push(signed(0, `not loaded: ${percent(1 - share(sum(rows)))}`));
-  }
-  balance.push(signed(0, total > sum(rows) ? "of the weight that the source counts" : "of the weight"));
+  const part = (sign, text, weight) => signed(sign, `${text} ${percent(share(weight))}`);
+  const balance = [1, -1, 0].map((sign) => part(sign, SIGNS[sign], sum(rows.filter((row) => row.sign === sign))));
+  if (total > sum(rows)) balance.push(part(0, "counted by the source but not loaded", total - sum(rows)));
+  const bases = [...new Set(rows.map((row) => row.basis))].filter((basis) => (meanings[basis] ?? basis) !== basis);
   const weight = number(Number(sum(rows).toPrecision(12)));
   return [
     element("h4", {}, `${title}: ${counted(rows.length, "connection")}, of weight ${weight}`),
-    element("p", { className: "balance" }, ...balance),
+    element("p", { className: "balance" }, "By weight:", ...balance),
     table(rows, [
       ...partnerColumns(rows),
       ["Share", (row) => share(row.weight), (row) => percent(share(row.weight))],
       ["Sign", (row) => SIGNS[row.sign], (row) => signed(row.sign, SIGNS[row.sign])],
       ["Basis", (row) => row.basis],
     ]),
+    element("p", { className: "about" }, bases.map((basis) => `${basis}: ${meanings[basis]}`).join(" · ")),
   ];
 }
 
@@ -91,17 +88,19 @@ function cavitiesOf(cell, cells, { options, note, listed, outside, rows }) {
   const own = rows.filter((row) => row.at(-1).includes(cell.place));
   own.sort((a, b) => b[1] - a[1] || a[2] - b[2]);
   const members = (row) => row.at(-1).map((each) => cells[each] ?? { name: each });
-  const headings = ["Order", "Rank", "Length", "Weight", "Excitatory", "Inhibitory", "No sign"];
+  const headings = ["Order", "Rank", "Length", "Cliques' weight", "Excitatory", "Inhibitory", "Unsigned"];
   const columns = [
-    ["Key", (row) => row[0]],
+    ["Cells", (row) => members(row)[0].name, (row) => element("p", {}, ...listOf(members(row)))],
     ...headings.map((heading, place) => [heading, (row) => row[place + 1]]),
-    ["Cells", (row) => row.at(-1).length + "", (row) => element("p", {}, ...listOf(members(row)))],
+    ["Key", (row) => row[0]],
   ];
   const title = `Cavities${options ? ` (${options})` : ""}`;
   if (outside.includes(cell.place)) {
     return [element("h4", {}, title), element("p", {}, "This run did not select the cell.")];
   }
-  const opening = "To draw one in Neo4j Browser: bouton browse cavity -p key=KEY";
+  const opening =
+    "Length is in cliques, and a connection adds its weight to each clique that holds it. " +
+    "The columns of signs count connections. To draw one: bouton browse cavity -p key=KEY";
   return [
     element("h4", {}, listed ? `${title}: ${own.length ? number(own.length) : "none"}` : title),
     element("p", { className: "about" }, note, " ", own.length ? opening : ""),
@@ -114,8 +113,8 @@ function pageOf(cell, cells, data) {
   const facts = ["type", "side", "transmitter"].filter((key) => cell[key]);
   const notRun = element("p", { className: "about" }, "Cavities have not been computed.");
   const parts = [
-    chemical("Inputs", inputs, cell.counted.inputs),
-    chemical("Outputs", outputs, cell.counted.outputs),
+    chemical("Inputs", inputs, cell.counted.inputs, data.meanings),
+    chemical("Outputs", outputs, cell.counted.outputs, data.meanings),
     electrical(gaps),
     ...data.cavities.map((run) => cavitiesOf(cell, cells, run)),
     data.cavities.length ? [] : [notRun],
@@ -130,11 +129,12 @@ function pageOf(cell, cells, data) {
 // The cells whose name or type holds the text, in any case: whole names, then whole types, first.
 function matching(cells, typed) {
   const text = typed.toLowerCase().replace(/^…/, "");
-  const pieces = text.split("*").map((piece) => piece.replace(/[^\w\s]/g, "\\$&"));
-  const pattern = new RegExp(pieces.length > 1 ? `^${pieces.join(".*")}$` : pieces[0], "i");
+  const parts = text.replace(/\*+|[^\w\s]/g, (mark) => ({ "*": ".*", "?": "." })[mark[0]] ?? `\\${mark}`);
+  const pattern = new RegExp(/[*?]/.test(text) ? `^${parts}$` : parts, "i");
+  const unpadded = text.replace(/^([a-z]+)0(\d)$/, "$1$2"); // the worm's VB02 is VB2
   const tests = [
     ({ name }) => name === typed,
-    ({ name }) => name.toLowerCase() === text,
+    ({ name }) => [text, unpadded].includes(name.toLowerCase()),
     ({ type }) => type?.toLowerCase() === text,
     ({ name, type }) => [name, type].some((word) => word?.toLowerCase().startsWith(text)),
     ({ name, type }) => [name, type].some((word) => word && pattern.test(word)),

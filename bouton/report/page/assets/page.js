@@ -60,7 +60,7 @@ function table(rows, columns, whole = false) {
 
 addEventListener("beforeprint", () => {
   document.querySelectorAll("button.more").forEach((button) => button.click());
-  document.querySelectorAll("details").forEach((details) => (details.open = true));
+  document.querySelectorAll("section > details").forEach((details) => (details.open = true));
 });
 
 // In a notebook's frame, a plain link to "#…" would load the notebook.
