@@ -244,7 +244,7 @@ def test_signed_motifs(worm, wiring):
 def test_regions_of_flywire(connectome, data):
     edges = pd.read_parquet(data / "fly/flywire783_antennal_lobe_edges.parquet")
     edges.columns = ["pre", "post", "region", "weight"]
-    name = int(browser.example(library.find("regions"))["name"])
+    name = int(library.find("regions").example_values["name"])
     edges = edges.query("pre == @name or post == @name")
     connectome.load(edges)
     sent, received = edges.query("pre == @name"), edges.query("post == @name")
@@ -347,7 +347,7 @@ def test_no_query_about_one_neuron_or_type_scans(worm):
     found = {}
     for query in map(library.find, library.names()):
         if any(each.name in subjects and each.default is not None for each in query.parameters):
-            found[query.name] = scans(worm, query.cypher, browser.example(query))
+            found[query.name] = scans(worm, query.cypher, query.bind(query.example_values))
     assert len(found) >= 25
     assert {name: steps for name, steps in found.items() if steps} == {}
 

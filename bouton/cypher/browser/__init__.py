@@ -6,7 +6,6 @@ The guide's forms and the captions of numeric ids need `bouton.js`, which the ma
 import io
 import json
 import re
-import shlex
 import zipfile
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -65,9 +64,8 @@ def _required_examples(query: library.Query) -> dict[str, str]:
 
     Its other values are filters, which would change the answer for anyone who left them in.
     """
-    example = dict(word.split("=", 1) for word in shlex.split(query.example))
     return {
-        each.name: example[each.name]
+        each.name: query.example_values[each.name]
         for each in query.parameters
         if each.default is library.REQUIRED
     }

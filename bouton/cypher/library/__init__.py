@@ -11,6 +11,7 @@ it needs in order to have an answer (see `graph.read.needs`), and an example.
 
 import json
 import re
+import shlex
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -60,6 +61,11 @@ class Query:
     example: str
     cypher: str
     needs: tuple[str, ...] = ()
+
+    @property
+    def example_values(self) -> dict[str, str]:
+        """The parameters that the example gives."""
+        return dict(word.split("=", 1) for word in shlex.split(self.example))
 
     def bind(self, given: dict[str, Any]) -> dict[str, Any]:
         """Every parameter's value."""

@@ -1,7 +1,6 @@
 """The query library as forms, and a box for Cypher."""
 
 import json
-import shlex
 
 from bouton.cypher import library
 from bouton.explorer.reading.calls import Call
@@ -32,7 +31,7 @@ def page(name: str) -> Page:
     required = [each.name for each in query.parameters if each.default is library.REQUIRED]
     if all(values[key] for key in required):
         panels.append(Table("rows", "Answer", Call.query(name, **values)))
-    example = dict(word.split("=", 1) for word in shlex.split(query.example))
+    example = query.example_values
     actions = [Link(f"Example: {query.example}", address(f"/queries/{name}", **example))]
     return Page(name, panels, "Query", query.description, actions=actions if example else [])
 
