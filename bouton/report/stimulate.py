@@ -9,7 +9,7 @@ import pandas as pd
 
 from bouton.analytics.circuits.cell_types import shown
 from bouton.analytics.circuits.neuron import MOST_RECORDED
-from bouton.report.drawing.style import AMBER, BLUE, INK
+from bouton.report.drawing.style import AMBER, BLUE, INK, titled
 
 if TYPE_CHECKING:
     from bouton.jobs.stimulate import Stimulation
@@ -26,10 +26,19 @@ def figures(result: Stimulation) -> dict[str, alt.TopLevelMixin]:
     cells = cells.assign(cell=shown(cells)).drop(columns=["type", "side", "stimulated"])
     row = alt.Y("cell:N", title=None).scale(domain=cells["cell"].tolist()).axis(labelLimit=260)
     colour = alt.Color("role:N", title=None).scale(domain=list(ROLES), range=list(ROLES.values()))
-    return {"rates": _rates(cells, row, colour), "raster": _raster(result, cells, row, colour)}
+    stimulated, responding = result.table["stimulated"].sum(), len(result.responders)
+    which = f"The fastest {len(sources)} of {stimulated:,} stimulated cells, and "
+    which += f"{len(cells) - len(sources)} of {responding:,} that respond."
+    which = which if len(cells) < stimulated + responding else ""
+    return {
+        "rates": _rates(cells, row, colour, which),
+        "raster": _raster(result, cells, row, colour).properties(
+            title=titled("Spikes of the first trial", which)
+        ),
+    }
 
 
-def _rates(cells: pd.DataFrame, row: alt.Y, colour: alt.Color) -> alt.TopLevelMixin:
+def _rates(cells: pd.DataFrame, row: alt.Y, colour: alt.Color, which: str) -> alt.TopLevelMixin:
     low, high = (cells["rate"] - cells["spread"]).clip(0), cells["rate"] + cells["spread"]
     base = alt.Chart(cells.assign(low=low, high=high)).encode(y=row)
     tooltip = ["cell:N", *(alt.Tooltip(f"{key}:Q", format=".1f") for key in ("rate", "spread"))]
@@ -42,13 +51,11 @@ def _rates(cells: pd.DataFrame, row: alt.Y, colour: alt.Color) -> alt.TopLevelMi
         intact = base.transform_calculate(intact="datum.rate - datum.rate_change")
         layers.append(intact.mark_point(color=INK, fill="white", opacity=1).encode(x="intact:Q"))
         about += ". Circles: without silencing"
-    title = alt.Title("Firing rates", subtitle=about)
+    title = titled("Firing rates", which, f"{about}.")
     return alt.layer(*layers).properties(title=title, width=260, height=alt.Step(14))
 
 
-def _raster(
-    result: Stimulation, cells: pd.DataFrame, row: alt.Y, colour: alt.Color
-) -> alt.TopLevelMixin:
+def _raster(result: Stimulation, cells: pd.DataFrame, row: alt.Y, colour: alt.Color) -> alt.Chart:
     spikes = result.spikes[result.spikes["name"].isin(cells["name"])].astype({"name": "str"})
     cut = len(spikes) > MOST_SPIKES or len(result.spikes) >= MOST_RECORDED
     spikes = spikes.head(MOST_SPIKES).merge(cells[["name", "cell", "role"]])
@@ -61,5 +68,5 @@ def _raster(
             y=row,
             color=colour,
         )
-        .properties(title="Spikes of the first trial", width=260, height=alt.Step(14))
+        .properties(width=260, height=alt.Step(14))
     )
