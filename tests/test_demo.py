@@ -28,6 +28,7 @@ def demo(tmp_path_factory):
             assert done.returncode == 0, done.stderr
             assert "Starting Neo4j" in done.stderr
             assert "db stop" in done.stdout
+            assert done.stdout.endswith(" explore\n")
             assert (worm.workspace.root / "report.html").exists()
             yield worm
         finally:

@@ -11,6 +11,9 @@ from bouton.pipeline.stamp import Stamp
 from bouton.pipeline.workspace.folder import Workspace
 from bouton.progress import log
 
+EDITED = "The graph was edited after"
+"""How the warning begins that some results may be stale."""
+
 
 def before_reading(workspace: Workspace, about: str = "") -> None:
     """Complete what a writer left when it died, and warn of stale results that `about` names.
@@ -39,8 +42,8 @@ def before_reading(workspace: Workspace, about: str = "") -> None:
             log.warning("The results of %s are stale: %s", run.analysis, run.error)
     if edited and concerned and not unfinished:
         log.warning(
-            "The graph was edited after the results of %s were checked. "
-            "`bouton refresh` checks them.",
+            "%s the results of %s were checked. `bouton refresh` checks them.",
+            EDITED,
             " and ".join(dict.fromkeys(run.analysis for run in concerned)),
         )
 

@@ -157,3 +157,15 @@ def test_the_command_carries_on_through_a_refresh_and_a_restart(managed, tmp_pat
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 128 + signal.SIGINT
+
+
+def test_after_an_edit_a_quick_status_vouches_for_nothing(odd, site):
+    odd.strengths()
+    assert [each["state"] for each in odd.status(check=False).analyses] == ["current"]
+    odd.workspace.graph.ask(
+        "MATCH ({name: 'twin'})-[c:ConnectsTo]->() SET c.weight = 70", {}, write=True
+    )
+    assert [each["state"] for each in odd.status(check=False).analyses] == ["unchecked"]
+    assert "its inputs changed" in site.get("/").text
+    assert site.get("/type/strengths", name="twin").text.count("The graph was edited") == 1
+    odd.query("MATCH ({name: 'twin'})-[c:ConnectsTo]->() SET c.weight = 7", write=True)

@@ -54,5 +54,8 @@ def _why(pre: str, post: str) -> tuple[dict[str, Any], list[Panel]]:
         f"Precision against {first['precisionAgainst']}": precision,
     }
     hidden = [column for column in first if column not in OF_TERMS]
-    terms = Table("why", "What the sign rests on", call, hidden=hidden, headings=OF_TERMS)
-    return facts, [Note(first["reason"], "lead"), terms]
+    by_type = first["transmitterBasis"] == "type" and first["basis"] == "transmitter"
+    pooled = {"confidence": "Confidence in the sign"} if by_type else {}
+    terms = Table("why", "What the sign rests on", call, hidden=hidden, headings=OF_TERMS | pooled)
+    evidence = any(first[column] is not None for column in OF_TERMS)
+    return facts, [Note(first["reason"], "lead"), *[terms] * evidence]

@@ -16,6 +16,7 @@ from bouton.errors import ServerError
 from bouton.explorer.reading.calls import Answer, Call
 from bouton.explorer.reading.worker import Worker
 from bouton.graph.address import Address
+from bouton.pipeline.reading import EDITED
 
 T = TypeVar("T")
 
@@ -139,7 +140,9 @@ def _asker(call: Call) -> Callable[[], Answer]:
 
 def warnings() -> list[str]:
     """Those that came with the present request's answers, each once."""
-    return list(dict.fromkeys(g.get("warnings", [])))
+    stale = f"{EDITED} its results were checked. `bouton refresh` redoes those that are stale."
+    texts = [stale if text.startswith(EDITED) else text for text in g.get("warnings", [])]
+    return list(dict.fromkeys(texts))
 
 
 def look_up(words: Iterable[str]) -> Known:

@@ -11,6 +11,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
+from tqdm import tqdm
+
 from bouton.connectome import Connectome
 from bouton.errors import BoutonError, TimeLimitError, TooLargeError
 from bouton.explorer.reading.calls import Answer, Call
@@ -90,6 +92,7 @@ def _serve(pipe: Connection, opener: Callable[[], Connectome], folder: str) -> N
     """Its temporary files go in a `folder` that is deleted even if this process is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the explorer, which ends this
     tempfile.tempdir = folder
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a kill would leak
     with opener() as connectome, suppress(EOFError, BrokenPipeError):
         while True:
             call = pipe.recv()
