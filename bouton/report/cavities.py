@@ -136,7 +136,7 @@ def gallery(result: Cavities, order: int, first: int = 1) -> alt.TopLevelMixin:
     lines = [place[edges].reshape(-1, 4) for place, edges in zip(places, pairs, strict=True)]
     edges = _chart(pd.DataFrame(np.concatenate(lines), columns=["x", "y", "x2", "y2"]))
     texts = [
-        f"#{rank}  length {cavity.length}, weight {cavity.weight:,.6g}"
+        f"#{rank}, {f'length {cavity.length}, ' * (order > 1)}weight {cavity.weight:,.6g}"
         for rank, cavity in enumerate(shown, first)
     ]
     keys = result.table["key"][result.table["order"] == order][first - 1 : first - 1 + count]
@@ -163,7 +163,7 @@ def gallery(result: Cavities, order: int, first: int = 1) -> alt.TopLevelMixin:
         cells.transform_calculate(lines="split(datum.label, '\\n')")
         .mark_text(fontSize=9, lineHeight=9, dy=alt.expr(beside), aria=False)
         .encode(text="lines:N"),
-        captions.mark_text(fontSize=9, fontWeight="bold", color=INK).encode(text="text:N"),
+        captions.mark_text(fontSize=9, color="#1d2229").encode(text="text:N"),
         captions.mark_text(fontSize=9, dy=11, color="#6b7480").encode(
             text="end:N", tooltip=alt.Tooltip("key:N")
         ),

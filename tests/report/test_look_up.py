@@ -77,8 +77,12 @@ def test_a_neurons_partners_signs_and_cavities(worm, tab):
 
 def test_a_large_connectome_says_so_and_carries_one_type(connectome, tab, monkeypatch):
     ring = pd.DataFrame({"pre": IDS, "post": IDS[1:] + IDS[:1], "weight": [5, 6, 7, 8, 9]})
-    cells = {"name": IDS, "type": ["DA1_lPN", *["KC"] * 4], "side": "left", "post": 90}
-    connectome.load(ring, pd.DataFrame(cells).assign(transmitter="gaba"), species="fly")
+    cells = {"name": IDS, "type": ["DA1_lPN", *["LN1"] * 4], "side": "left", "post": 90}
+    connectome.load(
+        ring,
+        pd.DataFrame(cells).assign(predictedNt="gaba", predictedNtConfidence=0.9),
+        species="fly",
+    )
     connectome.query(
         "MATCH (a:Segment {name: $a}), (b:Segment {name: $b}) "
         "CREATE (b)-[:GapJunction {weight: 2}]->(a)",
@@ -98,12 +102,13 @@ def test_a_large_connectome_says_so_and_carries_one_type(connectome, tab, monkey
     assert "Only the cells of DA1_lPN" in page.inner_text("#look-up")
     page.click(f".matches a:text-is('{IDS[0]} (DA1_lPN, left)')")
     page.wait_for_selector(".cell h3")
-    inputs = [[IDS[4], "KC", "left", "9", "10.0%", SIGNS[-1], "transmitter"]]
+    assert "transmitter GABA (predicted, confidence 0.90)" in page.inner_text(".cell")
+    inputs = [[IDS[4], "LN1", "left", "9", "10.0%", SIGNS[-1], "transmitter"]]
     assert shown(page, "Inputs").to_numpy().tolist() == inputs
-    assert shown(page, "Gap junctions").to_numpy().tolist() == [[IDS[2], "KC", "left", "2"]]
+    assert shown(page, "Gap junctions").to_numpy().tolist() == [[IDS[2], "LN1", "left", "2"]]
     assert shown(page, "Cavities")["Inhibitory"].tolist() == ["5"]
     assert page.locator("article a").all_text_contents() == [f"{IDS[0]} (DA1_lPN, left)"]
-    page.wait_for_selector("#polarity-around >> text=KC left …399473")
+    page.wait_for_selector("#polarity-around >> text=LN1 left …399473")
     assert (tab.errors, tab.outside) == ([], [])
 
     assert 'id="look-up"' not in connectome.report(look_up=False).path.read_text()

@@ -86,6 +86,7 @@ def test_the_worms_report(worm, cli, tab, tmp_path):
         assert not re.search("Drag|Click|menu", figure.locator("svg.marks").text_content())
     assert "AIYL" in texts(page.locator("#polarity-around"))
     drawn = set(texts(page.locator("[id^=cavities-order-]")))
+    assert "Options: min weight 10" in page.text_content("#cavities-order-1 svg.marks")
     assert set(cavities.members["name"]) <= drawn
 
     key = cavities.table["key"][1]

@@ -1,6 +1,7 @@
 """A report: the figures of each stored run, as charts and as files."""
 
 import importlib
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,9 +21,10 @@ from bouton.graph.client import Graph
 from bouton.graph.read import naming
 from bouton.graph.runs import Run
 from bouton.report.drawing.images import image
+from bouton.report.drawing.style import titled
 from bouton.report.page import template
 from bouton.report.page.look_up import carried, labels
-from bouton.report.page.section import Section
+from bouton.report.page.section import Section, options_of
 from bouton.report.strengths.menus import groups_named
 
 ORDER = ["polarity", "strengths", "topology", "cliques", "cavities", "persistence", "recover"]
@@ -109,7 +111,7 @@ def write(
         with alt.utils.schemapi.debug_mode(False):
             figures = _figures(graph, run.analysis, result, around, members, types)
         about = (jobs.find(run.analysis).__doc__ or "").partition("\n")[0]
-        named = {f"{key}-{slug}": chart for slug, chart in figures.items()}
+        named = {f"{key}-{slug}": _with_options(chart, run) for slug, chart in figures.items()}
         sections.append(Section(key, run, about, str(result), named))
         cavities += [(sections[-1], result)] if run.analysis == "cavities" else []
     facts = _facts(graph)
@@ -129,6 +131,17 @@ def _facts(graph: Graph) -> dict[str, Any]:
 
 def _place(analysis: str) -> int:
     return [*ORDER, analysis].index(analysis)
+
+
+def _with_options(chart: Any, run: Run) -> alt.TopLevelMixin:
+    """A saved figure travels without its section, so its subtitle ends with the run's options."""
+    if options := options_of(run):
+        title = chart.title if isinstance(chart.title, alt.TitleParams) else alt.Title(chart.title)
+        notes = title.to_dict(validate=False).get("subtitle") or []
+        added = titled("", f"Options: {textwrap.shorten(options, 140, placeholder='…')}").subtitle
+        chart.title = title.copy()
+        chart.title.subtitle = [*([notes] if isinstance(notes, str) else notes), *added]
+    return chart
 
 
 def _require_groups(strengths: Sequence[Any], types: Sequence[str]) -> None:

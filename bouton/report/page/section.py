@@ -20,17 +20,21 @@ class Section:
 
     @property
     def options(self) -> str:
-        """The run's options that are not defaults, in words, such as `AVA, AVB · side left`."""
-        words = []
-        for field in fields(jobs.find(self.run.analysis).Parameters):
-            value, name = self.run.parameters.get(field.name), field.name.replace("_", " ")
-            if in_words(value) in (in_words(None), in_words(field.default)):
-                continue
-            if isinstance(value, bool):
-                words.append(name if value else f"no {name}")
-            else:
-                words.append(f"{name} {in_words(value)}" if field.kw_only else in_words(value))
-        return " · ".join(words)
+        return options_of(self.run)
+
+
+def options_of(run: Run) -> str:
+    """A run's options that are not defaults, in words, such as `AVA, AVB · side left`."""
+    words = []
+    for field in fields(jobs.find(run.analysis).Parameters):
+        value, name = run.parameters.get(field.name), field.name.replace("_", " ")
+        if in_words(value) in (in_words(None), in_words(field.default)):
+            continue
+        if isinstance(value, bool):
+            words.append(name if value else f"no {name}")
+        else:
+            words.append(f"{name} {in_words(value)}" if field.kw_only else in_words(value))
+    return " · ".join(words)
 
 
 def in_words(value: Any) -> str:

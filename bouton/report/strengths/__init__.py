@@ -32,7 +32,7 @@ def figures(result: Strengths, types: Sequence[str] = ()) -> dict[str, alt.TopLe
     >>> from bouton.analytics.strengths import partner_strengths
     >>> cells = pd.DataFrame({"type": ["A", "A", "B"]})
     >>> list(figures(partner_strengths(cells, [0, 1], [2, 2], [6, 5]), types=["A"]))
-    ['ccdf', 'partners', 'slopes']
+    ['ccdf', 'overlay', 'partners', 'slopes']
     """
     if result.pairs.empty:
         return {}

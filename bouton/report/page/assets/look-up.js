@@ -7,10 +7,18 @@ const MOST_MATCHES = 40;
 const sum = (rows) => rows.reduce((total, row) => total + row.weight, 0);
 const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
 
+function howKnown(basis, confidence) {
+  if (basis === "manual") return " (set by a person)";
+  if (basis === "class") return " (established for its class)";
+  if (!["consensus", "type", "prediction"].includes(basis)) return "";
+  return confidence === null ? " (predicted)" : ` (predicted, confidence ${confidence.toFixed(2)})`;
+}
+
 function readCells({ cells, carried }) {
   const known = carried && new Set(carried);
-  return cells.map(([name, type, side, transmitter, post, upstream, pre, downstream], place) => ({
-    ...{ name, type, side, transmitter, place },
+  return cells.map(([name, type, side, released, basis, confidence, post, upstream, pre, downstream], place) => ({
+    ...{ name, type, side, place },
+    transmitter: released && `${released}${howKnown(basis, confidence)}`,
     counted: { inputs: Math.max(post, upstream), outputs: Math.max(pre, downstream) },
     carried: !known || known.has(place),
   }));
