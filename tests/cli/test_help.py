@@ -38,7 +38,7 @@ def test_bash_completes_commands_options_and_choices(tmp_path, monkeypatch):
     assert complete("bouton pol") == ["polarity"]
     assert complete("bouton db ba") == ["backup"]
     assert complete("bouton topology --dir") == ["--directed"]
-    assert complete("bouton report --format ") == ["svg", "png"]
+    assert complete("bouton report --format ") == ["svg", "pdf", "png"]
     assert complete("bouton -C worm cav") == ["cavities"]
 
 
