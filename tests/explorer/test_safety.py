@@ -112,6 +112,14 @@ def test_ids_keep_every_digit(site, browse):
     )
 
 
+def test_the_columns_of_ones_own_query_are_taken_as_they_are(site, browse):
+    columns = {"cells": "[]", "weights": "[]", "signs": "[]", "share": "45", "sign": "1"}
+    columns |= {"excitatory": "2", "inhibitory": "3", "unsigned": "4"}
+    cypher = "RETURN " + ", ".join(f"{value} AS {name}" for name, value in columns.items())
+    page = browse.visit(site, "/cypher?" + urlencode({"q": cypher}))
+    assert page.locator("td").all_text_contents()[3:] == ["45", "+excitatory", "2", "3", "4"]
+
+
 def test_a_type_with_the_name_of_a_cell_stands_for_all_its_cells(site):
     assert site.table("/type", "outputs", name="twin")["weight"].tolist() == [7 + 8]
     assert "source=%22other+twin%22+twin" in site.get("/type", name="twin").text

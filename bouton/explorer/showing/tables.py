@@ -1,6 +1,7 @@
 """One page of a table, filtered and sorted as the address says; and all of it as CSV."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
@@ -101,8 +102,13 @@ def _heading(table: Table, name: str) -> str:
     return table.headings.get(name, spelled)
 
 
+def _joins_signs(table: Table, columns: Iterable[str]) -> bool:
+    """A table with no `headings` is a user's own query, which keeps its columns."""
+    return table.headings is not None and {"sign", *BY_SIGN} <= set(columns)
+
+
 def _shown_columns(table: Table, whole: pd.DataFrame) -> list[str]:
-    hidden = {*table.hidden, *(BY_SIGN if {"sign", *BY_SIGN} <= set(whole) else ())}
+    hidden = {*table.hidden, *(BY_SIGN if _joins_signs(table, whole) else ())}
     if table.headings is not None and len(whole):
         hidden |= {name for name in whole if name != "sign" and whole[name].isna().all()}
     return [name for name in whole if name not in hidden]
@@ -149,13 +155,13 @@ def _sorted(rows: pd.DataFrame, by: str) -> pd.DataFrame:
 
 
 def _value(table: Table, name: str, row: Row, known: Known, shown: list[str]) -> Markup:
-    if name == "sign" and all(isinstance(row.get(key), int | float) for key in BY_SIGN):
+    if name == "sign" and _joins_signs(table, row):
         shown_value = values.signs(*(row[key] for key in BY_SIGN))
     elif name in table.links and isinstance(row[name], str):
         shown_value = escape(table.labels.get(name, row[name]))
     elif row[name] is None and name == shown[0] == "type":
         return Markup("<small>no type</small>")
-    elif name == "cells" and "signs" in row and isinstance(row.get("weights"), list):
+    elif name == "cells" and (table.call.kind, table.call.text) == ("analysis", "paths"):
         return _path(row, known)
     else:
         described = name in ("name", "partner") and {"type", "side"} <= set(shown)

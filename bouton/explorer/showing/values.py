@@ -52,7 +52,7 @@ def html(column: str, value: Any, known: Known, *, described: bool = False) -> M
     if isinstance(value, bool):
         return Markup("yes" if value else "no")
     if isinstance(value, int | float):
-        return number(value, share=column in SHARES)
+        return number(value, share=column in SHARES and 0 <= value <= 1)
     return escape(value)
 
 
