@@ -12,6 +12,8 @@ const waiting = new Map();
 async function draw(figure) {
   const specification = waiting.get(figure);
   waiting.delete(figure);
+  const target = document.querySelector(":target");
+  const held = following && target && distanceFromScreen(target) === 0;
   try {
     const { view } = await vegaEmbed(figure.firstElementChild, specification, {
       renderer: "svg",
@@ -25,7 +27,7 @@ async function draw(figure) {
     if (hint) figure.append(element("figcaption", {}, hint));
     view.addEventListener("click", (_, item) => follow(figure, item?.datum ?? {}));
     if (listed) listBox(figure, listed);
-    if (following) document.querySelector(":target")?.scrollIntoView();
+    if (held && following) target.scrollIntoView();
   } catch (error) {
     figure.className = "notice";
     figure.textContent = `${figure.id} could not be drawn: ${error}`;
