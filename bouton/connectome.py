@@ -553,7 +553,7 @@ class Connectome(AnalysisMethods):
             """The method of an analysis that another package adds."""
             if name not in jobs.names():
                 raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-            from bouton.jobs._signature import documented
+            from bouton.jobs._shared.signature import documented
 
             return documented(name, lambda *given, **named: self.analyse(name, *given, **named))
 

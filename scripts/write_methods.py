@@ -6,7 +6,7 @@ import textwrap
 from pathlib import Path
 
 from bouton import jobs
-from bouton.jobs import _signature
+from bouton.jobs._shared import signature
 
 FILE = Path(__file__).parents[1] / "bouton/methods.py"
 HEAD = '''\
@@ -37,20 +37,20 @@ class AnalysisMethods(ABC):
 
 def method(name):
     job, parameters = jobs.find(name), ["self"]
-    for option in _signature.options(job):
+    for option in signature.options(job):
         if not (option.positional or any(each.startswith("*") for each in parameters)):
             parameters.append("*")
         parameters.append(f"{option.name}: {option.annotation} = {option.default!r}")
         if option.positional:
             parameters.append(f"*more_{option.name}: {option.annotation.split(' | Iterable')[0]}")
-    docstring = _signature.docstring(job, 89).replace("\\", "\\\\")
+    docstring = signature.docstring(job, 89).replace("\\", "\\\\")
     body = f'"""{docstring}\n"""\nreturn self._call("{name}", locals())'
-    head = f"def {name}({', '.join(parameters)}) -> {_signature.result_type(job).__name__}:"
+    head = f"def {name}({', '.join(parameters)}) -> {signature.result_type(job).__name__}:"
     return textwrap.indent(f"\n{head}\n{textwrap.indent(body, '    ')}\n", "    ")
 
 
 def source():
-    results = [_signature.result_type(jobs.find(name)) for name in jobs.built_in()]
+    results = [signature.result_type(jobs.find(name)) for name in jobs.built_in()]
     imports = sorted({f"    from {each.__module__} import {each.__name__}" for each in results})
     text = HEAD.format(imports="\n".join(imports)) + "".join(map(method, jobs.built_in()))
     ruff = [Path(sys.executable).with_name("ruff"), "format", "--stdin-filename", FILE]

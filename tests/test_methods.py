@@ -10,7 +10,7 @@ import pytest
 
 import bouton
 from bouton import cli, jobs
-from bouton.jobs import _signature
+from bouton.jobs._shared import signature
 from scripts import write_methods
 
 
@@ -36,7 +36,7 @@ def test_a_method_takes_and_explains_the_options_of_its_command(name):
 
 @pytest.mark.parametrize("name", jobs.built_in())
 def test_the_type_of_a_result_is_exported(name):
-    kind = _signature.result_type(jobs.find(name))
+    kind = signature.result_type(jobs.find(name))
     assert kind.__name__ in bouton.__all__
     assert getattr(bouton, kind.__name__) is kind
 

@@ -62,7 +62,7 @@ def command(
 
 
 def _dry_run(files: tuple[str, ...], given: dict[str, Any]) -> object:
-    from bouton.pipeline.load.dry_run import dry_run
+    from bouton.pipeline.load.sources.dry_run import dry_run
     from bouton.pipeline.workspace import config
     from bouton.pipeline.workspace.folder import Workspace
 
@@ -75,7 +75,7 @@ def _dry_run(files: tuple[str, ...], given: dict[str, Any]) -> object:
 def _fetch(opened: "Connectome", files: tuple[str, ...], mirror: str) -> None:
     """Fill the cache from a mirror, so that the load finds the datasets there."""
     from bouton import datasets
-    from bouton.pipeline.load import named
+    from bouton.pipeline.load.sources import named
 
     if not (names := [file for file in files if named.find(opened.workspace, file)]):
         raise InputError("--mirror goes with the name of a dataset. `bouton datasets` lists them.")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from bouton.analytics.circuits.cell_types import by_type
 from bouton.graph.client import Graph
-from bouton.jobs import _circuit
+from bouton.jobs._shared import signed_wiring
 from bouton.progress import log
 from bouton.selector import Selector
 
@@ -20,8 +20,8 @@ def type_table(graph: Graph, selector: Selector) -> pd.DataFrame:
     """
     if selector.connections == "both":
         selector = replace(selector, connections="chemical")
-    wiring = _circuit.signed(graph, selector)
-    if wiring.signs != _circuit.STORED:
+    wiring = signed_wiring.signed(graph, selector)
+    if wiring.signs != signed_wiring.STORED:
         log.warning("%s", wiring.signs)
     number, names = by_type(wiring.cells)
     types, synapses = wiring.circuit.pooled(number)

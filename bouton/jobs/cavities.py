@@ -21,9 +21,9 @@ import pandas as pd
 from bouton.errors import InputError
 from bouton.graph.elements import Element
 from bouton.graph.read import naming
-from bouton.jobs import _complex
-from bouton.jobs._cavity_tables import WRITES, NamedCavities
-from bouton.jobs._complex import Inputs, slot
+from bouton.jobs._shared import flag_complex
+from bouton.jobs._shared.cavity_tables import WRITES, NamedCavities
+from bouton.jobs._shared.flag_complex import Inputs, slot
 from bouton.notebook import Shown
 from bouton.options import Count, NotNegative, Range
 from bouton.subgraph import SIGN_PROPERTIES
@@ -46,7 +46,7 @@ EXAMPLE = """
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parameters(_complex.Population):
+class Parameters(flag_complex.Population):
     max_order: Annotated[int, Range(ge=1)] | None = None
     """The highest order to map. By default order 1, and those after it that are quick."""
     method: Literal["shortest", "spanning-tree"] = "shortest"
@@ -163,7 +163,7 @@ class Cavities(Shown):
         }
         tables |= {"through": self.through} if self.parameters.through else {}
         return {
-            **_complex.selection_summary("cavities", self.parameters),
+            **flag_complex.selection_summary("cavities", self.parameters),
             "other_cells_left_out": self.other_cells,
             "method": self.parameters.method,
             "cliques": self.map.cliques,
@@ -182,7 +182,7 @@ class Cavities(Shown):
         lines = [
             f"{count:,} {'cavity' if count == 1 else 'cavities'} among {len(self.cells):,} cells "
             f"({slot(self.parameters)})",
-            *_complex.left_out(self.other_cells),
+            *flag_complex.left_out(self.other_cells),
         ]
         if self.parameters.through:
             lines += self._describe_through()
@@ -260,7 +260,7 @@ def _printed(table: pd.DataFrame) -> str:
 
 
 def reads(parameters: Parameters) -> set[str]:
-    return _complex.reads(parameters) | {f"ConnectsTo.{name}" for name in _signs(parameters)}
+    return flag_complex.reads(parameters) | {f"ConnectsTo.{name}" for name in _signs(parameters)}
 
 
 def writes(parameters: Parameters) -> set[str]:
@@ -269,7 +269,7 @@ def writes(parameters: Parameters) -> set[str]:
 
 def pull(graph: Graph, parameters: Parameters) -> Inputs:
     through = naming.cells(graph, parameters.through) if parameters.through else []
-    return replace(_complex.pull(graph, parameters, _signs(parameters)), through=tuple(through))
+    return replace(flag_complex.pull(graph, parameters, _signs(parameters)), through=tuple(through))
 
 
 def _signs(parameters: Parameters) -> tuple[str, ...]:
@@ -303,7 +303,7 @@ def compute(inputs: Inputs, parameters: Parameters) -> Cavities:
         parameters.seed,
         parameters.method,
     )
-    key = _complex.complex_key("cavities", parameters)
+    key = flag_complex.complex_key("cavities", parameters)
     named = NamedCavities.of(key, inputs.cells, found.cavities, network)
     unselected = int(np.count_nonzero(nodes < 0))
     return Cavities(parameters, found, named, counted, searched, inputs.other_cells, unselected)
@@ -311,7 +311,7 @@ def compute(inputs: Inputs, parameters: Parameters) -> Cavities:
 
 def elements(result: Cavities) -> Iterator[Element]:
     found, names = result.map, result.named.names
-    yield _complex.complex_node(
+    yield flag_complex.complex_node(
         "cavities",
         result.parameters,
         found.cliques,
@@ -327,7 +327,7 @@ def elements(result: Cavities) -> Iterator[Element]:
     # Counts for a cell that merely lies on another's holes would pass for its own.
     linked = np.full(len(names), not result.parameters.through)
     linked[[row.node for row in result.searched]] = True
-    yield _complex.in_complex(
+    yield flag_complex.in_complex(
         result.named.complex_key,
         names[linked].tolist(),
         cliques=found.participation[linked],

@@ -19,8 +19,8 @@ import pyarrow as pa
 
 from bouton.errors import TooLargeError
 from bouton.graph.elements import Element
-from bouton.jobs import _complex
-from bouton.jobs._complex import Inputs, pull, reads, slot
+from bouton.jobs._shared import flag_complex
+from bouton.jobs._shared.flag_complex import Inputs, pull, reads, slot
 from bouton.notebook import Shown
 from bouton.options import Count
 from bouton.text import plural, to_table
@@ -42,7 +42,7 @@ EXAMPLE = """
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parameters(_complex.Population):
+class Parameters(flag_complex.Population):
     order: Count | None = None
     """Only cliques of this order, which have one more cell than that. By default, all that fit."""
     maximal: bool = False
@@ -88,7 +88,7 @@ class Cliques(Shown):
             {
                 "rank": np.arange(1, len(found) + 1),
                 "order": found.orders,
-                "weight": _complex.integers_if_exact(found.weights),
+                "weight": flag_complex.integers_if_exact(found.weights),
                 "cells": pd.arrays.ArrowExtensionArray(cells),
             }
         )
@@ -102,7 +102,7 @@ class Cliques(Shown):
 
     def summary(self) -> dict[str, Any]:
         return {
-            **_complex.selection_summary("cliques", self.parameters),
+            **flag_complex.selection_summary("cliques", self.parameters),
             "other_cells_left_out": self.other_cells,
             "found": len(self.found),
             "left_out": self.left_out or None,
@@ -119,13 +119,13 @@ class Cliques(Shown):
             f"{plural(count, 'maximal ' * self.parameters.maximal + 'clique')} "
             f"among {len(self.names):,} cells ({slot(self.parameters)})"
         )
-        title = "\n".join([title, *_complex.left_out(self.other_cells)])
+        title = "\n".join([title, *flag_complex.left_out(self.other_cells)])
         title += f"\n{self.left_out}" * bool(self.left_out)
         if not count:
             highest = f"\nThe highest order is {len(self.survey.cliques) - 1}."
             return title + highest * self.survey.all_cliques
         rows = [
-            [row["order"], row["weight"], ", ".join(_complex.typed(self.cells, nodes))]
+            [row["order"], row["weight"], ", ".join(flag_complex.typed(self.cells, nodes))]
             for row, nodes in zip(self._heaviest(), self.found[:SHOWN], strict=True)
         ]
         lines = [title, to_table(["order", "weight", "cells"], rows)]
@@ -141,7 +141,7 @@ class Cliques(Shown):
         return [
             {"order": len(nodes) - 1, "weight": weight, "cells": [self.names[n] for n in nodes]}
             for nodes, weight in zip(
-                first, _complex.integers_if_exact(first.weights).tolist(), strict=True
+                first, flag_complex.integers_if_exact(first.weights).tolist(), strict=True
             )
         ]
 
@@ -175,10 +175,12 @@ def compute(inputs: Inputs, parameters: Parameters) -> Cliques:
 
 
 def elements(result: Cliques) -> Iterator[Element]:
-    key, stored = _complex.complex_key("cliques", result.parameters), list(result.stored)
-    properties = _complex.survey_properties(result.survey)
+    key, stored = flag_complex.complex_key("cliques", result.parameters), list(result.stored)
+    properties = flag_complex.survey_properties(result.survey)
     properties["leftOut"] = f"{result.left_out} {result.survey.left_out}".strip() or None
-    yield _complex.complex_node("cliques", result.parameters, found=len(result.found), **properties)
-    yield _complex.in_complex(key, result.names, cliques=result.members)
-    keys = _complex.clique_keys(key, result.names, stored)
-    yield from _complex.clique_elements(key, result.names, stored, result.stored.weights, keys)
+    yield flag_complex.complex_node(
+        "cliques", result.parameters, found=len(result.found), **properties
+    )
+    yield flag_complex.in_complex(key, result.names, cliques=result.members)
+    keys = flag_complex.clique_keys(key, result.names, stored)
+    yield from flag_complex.clique_elements(key, result.names, stored, result.stored.weights, keys)

@@ -25,8 +25,8 @@ from bouton.analytics.compare.reconstruction import CELL_PROPERTIES
 from bouton.analytics.compare.tables import TAKEN
 from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, Nodes
-from bouton.jobs import _others
-from bouton.jobs._spelling import camel, digest
+from bouton.jobs._shared import reconstructions
+from bouton.jobs._shared.spelling import camel, digest
 
 if TYPE_CHECKING:
     from bouton.graph.client import Graph
@@ -76,7 +76,11 @@ class Parameters(Options, _Positional):  # In this order `others` is the first f
 
 def reads(parameters: Parameters) -> set[str]:
     of_cells = {f"Segment.{key}" for key in ("name", *CELL_PROPERTIES)}
-    return {"GapJunction", *of_cells, *(f"ConnectsTo.{key}" for key in ("weight", *_others.SIGNS))}
+    return {
+        "GapJunction",
+        *of_cells,
+        *(f"ConnectsTo.{key}" for key in ("weight", *reconstructions.SIGNS)),
+    }
 
 
 def writes(parameters: Parameters) -> set[str]:
@@ -85,17 +89,20 @@ def writes(parameters: Parameters) -> set[str]:
 
 
 def pull(
-    graph: Graph, parameters: Parameters, others: Mapping[str, _others.Other]
+    graph: Graph, parameters: Parameters, others: Mapping[str, reconstructions.Other]
 ) -> tuple[list[Reconstruction], pd.DataFrame | None]:
     given, labels = [others[word] for word in parameters.others], _labels(parameters)
-    connectomes = [_others.own(graph, labels[0]), *map(_others.reconstruction, given, labels[1:])]
+    connectomes = [
+        reconstructions.own(graph, labels[0]),
+        *map(reconstructions.reconstruction, given, labels[1:]),
+    ]
     match = parameters.match
     return connectomes, pd.read_parquet(others[match].tables["table"]) if match else None
 
 
 def _labels(parameters: Parameters) -> list[str]:
     """By default the files' names. Those that repeat, or are the name of a column, get numbers."""
-    labels = [_others.HERE, *map(_others.label_of, parameters.others)]
+    labels = [reconstructions.HERE, *map(reconstructions.label_of, parameters.others)]
     return list(parameters.labels) or [
         f"{label}_{place}" if label in TAKEN or (place and labels.count(label) > 1) else label
         for place, label in enumerate(labels)

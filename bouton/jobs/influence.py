@@ -20,10 +20,10 @@ from bouton.analytics.circuits.cell_types import by_type
 from bouton.analytics.circuits.influence import PARTS, influence_by_step
 from bouton.errors import InputError, TooLargeError
 from bouton.graph.elements import Element
-from bouton.jobs import _circuit, _question
-from bouton.jobs._circuit import FromSources, Inputs, described, printed, records
-from bouton.jobs._circuit import reads as reads
-from bouton.jobs._question import slot as slot
+from bouton.jobs._shared import question, signed_wiring
+from bouton.jobs._shared.question import slot as slot
+from bouton.jobs._shared.signed_wiring import FromSources, Inputs, described, printed, records
+from bouton.jobs._shared.signed_wiring import reads as reads
 from bouton.notebook import Shown
 from bouton.options import Range
 from bouton.text import plural
@@ -190,7 +190,7 @@ def writes(parameters: Parameters) -> set[str]:
 
 
 def pull(graph: Graph, parameters: Parameters) -> Inputs:
-    return _circuit.pull(graph, parameters, "source", "target", "silence")
+    return signed_wiring.pull(graph, parameters, "source", "target", "silence")
 
 
 def compute(inputs: Inputs, parameters: Parameters) -> Influence:
@@ -224,4 +224,4 @@ def compute(inputs: Inputs, parameters: Parameters) -> Influence:
 
 
 def elements(result: Influence) -> list[Element]:
-    return _question.on_cells(result.totals("cell"), result.parameters, SAVED)
+    return question.on_cells(result.totals("cell"), result.parameters, SAVED)

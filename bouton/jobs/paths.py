@@ -21,10 +21,10 @@ from bouton.analytics.circuits.cell_types import by_type, shown
 from bouton.analytics.circuits.paths import strongest_paths
 from bouton.errors import InputError, TooLargeError
 from bouton.graph.elements import Element, Links, Nodes
-from bouton.jobs import _circuit
-from bouton.jobs._circuit import FromSources, Inputs, described, records
-from bouton.jobs._circuit import reads as reads
-from bouton.jobs._question import slot as slot
+from bouton.jobs._shared import signed_wiring
+from bouton.jobs._shared.question import slot as slot
+from bouton.jobs._shared.signed_wiring import FromSources, Inputs, described, records
+from bouton.jobs._shared.signed_wiring import reads as reads
 from bouton.notebook import Shown
 from bouton.options import Range
 from bouton.text import plural, to_table
@@ -162,7 +162,7 @@ def writes(parameters: Parameters) -> set[str]:
 
 
 def pull(graph: Graph, parameters: Parameters) -> Inputs:
-    return _circuit.pull(graph, parameters, "source", "target", "avoid", "through")
+    return signed_wiring.pull(graph, parameters, "source", "target", "avoid", "through")
 
 
 def compute(inputs: Inputs, parameters: Parameters) -> Paths:

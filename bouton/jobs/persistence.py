@@ -18,9 +18,9 @@ import numpy as np
 import pandas as pd
 
 from bouton.graph.elements import Element
-from bouton.jobs import _complex
-from bouton.jobs._cavity_tables import WRITES, NamedCavities
-from bouton.jobs._complex import Inputs, pull, reads, slot
+from bouton.jobs._shared import flag_complex
+from bouton.jobs._shared.cavity_tables import WRITES, NamedCavities
+from bouton.jobs._shared.flag_complex import Inputs, pull, reads, slot
 from bouton.notebook import Shown
 from bouton.options import Count, Range
 from bouton.text import plural, to_table
@@ -40,7 +40,7 @@ EXAMPLE = """
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parameters(_complex.Population):
+class Parameters(flag_complex.Population):
     max_order: Annotated[int, Range(ge=1)] | None = None
     """The highest order to follow. By default order 1, and those after it that are quick."""
     store: Count = 1000
@@ -120,7 +120,7 @@ class Persistence(Shown):
 
     def summary(self) -> dict[str, Any]:
         return {
-            **_complex.selection_summary("persistence", self.parameters),
+            **flag_complex.selection_summary("persistence", self.parameters),
             "other_cells_left_out": self.other_cells,
             "cliques": self.barcode.cliques,
             "betti": self.barcode.betti,
@@ -134,7 +134,7 @@ class Persistence(Shown):
         lines = [
             f"{plural(count, 'hole')} over all weights among "
             f"{len(self.named.cells):,} cells ({slot(self.parameters)})",
-            *_complex.left_out(self.other_cells),
+            *flag_complex.left_out(self.other_cells),
         ]
         if count:
             rows = self.orders.query("holes > 0").to_numpy(object).tolist()
@@ -173,7 +173,7 @@ def writes(parameters: Parameters) -> set[str]:
 def compute(inputs: Inputs, parameters: Parameters) -> Persistence:
     from bouton.analytics.topology.cavities import barcode
 
-    network, key = inputs.network(), _complex.complex_key("persistence", parameters)
+    network, key = inputs.network(), flag_complex.complex_key("persistence", parameters)
     found = barcode(network, parameters.max_order, parameters.store)
     named = NamedCavities.of(key, inputs.cells, [bars.cavities for bars in found.bars], network)
     return Persistence(parameters, found, named, inputs.other_cells)
@@ -181,7 +181,7 @@ def compute(inputs: Inputs, parameters: Parameters) -> Persistence:
 
 def elements(result: Persistence) -> Iterator[Element]:
     found = result.barcode
-    yield _complex.complex_node(
+    yield flag_complex.complex_node(
         "persistence",
         result.parameters,
         found.cliques,

@@ -21,7 +21,7 @@ from bouton.cypher import statement
 from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, OnCells, OnConnections
 from bouton.graph.read.scan import property_keys
-from bouton.jobs import _evidence, _sign_inputs
+from bouton.jobs._shared import cell_evidence, sign_inputs
 from bouton.loaders.vocabulary.transmitters import canonical, known
 from bouton.selector import Selector
 
@@ -67,7 +67,7 @@ class Inputs:
 
 
 def reads(parameters: Parameters) -> set[str]:
-    return parameters.reads() | _sign_inputs.READS
+    return parameters.reads() | sign_inputs.READS
 
 
 def writes(parameters: Parameters) -> set[str]:
@@ -81,7 +81,7 @@ def writes(parameters: Parameters) -> set[str]:
 
 def pull(graph: Graph, parameters: Parameters) -> Inputs:
     in_use = property_keys(graph)
-    keys = [key for key in _sign_inputs.CELL_PROPERTIES if key in in_use]
+    keys = [key for key in sign_inputs.CELL_PROPERTIES if key in in_use]
     part = graph.subgraph(
         parameters, cell_properties=keys, properties=("measuredSign", "manualSign")
     )
@@ -89,26 +89,26 @@ def pull(graph: Graph, parameters: Parameters) -> Inputs:
         np.nan_to_num(part.properties[key]) for key in ("measuredSign", "manualSign")
     )
     corrections = graph.frame(statement("polarity/corrected-transmitters"))
-    cells = _evidence.cells_of(part, corrections)
-    predictions = _evidence.predictions(cells)
+    cells = cell_evidence.cells_of(part, corrections)
+    predictions = cell_evidence.predictions(cells)
     selection = any(getattr(parameters, field.name) != field.default for field in fields(Selector))
-    if selection and "type" in cells and {*keys} & {*_sign_inputs.PREDICTIONS}:
+    if selection and "type" in cells and {*keys} & {*sign_inputs.PREDICTIONS}:
         # A cell's transmitter must not depend on which others of its type are selected.
         whole = graph.subgraph(cell_properties=keys)
         predictions = replace(
-            predictions, pooled=_evidence.pooled(whole, corrections, cells["name"])
+            predictions, pooled=cell_evidence.pooled(whole, corrections, cells["name"])
         )
     evidence = Evidence(
         Wiring(len(cells), part.pre, part.post, part.weight),
         part.names,
-        _evidence.expression(
+        cell_evidence.expression(
             graph, cells["name"], learning=bool(measured.any()), ligands=parameters.ligands
         ),
         measured if measured.any() else None,
         predictions,
         graph.meta()["species"],
         manual if manual.any() else None,
-        _evidence.annotated(graph, cells, corrections),
+        cell_evidence.annotated(graph, cells, corrections),
     )
     outside = None
     if selection:
@@ -140,7 +140,7 @@ def _overruled(inputs: Inputs, parameters: Parameters) -> dict[str, str | None]:
     if inputs.corrections is None:
         return {}
     evidence, by_hand = inputs.evidence, inputs.corrections["property"] == "assignedNt"
-    others = _evidence.corrected(evidence.names, inputs.corrections[~by_hand])
+    others = cell_evidence.corrected(evidence.names, inputs.corrections[~by_hand])
     evidence = replace(evidence, annotations=replace(evidence.annotations, corrected=others))
     assigned = dict(zip(evidence.names, sign_cells(evidence, parameters).transmitter, strict=True))
     return {

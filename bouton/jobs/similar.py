@@ -23,10 +23,10 @@ from bouton.analytics.compare.similarity import dendrogram, nearest, profiles
 from bouton.errors import InputError, TooLargeError
 from bouton.graph.elements import Element, OnCells
 from bouton.graph.read import naming
-from bouton.jobs import _others
-from bouton.jobs._circuit import printed, records
-from bouton.jobs._question import Question
-from bouton.jobs._question import slot as slot
+from bouton.jobs._shared import reconstructions
+from bouton.jobs._shared.question import Question
+from bouton.jobs._shared.question import slot as slot
+from bouton.jobs._shared.signed_wiring import printed, records
 from bouton.notebook import Shown
 from bouton.options import Range
 from bouton.selector import Selector
@@ -154,14 +154,18 @@ def writes(parameters: Parameters) -> set[str]:
     return {f"Segment.{parameters.save}{ending}" for ending in ("", "Match", "MatchSimilarity")}
 
 
-def pull(graph: Graph, parameters: Parameters, others: Mapping[str, _others.Other]) -> Inputs:
+def pull(
+    graph: Graph, parameters: Parameters, others: Mapping[str, reconstructions.Other]
+) -> Inputs:
     named = naming.cells(graph, parameters.source, parameters.source_side)
     wanted = ("type", "side", OTHER_TYPES) if parameters.among else ("type", "side")
     part = graph.subgraph(parameters.selector(), cell_properties=wanted)
-    connectomes = [Reconstruction(_others.HERE, part, species=graph.meta()["species"])]
+    connectomes = [Reconstruction(reconstructions.HERE, part, species=graph.meta()["species"])]
     if parameters.among:
         other = others[parameters.among]
-        connectomes.append(_others.reconstruction(other, _others.label_of(parameters.among)))
+        connectomes.append(
+            reconstructions.reconstruction(other, reconstructions.label_of(parameters.among))
+        )
     sources = np.flatnonzero(part.cells["name"].isin(named))
     there, side = connectomes[-1], parameters.target_side
     targets = np.ones(len(there.cells), bool)

@@ -21,7 +21,7 @@ from bouton.analytics.strengths.partners import are_counts
 from bouton.analytics.strengths.result import Reliable
 from bouton.cypher import statement
 from bouton.graph.elements import Element, Links, Nodes
-from bouton.jobs._spelling import camel
+from bouton.jobs._shared.spelling import camel
 from bouton.options import NotNegative
 from bouton.selector import Selector
 

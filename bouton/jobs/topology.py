@@ -19,8 +19,8 @@ import pandas as pd
 
 from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, Nodes
-from bouton.jobs import _complex
-from bouton.jobs._complex import Inputs, pull, reads, slot
+from bouton.jobs._shared import flag_complex
+from bouton.jobs._shared.flag_complex import Inputs, pull, reads, slot
 from bouton.notebook import Shown
 from bouton.options import Count
 from bouton.text import to_table
@@ -40,7 +40,7 @@ EXAMPLE = """
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parameters(_complex.Population):
+class Parameters(flag_complex.Population):
     max_order: Count | None = None
     """Go to this order, however long it takes. By default, all that take some seconds."""
     directed: bool = False
@@ -122,7 +122,7 @@ class Topology(Shown):
 
     def summary(self) -> dict[str, Any]:
         return {
-            **_complex.selection_summary("topology", self.parameters),
+            **flag_complex.selection_summary("topology", self.parameters),
             "other_cells_left_out": self.other_cells,
             "directed": self.parameters.directed,
             **_figures(self.survey),
@@ -135,7 +135,7 @@ class Topology(Shown):
     def __str__(self) -> str:
         kind = "Directed flag complex" if self.parameters.directed else "Flag complex"
         lines = [f"{kind} of {len(self.cells):,} cells ({slot(self.parameters)})"]
-        lines += _complex.left_out(self.other_cells)
+        lines += flag_complex.left_out(self.other_cells)
         lines.append(to_table(["order", "cliques", "betti"], _orders(self.survey)))
         if self.euler is not None:
             lines.append(f"Euler characteristic: {self.euler:,}")
@@ -179,7 +179,7 @@ def compute(inputs: Inputs, parameters: Parameters) -> Topology:
 
 
 def elements(result: Topology) -> Iterator[Element]:
-    parameters, key = result.parameters, _complex.complex_key("topology", result.parameters)
+    parameters, key = result.parameters, flag_complex.complex_key("topology", result.parameters)
     random = {
         f"random{measure.title()}{name}": [
             getattr(each, figure) for each in result.contrasts if each.measure == measure
@@ -187,14 +187,14 @@ def elements(result: Topology) -> Iterator[Element]:
         for measure in ("cliques", "betti")
         for name, figure in (("Mean", "mean"), ("Sd", "deviation"), ("P", "p"))
     }
-    properties = _complex.survey_properties(result.survey) | random
-    yield _complex.complex_node(
+    properties = flag_complex.survey_properties(result.survey) | random
+    yield flag_complex.complex_node(
         "topology", parameters, thresholds=list(result.surveys), **properties
     )
-    yield _complex.in_complex(key, result.cells["name"], cliques=result.members)
+    yield flag_complex.in_complex(key, result.cells["name"], cliques=result.members)
     if not result.surveys:
         return
-    table = pd.DataFrame(map(_complex.survey_properties, result.surveys.values()), dtype=object)
+    table = pd.DataFrame(map(flag_complex.survey_properties, result.surveys.values()), dtype=object)
     counts = table["cliques"].tolist()
     if max(map(max, counts)) >= 2**63:  # a column has one type
         table["cliques"] = [list(map(str, each)) for each in counts]

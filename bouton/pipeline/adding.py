@@ -8,9 +8,10 @@ from typing import Any
 
 from bouton.errors import RefusedError
 from bouton.graph import meta
-from bouton.pipeline.load import loading, named, sources
+from bouton.pipeline.load import loading, sources
 from bouton.pipeline.load.loading import Wanted
 from bouton.pipeline.load.manifest import Manifest, Source
+from bouton.pipeline.load.sources import named
 from bouton.pipeline.run import freshness
 from bouton.pipeline.summary import Summary, source_steps
 from bouton.pipeline.workspace import listing

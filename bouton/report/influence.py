@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.circuits.influence import PARTS
-from bouton.jobs._circuit import described
+from bouton.jobs._shared.signed_wiring import described
 from bouton.report.drawing.style import INK, SIGNS, titled
 from bouton.text import plural
 

@@ -133,7 +133,7 @@ def test_the_next_command_finds_the_matrices_ready_until_a_sign_changes(brain, m
 
     first = ask()
     with monkeypatch.context() as patched:
-        patched.delattr("bouton.jobs._circuit._signed")
+        patched.delattr("bouton.jobs._shared.signed_wiring._signed")
         for again, earlier in zip(ask(), first, strict=True):
             pd.testing.assert_frame_equal(again, earlier, check_exact=True)
     brain.query("MATCH ()-[c:ConnectsTo]->() SET c.sign = -c.sign", write=True)

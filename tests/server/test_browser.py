@@ -169,7 +169,7 @@ def test_your_own_server_gets_files_whose_queries_run(worm, cli, monkeypatch):
     assert not [name for name, text in texts.items() if "$" in text]
     assert worm.query(texts["find-neurons"])["name"].tolist() == ["AVAL", "AVAR"]
     loaded = worm.query("MATCH (n) UNWIND labels(n) AS label RETURN DISTINCT label")["label"]
-    sources = " ".join(f.read_text("utf-8") for f in Path(jobs.__file__).parent.glob("*.py"))
+    sources = " ".join(f.read_text("utf-8") for f in Path(jobs.__file__).parent.rglob("*.py"))
     for label in {*loaded, "Correction", *re.findall(r'Nodes\("(\w+)"', sources)}:
         assert f"node.{label} " in browser.style()
     assert "c.weight >= 0" in texts["shortest-paths"]

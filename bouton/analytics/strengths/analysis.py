@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from bouton.analytics.strengths.curves import Curves
 from bouton.analytics.strengths.cutoffs import fit_cutoffs
+from bouton.analytics.strengths.fits.histogram import recognise_threshold
 from bouton.analytics.strengths.groups import (
     are_lateral,
     boolean_column,
@@ -15,7 +16,6 @@ from bouton.analytics.strengths.groups import (
     make_groups,
     text_column,
 )
-from bouton.analytics.strengths.histogram import recognise_threshold
 from bouton.analytics.strengths.partners import aggregate, are_counts, as_weights, summed_wiring
 from bouton.analytics.strengths.result import Strengths
 from bouton.analytics.strengths.settings import Settings

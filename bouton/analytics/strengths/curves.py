@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bouton.analytics.strengths.histogram import slopes
+from bouton.analytics.strengths.fits.histogram import slopes
 from bouton.analytics.strengths.partners import run_starts
 
 POPULATIONS = ("neurons", "neurons without laterals", "all", "all without laterals")

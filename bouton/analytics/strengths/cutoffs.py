@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.parallel import spread
-from bouton.analytics.strengths.bend import Bend, fit_bend
 from bouton.analytics.strengths.curves import Curves, labels
-from bouton.analytics.strengths.histogram import NOT_COUNTS, Histogram
-from bouton.analytics.strengths.power_law import PowerLaw, fit_power_law
+from bouton.analytics.strengths.fits.bend import Bend, fit_bend
+from bouton.analytics.strengths.fits.histogram import NOT_COUNTS, Histogram
+from bouton.analytics.strengths.fits.power_law import PowerLaw, fit_power_law
 from bouton.analytics.strengths.settings import Settings
 
 CURVES_A_TASK = 500

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from bouton.analytics.strengths.histogram import as_strengths
+from bouton.analytics.strengths.fits.histogram import as_strengths
 from bouton.analytics.strengths.settings import Settings
 from bouton.errors import InputError
 from bouton.subgraph import Wiring

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bouton.analytics.strengths.curves import Curves, labels
-from bouton.analytics.strengths.histogram import SLOPE_POINTS
+from bouton.analytics.strengths.fits.histogram import SLOPE_POINTS
 from bouton.analytics.strengths.partners import BREADTHS, CLASSES, breadths, classes
 from bouton.analytics.strengths.printing import describe, notes
 from bouton.analytics.strengths.settings import Settings

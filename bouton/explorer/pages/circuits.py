@@ -11,7 +11,7 @@ from bouton.explorer.reading.calls import Call
 from bouton.explorer.reading.reader import ask
 from bouton.explorer.showing.addresses import given, number, words
 from bouton.explorer.showing.panels import Field, Figures, Form, Note, Page, Panel, Table
-from bouton.jobs._signature import QUESTION_OPTIONS, Option, options
+from bouton.jobs._shared.signature import QUESTION_OPTIONS, Option, options
 from bouton.report import influence, paths, stimulate
 
 IN_SIGHT = {

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bouton.files import PRIVATE, write_atomically
-from bouton.pipeline.load.download import masked
+from bouton.pipeline.load.sources.download import masked
 
 URL = re.compile(r"""(?i)(?<=")https?://(?:[^"\\\n]|\\.)*|(?<=')https?://[^'\n]*|https?://\S+""")
 """In a string of either kind, or in a comment."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from bouton.analytics.strengths import PowerLaw, Strengths
 from bouton.analytics.strengths.curves import POPULATIONS
-from bouton.analytics.strengths.histogram import SLOPE_POINTS
+from bouton.analytics.strengths.fits.histogram import SLOPE_POINTS
 from bouton.report.drawing.style import AMBER, BLUE, INK
 from bouton.report.strengths.menus import PALETTE, Menus, chosen, strength_axis
 

@@ -15,7 +15,7 @@ from bouton.analytics.polarity import (
     Wiring,
     infer,
 )
-from bouton.jobs import _evidence
+from bouton.jobs._shared import cell_evidence
 from tests.analytics.polarity.support import numbered, random_case
 
 FLY_SIGNS = {"acetylcholine": 1, "gaba": -1, "glutamate": -1, "histamine": -1}
@@ -38,7 +38,7 @@ def flywire(data):
     evidence = Evidence(
         wiring,
         cells["root_id"].astype(str).tolist(),
-        predictions=_evidence.predictions(predicted),
+        predictions=cell_evidence.predictions(predicted),
         species="fly",
         annotations=Annotations(types=cells["primary_type"].to_numpy(object)),
     )

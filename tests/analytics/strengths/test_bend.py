@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from bouton.analytics.strengths import fit_bend, kernels
+from bouton.analytics.strengths import fit_bend
+from bouton.analytics.strengths.fits import kernels
 from bouton.errors import InputError
 
 

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
-from bouton.analytics.strengths import Histogram, fit_power_law, kernels, power_law
+from bouton.analytics.strengths import Histogram, fit_power_law
+from bouton.analytics.strengths.fits import kernels, power_law
 
 
 def brute_force(strengths):

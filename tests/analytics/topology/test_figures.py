@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from bouton.jobs import cliques, topology
-from bouton.jobs._complex import Inputs
+from bouton.jobs._shared.flag_complex import Inputs
 from bouton.report import cliques as clique_figures
 from bouton.report import topology as topology_figures
 from bouton.subgraph import Subgraph

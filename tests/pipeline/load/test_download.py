@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bouton
-from bouton.pipeline.load.download import download, masked, name, split_sign_in
+from bouton.pipeline.load.sources.download import download, masked, name, split_sign_in
 from tests.support import contents, weights
 
 EDGES = b"pre,post,weight\na,b,3\nb,c,125\n"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bouton.analytics.compare.matching.coverage import Coverage
-from bouton.analytics.strengths.histogram import recognise_threshold
+from bouton.analytics.strengths.fits.histogram import recognise_threshold
 
 
 class Connections(NamedTuple):

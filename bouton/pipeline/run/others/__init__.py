@@ -27,7 +27,7 @@ from bouton.pipeline.workspace.folder import Workspace
 from bouton.progress import log
 
 if TYPE_CHECKING:
-    from bouton.jobs._others import Other
+    from bouton.jobs._shared.reconstructions import Other
 
 GONE = "%s is gone, so its kept tables are used. If it has moved, correct its path in bouton.toml"
 
@@ -116,7 +116,7 @@ class Others:
         return record
 
     def _other(self, word: str, kind: str) -> Other:
-        from bouton.jobs._others import Other
+        from bouton.jobs._shared.reconstructions import Other
 
         now = _checksum(self.workspace, word)
         for name, record in self._kept:

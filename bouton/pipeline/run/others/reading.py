@@ -12,8 +12,8 @@ from bouton import datasets
 from bouton.errors import InputError
 from bouton.files import expanded
 from bouton.graph.element_types import CONNECTS_TO, GAP_JUNCTION, SEGMENT
-from bouton.jobs import _others
-from bouton.jobs._others import Other
+from bouton.jobs._shared import reconstructions
+from bouton.jobs._shared.reconstructions import Other
 from bouton.loaders import matches
 from bouton.pipeline.load import conflicts, sources, tidy
 from bouton.pipeline.load.compose import compose
@@ -60,8 +60,8 @@ def _of_workspace(other: OtherWorkspace, scratch: Path) -> Other:
     workspace = other.workspace
     if other.needs_graph:
         with other.graph() as graph:
-            held = _others.own(graph)
-        return Other(held.species, _saved(_others.as_tables(held), scratch))
+            held = reconstructions.own(graph)
+        return Other(held.species, _saved(reconstructions.as_tables(held), scratch))
     if other.is_loaded_as_listed:
         found = _of_manifest(other.manifest, workspace.tables)
     else:

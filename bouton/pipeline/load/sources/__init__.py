@@ -14,9 +14,9 @@ from bouton import loaders
 from bouton.datasets.catalogue import suggestion
 from bouton.errors import InputError
 from bouton.files import checksum, expanded, move_durably, write_atomically
-from bouton.pipeline.load import download, named
-from bouton.pipeline.load.download import is_url
 from bouton.pipeline.load.manifest import Source
+from bouton.pipeline.load.sources import download, named
+from bouton.pipeline.load.sources.download import is_url
 from bouton.pipeline.run import checksums
 from bouton.pipeline.workspace import config
 from bouton.pipeline.workspace.config import Entry

@@ -12,7 +12,7 @@ import pandas as pd
 
 from bouton.errors import InputError
 from bouton.graph.elements import Element, Links, Nodes
-from bouton.jobs._spelling import camel, digest
+from bouton.jobs._shared.spelling import camel, digest
 from bouton.selector import Selector
 from bouton.subgraph import Subgraph
 

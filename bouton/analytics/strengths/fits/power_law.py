@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bouton.analytics.strengths.histogram import (
+from bouton.analytics.strengths.fits.histogram import (
     NOT_COUNTS,
     OK,
     TOO_LITTLE,
     Histogram,
     recognise_threshold,
 )
-from bouton.analytics.strengths.lognormal import compare_lognormal
+from bouton.analytics.strengths.fits.lognormal import compare_lognormal
 from bouton.analytics.strengths.settings import LEVEL
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class PowerLaw:
 
     def ccdf(self, points: ArrayLike) -> np.ndarray:
         """The share of the tail at or above each point, for whole points from the start on."""
-        from bouton.analytics.strengths.kernels import zeta
+        from bouton.analytics.strengths.fits.kernels import zeta
 
         if self.start is None or self.exponent is None:
             return np.full(np.shape(points), np.nan)
@@ -105,7 +105,7 @@ def fit_power_law(
     >>> round(fit.exponent, 1), fit.verdict
     (2.5, 'plausible')
     """
-    from bouton.analytics.strengths import kernels
+    from bouton.analytics.strengths.fits import kernels
 
     histogram = Histogram.of(strengths)
     if not histogram.is_of_counts:
@@ -137,7 +137,7 @@ Sample = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 def _goodness_of_fit(samples: Iterator[Sample], least: float, distance: float) -> float:
     """The sequential Monte Carlo p-value: each sample has its start and exponent fitted anew."""
-    from bouton.analytics.strengths import kernels
+    from bouton.analytics.strengths.fits import kernels
 
     worse = 0
     for tried in range(1, SIMULATIONS + 1):

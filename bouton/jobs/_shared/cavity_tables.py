@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 from bouton.graph.elements import Element, Links, Nodes
-from bouton.jobs import _complex
-from bouton.jobs._spelling import digest
+from bouton.jobs._shared import flag_complex
+from bouton.jobs._shared.spelling import digest
 
 if TYPE_CHECKING:
     from bouton.analytics.topology import Network
@@ -68,7 +68,7 @@ class NamedCavities:
                 "order": np.arange(len(orders)).repeat(list(map(len, orders))),
                 "rank": np.concatenate([np.arange(1, len(each) + 1) for each in orders]),
                 "length": np.concatenate([each.lengths for each in orders]),
-                "weight": _complex.integers_if_exact(weights),
+                "weight": flag_complex.integers_if_exact(weights),
                 "cells": pd.Series(cells, dtype=object),
             }
         )
@@ -81,7 +81,7 @@ class NamedCavities:
         return pd.DataFrame(
             {
                 "key": self.table["key"].repeat(self.table["length"]).reset_index(drop=True),
-                "weight": _complex.integers_if_exact(weights),
+                "weight": flag_complex.integers_if_exact(weights),
                 "cells": pd.Series(cells, dtype=object),
             }
         )
@@ -97,7 +97,7 @@ class NamedCavities:
 
     def listed(self, cells: Sequence[str]) -> str:
         """Cells as they are printed: a cell that has only an id is given its type too."""
-        return ", ".join(_complex.typed(self.cells, self._rows.get_indexer(list(cells))))
+        return ", ".join(flag_complex.typed(self.cells, self._rows.get_indexer(list(cells))))
 
     @cached_property
     def _rows(self) -> pd.Index:
@@ -120,8 +120,8 @@ class NamedCavities:
         weights = np.empty(len(distinct))
         weights[places] = np.concatenate([each.weights for each in self.by_order])
         names = self.names.tolist()
-        cliques = _complex.clique_keys(key, names, distinct)
-        yield from _complex.clique_elements(key, names, distinct.tolist(), weights, cliques)
+        cliques = flag_complex.clique_keys(key, names, distinct)
+        yield from flag_complex.clique_elements(key, names, distinct.tolist(), weights, cliques)
         links = {"start": keys.array.repeat(self.table["length"]), "end": cliques.array[places]}
         yield Links("HasFace", "Cavity", "Clique", pd.DataFrame(links))
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from bouton.loaders.preview import Preview, preview
-from bouton.pipeline.load import download, named, sources
+from bouton.pipeline.load import sources
+from bouton.pipeline.load.sources import download, named
 from bouton.pipeline.workspace.config import Entry
 from bouton.pipeline.workspace.folder import Workspace
 

@@ -13,8 +13,8 @@ from bouton.analytics.circuits.circuit import AGREEMENT, Circuit
 from bouton.errors import BusyError, InputError, TooLargeError
 from bouton.graph.read import naming, scan
 from bouton.graph.read.signs_and_totals import SOURCE_TOTALS, with_input_totals
-from bouton.jobs import _sign_inputs
-from bouton.jobs._question import Question
+from bouton.jobs._shared import sign_inputs
+from bouton.jobs._shared.question import Question
 from bouton.progress import log
 from bouton.selector import Selector
 from bouton.text import plural, to_table
@@ -63,7 +63,7 @@ def reads(parameters: Selector) -> set[str]:
     """With no stored signs, all that the default ones are inferred from is read too."""
     totals = {f"Segment.{key}" for key in SOURCE_TOTALS}
     wiring = parameters.reads() | {"ConnectsTo.sign", "Segment.side", *totals, *naming.READS}
-    return wiring | Selector().reads() | _sign_inputs.READS
+    return wiring | Selector().reads() | sign_inputs.READS
 
 
 def pull(graph: Graph, parameters: FromSources, *roles: str) -> Inputs:

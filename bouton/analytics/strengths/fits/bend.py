@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bouton.analytics.strengths.histogram import (
+from bouton.analytics.strengths.fits.histogram import (
     NOT_COUNTS,
     OK,
     TOO_LITTLE,
@@ -99,7 +99,7 @@ def fit_bend(
     >>> fit_bend([1, 1, 2, 5, 40]).status
     'too little data'
     """
-    from bouton.analytics.strengths import kernels
+    from bouton.analytics.strengths.fits import kernels
 
     Settings(draws=draws, seed=seed)  # checks their ranges
     histogram = Histogram.of(strengths)
@@ -190,7 +190,7 @@ def _second_lines(grid: tuple[int, ...], margin: int) -> np.ndarray:
 
 def _knots(grid: tuple[int, ...], tails: np.ndarray, margin: int) -> np.ndarray:
     """The index in `grid` of the knot with the least error, for each column of `tails`."""
-    from bouton.analytics.strengths import kernels
+    from bouton.analytics.strengths.fits import kernels
 
     curves = np.maximum(tails[: len(grid)], 0.5)  # A simulated tail can be empty.
     return margin + kernels.largest_rows(_second_lines(grid, margin) @ np.log(curves, out=curves))
@@ -219,7 +219,7 @@ def _test_bend(
     The score covers the steps between `edges`. Each simulated power law has its own knot
     chosen on `grid`, as the data had.
     """
-    from bouton.analytics.strengths import kernels
+    from bouton.analytics.strengths.fits import kernels
 
     shares, rates = kernels.survival(np.array(edges, float), tails)
     knot = _knots(grid, tails[:, None], margin)

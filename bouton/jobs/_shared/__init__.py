@@ -1,0 +1,1 @@
+"""What several jobs, or a job and the rest of bouton, have in common."""
