@@ -81,6 +81,12 @@ def test_photoreceptors_inhibit_and_kenyon_cells_excite(flywire):
     assert (assigned["assignedNtBasis"] == "class").sum() == photoreceptors.sum() + 5177
 
 
+def test_the_giant_fibre_is_not_called_inhibitory(flywire):
+    """It is cholinergic. The classifier gives ACh 0.27, and GABA and glutamate 0.39 together."""
+    cells, result = flywire
+    assert result.transmitters["sign"][cells["primary_type"] == "DNp01"].isna().tolist() == [1, 1]
+
+
 def signed(types, predicted, confidence, weights=None, species="fly", chances=None, **annotations):
     """The transmitter, basis and sign of cells that each connect to themselves."""
     cells = np.arange(len(types))
@@ -127,6 +133,8 @@ def test_a_type_is_pooled_by_output_synapses_and_by_sign():
     assert heavy == [("GABA", "type", -1)] * 4
     wavering = {"ACh": [0.4], "GABA": [0.25], "Glu": [0.35]}
     assert signed(["T"], ["ACh"], [0.4], chances=wavering) == [("Glu", "type", -1)]
+    vague = {"ACh": [0.27], "GABA": [0.18], "Glu": [0.21], "dopamine": [0.17], "serotonin": [0.17]}
+    assert signed(["T"], [None], [0.0], chances=vague) == [(None, "none", 0)]
     assert signed(["T"], ["dopamine"], [0.8]) == [("dopamine", "type", 0)]
 
 

@@ -227,7 +227,8 @@ def _likeliest(
     """Each row's likeliest transmitter (one-hot), its confidence, and its lead over the next.
 
     Transmitters of one sign count together, since a classifier that wavers between GABA and
-    glutamate is sure of the sign. A monoamine can win or narrow the lead, but as it may be a
+    glutamate is sure of the sign. To outvote a likelier transmitter of the opposite sign, they
+    need half of all the probability. A monoamine can win or narrow the lead, but as it may be a
     co-transmitter, its probability is left out of another winner's confidence.
     """
     groups = [signs == 1, signs == -1, *np.eye(len(signs), dtype=bool)[signs == 0]]
@@ -238,7 +239,8 @@ def _likeliest(
     aside = (chances * (~winners & ~fast & (signs == 0))).sum(axis=1)
     confidence = best / np.maximum(1 - aside, np.maximum(best, _ROUNDING))
     likeliest = np.eye(len(signs), dtype=bool)[(chances * winners).argmax(axis=1)]
-    return likeliest & (best > second)[:, None], confidence, best - second
+    opposed = (chances[likeliest] < (chances * (signs != 0)).max(axis=1)) & (best < 0.5)
+    return likeliest & ((best > second) & ~opposed)[:, None], confidence, best - second
 
 
 def _joined(releases: np.ndarray, names: list[str]) -> np.ndarray:
