@@ -116,7 +116,7 @@ class AnalysisMethods(ABC):
         Examples
         --------
         >>> worm.cavities(min_weight=10, write=False).table.loc[0, "cells"]
-        ['AIBL', 'AIYR', 'AIZR', 'RIBR']
+        ['AIBL', 'AIZR', 'AIYR', 'RIBR']
         """
         return self._call("cavities", locals())
 

@@ -41,7 +41,7 @@ SHOWN = 5
 PAPER = "Complete cavity map of the C. elegans connectome (arXiv)."
 EXAMPLE = """
 >>> worm.cavities(min_weight=10, write=False).table.loc[0, "cells"]
-['AIBL', 'AIYR', 'AIZR', 'RIBR']
+['AIBL', 'AIZR', 'AIYR', 'RIBR']
 """
 
 
