@@ -5,6 +5,8 @@ Rows go as parallel lists. Nodes are found by their key, and relationships by th
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -64,6 +66,7 @@ def create(graph: Graph, rows: Rows, values: pa.Table, run: str | None = None) -
     """Create the rows. Nodes are linked to `run` as they are made, so that none is an orphan."""
     element_type, (properties, labels) = rows.element_type, _assignments(values)
     entries = [f"{key}: {value}" for key, value in properties]
+    description = f"Creating {element_type.name}"
     if element_type.is_link:
         cypher = statement(
             "write/create_links",
@@ -72,8 +75,10 @@ def create(graph: Graph, rows: Rows, values: pa.Table, run: str | None = None) -
             end=quote(element_type.end),
             properties=", ".join(entries),
         )
-        order = _tiled(rows.address["end"].to_numpy())
-        address, values = rows.address.drop_columns("id").take(order), values.take(order)
+        table = _with_values(rows.address.drop_columns("id"), values)
+        for together in track(_rounds(rows), description):
+            parts = [table.take(places) for places in together]
+            list(side_by_side(lambda part: _write(graph, cypher, _lists(part)), parts, 2))
     else:
         cypher = statement(
             "write/create_nodes",
@@ -82,16 +87,31 @@ def create(graph: Graph, rows: Rows, values: pa.Table, run: str | None = None) -
             labels=labels,
             link=statement("write/link_to_run") if run else "",
         )
-        address = rows.address
-    _send(
-        graph,
-        cypher,
-        address,
-        values,
-        f"Creating {element_type.name}",
-        2 - element_type.is_link,
-        run=run,
-    )
+        _send(graph, cypher, _with_values(rows.address, values), description, 2, run=run)
+
+
+def _rounds(rows: Rows) -> list[list[np.ndarray]]:
+    """The places of new relationships, for each round and each of its one or two transactions.
+
+    A transaction locks the nodes that it joins, so two run side by side only if they share none.
+    """
+    start, end = (rows.address[each].to_numpy() for each in ("start", "end"))
+
+    def transactions(chosen: np.ndarray) -> list[np.ndarray]:
+        places = np.flatnonzero(chosen)
+        places = places[_tiled(end[places])]
+        return [
+            places[i : i + ROWS_A_TRANSACTION] for i in range(0, len(places), ROWS_A_TRANSACTION)
+        ]
+
+    if rows.element_type.start == rows.element_type.end or len(rows) < 8 * ROWS_A_TRANSACTION:
+        return [[each] for each in transactions(np.ones(len(rows), bool))]
+    low_start, low_end = start < np.median(start), end < np.median(end)
+    return [
+        [each for each in pair if each is not None]
+        for half in (low_end, ~low_end)
+        for pair in zip_longest(transactions(low_start & half), transactions(~low_start & ~half))
+    ]
 
 
 def _tiled(ends: np.ndarray, window: int = 250_000) -> np.ndarray:
@@ -105,7 +125,8 @@ def update(graph: Graph, rows: Rows, values: pa.Table, threads: int = 2) -> None
     properties, labels = _assignments(values)
     sets = "".join(f"SET x.{key} = {value}\n" for key, value in properties)
     cypher = f"{rows.match}{sets}{labels}\nRETURN count(*)"
-    _send(graph, cypher, rows.address, values, f"Updating {rows.element_type.name}", threads)
+    table = _with_values(rows.address, values)
+    _send(graph, cypher, table, f"Updating {rows.element_type.name}", threads)
 
 
 def delete(graph: Graph, rows: Rows) -> None:
@@ -160,31 +181,32 @@ def _assignments(values: pa.Table) -> tuple[list[tuple[str, str]], str]:
     return properties, "\n".join(labels)
 
 
-def _send(
-    graph: Graph,
-    cypher: str,
-    table: pa.Table,
-    values: pa.Table,
-    description: str,
-    threads: int,
-    **parameters: Any,
-) -> None:
+def _with_values(address: pa.Table, values: pa.Table) -> pa.Table:
     for place, column in enumerate(values.columns):
-        table = table.append_column(f"v{place}", column)
+        address = address.append_column(f"v{place}", column)
+    return address.combine_chunks()
 
-    def send(batch: dict[str, list[Any]]) -> None:
-        if graph.write(cypher, **batch, **parameters)[0][0] != len(batch[table.column_names[0]]):
-            raise BusyError(DELETED)
 
-    total = -(-len(table) // ROWS_A_TRANSACTION)
-    for _ in track(side_by_side(send, _batches(table), threads), description, total):
+def _send(
+    graph: Graph, cypher: str, table: pa.Table, description: str, threads: int, **parameters: Any
+) -> None:
+    sent = side_by_side(partial(_write, graph, cypher, **parameters), _batches(table), threads)
+    for _ in track(sent, description, -(-len(table) // ROWS_A_TRANSACTION)):
         pass
+
+
+def _write(graph: Graph, cypher: str, batch: dict[str, list[Any]], **parameters: Any) -> None:
+    if graph.write(cypher, **batch, **parameters)[0][0] != len(next(iter(batch.values()))):
+        raise BusyError(DELETED)
 
 
 def _batches(table: pa.Table) -> Iterable[dict[str, list[Any]]]:
     for first in range(0, len(table), ROWS_A_TRANSACTION):
-        batch = table.slice(first, ROWS_A_TRANSACTION)
-        yield {name: as_list(batch[name]) for name in batch.column_names}
+        yield _lists(table.slice(first, ROWS_A_TRANSACTION))
+
+
+def _lists(table: pa.Table) -> dict[str, list[Any]]:
+    return {name: as_list(table[name]) for name in table.column_names}
 
 
 def as_list(column: pa.ChunkedArray) -> list[Any]:
