@@ -33,9 +33,6 @@ OPTIONS = [
     "-XX:Tier3InvocationThreshold=1000",
     "-XX:Tier3MinInvocationThreshold=500",
     "-XX:Tier3CompileThreshold=6000",
-    "-XX:Tier4InvocationThreshold=150000",
-    "-XX:Tier4MinInvocationThreshold=20000",
-    "-XX:Tier4CompileThreshold=300000",
     "-Dfile.encoding=UTF-8",
 ]
 
