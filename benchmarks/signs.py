@@ -1,13 +1,12 @@
-"""`polarity` on published data, each in a new workspace: python -m benchmarks.signs"""
+"""`polarity` on published worm data: python -m benchmarks.signs"""
 
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 
 import bouton
-from benchmarks.measure import DATA, WORK, report, seconds
+from benchmarks.commands import workspace
+from benchmarks.measure import DATA, report, seconds
 
 PUBLISHED = DATA / "worm/published"
 MEASURED = pd.DataFrame(
@@ -29,16 +28,6 @@ def cook(worm: bouton.Connectome) -> None:
     report("Cook: `polarity`", seconds(worm.polarity), target="10 s")
 
 
-def flywire(fly: bouton.Connectome) -> None:
-    fly.load(*(DATA / f"fly/flywire783_{name}.parquet" for name in ("same_side_edges", "neurons")))
-    report("FlyWire's two hemispheres: `polarity`", seconds(fly.polarity))
-
-
 if __name__ == "__main__":
-    WORK.mkdir(exist_ok=True)
-    for case in cook, flywire:
-        with tempfile.TemporaryDirectory(dir=WORK) as folder, bouton.open(Path(folder)) as opened:
-            try:
-                case(opened)
-            finally:
-                opened.stop()
+    with workspace("signs") as worm:
+        cook(worm)
