@@ -45,6 +45,7 @@ ANALYSES = {
     "strengths": {"types": ["AVA", "AVB", "RIA"], "draws": 100, "seed": 3},
     "polarity": {"method": "scm", "null": "degrees", "draws": 100, "seed": 3},
     "recover": {},
+    "stimulate": {"source": "ASH", "trials": 4, "seed": 3},
 }
 
 
