@@ -17,7 +17,7 @@ from pathlib import Path
 import requests
 
 import bouton
-from benchmarks.measure import DATA, WORK, report, seconds
+from benchmarks.measure import FLYWIRE, WORK, report, seconds
 from bouton.connectome import Connectome
 from bouton.explorer.pages.cells import TABS
 from bouton.explorer.serving import Explorer
@@ -34,8 +34,7 @@ PATHS = [("LC4", "DNp01"), ("ORN_DA1", "MBON01"), ("LC10*", "DNa02"), ("R1-6", "
 
 def flywire() -> Path:
     with bouton.open(WORK / "explorer") as fly:
-        names = ("flywire783_same_side_edges.parquet", "flywire783_neurons.parquet")
-        fly.load(*(DATA / "fly" / name for name in names))
+        fly.load(*FLYWIRE)
         for analysis in ("polarity", "strengths"):
             fly.analyse(analysis)
         return fly.workspace.root

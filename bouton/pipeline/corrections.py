@@ -24,6 +24,7 @@ from bouton.pipeline.stamp import Watch
 from bouton.pipeline.workspace import tables
 from bouton.pipeline.workspace.folder import Workspace
 from bouton.progress import log
+from bouton.text import plural
 
 LISTED = ("Segment", "ConnectsTo", "GapJunction", "Releases", "Expresses", "Rule")
 """The sources' elements whose corrections go on record. A load spares those of any other too."""
@@ -110,7 +111,10 @@ def record(graph: Graph, found: Findings) -> None:
         records.record(graph, fresh, ended)
     known = {(each.key(), repr(each.value)) for each in found.before if each.is_by_hand()}
     if count := sum(e.is_by_hand() and (e.key(), repr(e.value)) not in known for e in fresh):
-        log.info("Recorded %s made by hand; `bouton query corrections` lists all", _count(count))
+        log.info(
+            "Recorded %s made by hand; `bouton query corrections` lists all",
+            plural(count, "correction"),
+        )
     for analysis in dict.fromkeys(run.analysis for run in found.incomplete):
         log.warning("Values that %s wrote have been removed, and it writes them again", analysis)
 
@@ -124,10 +128,6 @@ def written_by(workspace: Workspace, writers: list[Run], recorded: list[Correcti
     intact = all(tables.is_intact(file) for each in files.values() for file in each)
     known = intact and all(run.tables is not None for run in writers)
     return Written(workspace.graph, files if known else None, recorded)
-
-
-def _count(count: int) -> str:
-    return f"{count:,} correction{'s' * (count != 1)}"
 
 
 def _of_source(

@@ -10,7 +10,7 @@ from bouton.explorer.reading.reader import ask
 from bouton.explorer.showing import addresses
 from bouton.explorer.showing.addresses import given
 from bouton.explorer.showing.panels import Link, Links, Note, Page, Panel, Row, Table
-from bouton.text import to_json
+from bouton.text import plural, to_json
 
 SUGGESTIONS = 10
 
@@ -23,7 +23,7 @@ def suggestions() -> Response:
 def _suggestion(row: Row) -> dict[str, Any]:
     facts = [row["type"], row["side"]]
     if row["kind"] == "type":
-        facts = [f"{row['cells']:,} cell{'s' * (row['cells'] != 1)}"]
+        facts = [plural(row["cells"], "cell")]
     return {
         "kind": row["kind"],
         "name": row["name"],

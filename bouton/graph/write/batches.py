@@ -75,7 +75,7 @@ def create(graph: Graph, rows: Rows, values: pa.Table, run: str | None = None) -
             end=quote(element_type.end),
             properties=", ".join(entries),
         )
-        table = _with_values(rows.address.drop_columns("id"), values)
+        table = _with_values(rows.address.drop_columns("id"), values).combine_chunks()
         for together in track(_rounds(rows), description):
             parts = [table.take(places) for places in together]
             list(side_by_side(lambda part: _write(graph, cypher, _lists(part)), parts, 2))
@@ -184,7 +184,7 @@ def _assignments(values: pa.Table) -> tuple[list[tuple[str, str]], str]:
 def _with_values(address: pa.Table, values: pa.Table) -> pa.Table:
     for place, column in enumerate(values.columns):
         address = address.append_column(f"v{place}", column)
-    return address.combine_chunks()
+    return address
 
 
 def _send(
